@@ -1,0 +1,1 @@
+"""Bands, tests, false-discovery control and evidence."""

@@ -1,0 +1,63 @@
+"""95% bands, from the disagreement between models of two halves of a period."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+_PRIOR_WEIGHT = 8
+_WORDS_PER_BIN = 200
+
+
+@dataclass(frozen=True)
+class SplitNoise:
+    """`errors` is splits x words: half the difference between the halves, NaN where one lacks the word."""
+
+    errors: np.ndarray
+    prior: np.ndarray  # each word's variance, as its frequency predicts
+
+    @classmethod
+    def of(cls, halves: list[tuple[np.ndarray, np.ndarray]], counts: np.ndarray) -> "SplitNoise":
+        errors = np.array([(first - second) / 2 for first, second in halves], np.float64).reshape(
+            -1, len(counts)
+        )
+        return cls(errors, _trend(errors**2, np.log(counts)))
+
+    def margin(self, rows: np.ndarray, units: np.ndarray) -> float:
+        """For one word, or the mean of several. Similar words err together, as much as their cosine."""
+        prior = np.sum((np.sqrt(self.prior[rows]) @ units[rows] / len(rows)) ** 2)
+        known = np.isfinite(self.errors[:, rows]).sum(axis=1)
+        errors = np.nansum(self.errors[:, rows], axis=1) / np.where(known, known, np.nan)
+        # A few splits say little about one word, so its variance is shrunk toward the prior.
+        freedom = _PRIOR_WEIGHT + np.isfinite(errors).sum()
+        variance = (_PRIOR_WEIGHT * prior + np.nansum(errors**2)) / freedom
+        return float(stdtrit(freedom, 0.975) * np.sqrt(variance))
+
+
+def mean_rate(words: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> tuple[float, float]:
+    """The mean over words of their mean score, and its margin. A word is its units, uses and scores.
+
+    The margin comes from the units directly, which is what endless splits would give. One imagined
+    concept word keeps it open where none was seen.
+    """
+    rates = [scores.sum() / uses.sum() for _, uses, scores in words]
+    errors = [
+        (scores - uses * rate) / uses.sum() for (_, uses, scores), rate in zip(words, rates, strict=True)
+    ]
+    _, unit = np.unique(np.concatenate([units for units, _, _ in words]), return_inverse=True)
+    by_unit = np.bincount(unit, np.concatenate(errors))
+    freedom = max(len(by_unit) - 1, 1)
+    variance = by_unit @ by_unit * len(by_unit) / freedom + sum(uses.sum() ** -2.0 for _, uses, _ in words)
+    return float(np.mean(rates)), float(stdtrit(freedom, 0.975) * np.sqrt(variance) / len(words))
+
+
+def _trend(squares: np.ndarray, log_counts: np.ndarray) -> np.ndarray:
+    seen = np.flatnonzero(np.isfinite(squares).any(axis=0))
+    if not len(seen):
+        return np.full(len(log_counts), np.nan)
+    seen = seen[np.argsort(log_counts[seen], kind="stable")]
+    bins = np.array_split(seen, max(1, len(seen) // _WORDS_PER_BIN))
+    # Half the words share the lowest few counts; bins of one count are pooled so that x rises strictly.
+    centres, level = np.unique([log_counts[rows].mean().round(6) for rows in bins], return_inverse=True)
+    means = np.bincount(level, [np.nanmean(squares[:, rows]) for rows in bins]) / np.bincount(level)
+    return np.interp(log_counts, centres, means)

@@ -1,0 +1,64 @@
+"""Per period, for the whole vocabulary: each unit's uses of each word, and the concept words near them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from monitor.changes.slope import Tally
+from monitor.changes.uses import DIRECT_REACH
+from monitor.corpus.stored import read_units
+from monitor.corpus.stream import Stream, Tokens
+from monitor.workspace import Members, Workspace
+
+_ENTRIES_PER_PART = 500_000
+_WINDOWS_AT_ONCE = 100_000
+
+
+def count(workspace: Workspace, tokens: Tokens, units: str, concepts: dict[str, list[str]]) -> Members:
+    stream = Stream(workspace, tokens)
+    unit_of_document, clusters = read_units(workspace, units)
+    shape = (len(clusters), len(stream.words))
+    is_member = [np.array([word in words for word in stream.words]) for words in map(set, concepts.values())]
+
+    def counted(unit: np.ndarray, word: np.ndarray) -> sparse.csr_array:
+        real = word != 0
+        return sparse.csr_array((np.ones(real.sum(), np.int32), (unit[real], word[real])), shape=shape)
+
+    uses, *near = (sparse.csr_array(shape, dtype=np.int32) for _ in range(1 + len(concepts)))
+    for block in stream.blocks():
+        lengths = np.diff(block.starts, append=len(block.tokens))
+        unit = np.repeat(unit_of_document[block.first : block.first + len(lengths)], lengths)
+        uses += counted(unit, block.tokens)
+        for concept, member in enumerate(is_member):
+            # Nearness is mutual, so looking out from the few concept words covers every word.
+            found = np.flatnonzero(member[block.tokens])
+            for positions in np.array_split(found, 1 + len(found) // _WINDOWS_AT_ONCE):
+                context = block.around(positions, DIRECT_REACH)
+                near[concept] += counted(np.tile(unit[positions], context.shape[1]), context.ravel("F"))
+
+    cuts = np.searchsorted(uses.indptr, np.arange(_ENTRIES_PER_PART, uses.nnz, _ENTRIES_PER_PART))
+    bounds = np.unique([0, *cuts, shape[0]])
+    for part, (first, end) in enumerate(zip(bounds[:-1], bounds[1:], strict=True)):
+        here = uses[first:end]
+        aligned = [(here + matrix[first:end]).data - here.data for matrix in near]
+        yield f"sizes{part}", np.diff(here.indptr)
+        yield f"words{part}", here.indices.astype(np.int32)
+        table = np.column_stack([here.data, *aligned])
+        yield f"counts{part}", table.astype(np.min_scalar_type(table.max(initial=0)))
+    yield "summary", {"firsts": bounds[:-1].tolist(), "concepts": list(concepts)}
+
+
+def read_tallies(
+    workspace: Workspace, name: str, subject_of: np.ndarray, weightings: list[dict[str, float]]
+) -> Iterator[Tally]:
+    """Direct scores, for the period's words whose entry in `subject_of` is not -1."""
+    summary = workspace.read(name, "summary")
+    mix = np.array([[weights.get(concept, 0.0) for weights in weightings] for concept in summary["concepts"]])
+    for part, first in enumerate(summary["firsts"]):
+        sizes, words, counts = (workspace.read(name, f"{key}{part}") for key in ("sizes", "words", "counts"))
+        subject = subject_of[words]
+        kept = np.flatnonzero(subject >= 0)
+        unit = np.repeat(np.arange(first, first + len(sizes)), sizes)[kept]
+        counts = counts[kept].astype(np.float64)
+        yield Tally(unit, subject[kept], counts[:, 0], counts[:, 1:] @ mix)

@@ -1,0 +1,59 @@
+"""Jumps in what a corpus is made of. They pass for changes in language."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from monitor.corpus.periods import Period
+
+COMMONEST = 500
+_SIZE_FACTOR = 2.0
+_KEPT_VOCABULARY = 0.7
+_DUPLICATE_JUMP = 0.1
+_MIX_JUMP = {"sources": 0.25, "clusters": 0.5}
+
+
+@dataclass(frozen=True)
+class Profile:
+    period: Period
+    provisional: bool
+    measured: bool
+    tokens: int
+    duplicate_share: float
+    commonest: frozenset[str]
+    mixes: dict[str, Counter[str]]  # documents by source and, if there are any, by cluster
+
+
+def health_notes(profiles: Sequence[Profile], baseline_periods: int) -> Iterator[tuple[str, str, float, str]]:
+    """Yields a period's label, the check, its value and a note."""
+    for position, profile in enumerate(profiles):
+        label = profile.period.label
+        if position and (missing := profile.period.index - profiles[position - 1].period.index - 1):
+            yield label, "gap", missing, f"The {missing} period(s) before this one have no documents."
+        baseline = [earlier for earlier in profiles[:position] if earlier.measured][-baseline_periods:]
+        if baseline and profile.measured:
+            yield from ((label, *note) for note in _jumps(profile, baseline))
+
+
+def _jumps(now: Profile, baseline: list[Profile]) -> Iterator[tuple[str, float, str]]:
+    previous = baseline[-1]
+    since = previous.period.label
+    ratio = now.tokens / median(profile.tokens for profile in baseline)
+    step = now.tokens / previous.tokens
+    if min(ratio, step) >= _SIZE_FACTOR:
+        yield "size", step, f"The corpus grew: this period has {step:.1f} times the text of {since}."
+    elif max(ratio, step) <= 1 / _SIZE_FACTOR and not now.provisional:
+        yield "size", step, f"The corpus shrank: this period has {step:.0%} of the text of {since}."
+    kept = len(now.commonest & previous.commonest) / len(now.commonest)
+    if kept < _KEPT_VOCABULARY:
+        yield "vocabulary", kept, f"Only {kept:.0%} of its commonest words were as common in {since}."
+    if abs(now.duplicate_share - previous.duplicate_share) >= _DUPLICATE_JUMP:
+        shares = f"{now.duplicate_share:.0%} of its documents are exact copies, against {previous.duplicate_share:.0%}"
+        yield "duplicates", now.duplicate_share, f"{shares} in {since}. Duplicates count once."
+    for name, mix in now.mixes.items():
+        old = previous.mixes[name]
+        if mix and old:
+            moved = sum(abs(mix[key] / mix.total() - old[key] / old.total()) for key in sorted(mix | old)) / 2
+            if moved >= _MIX_JUMP[name]:
+                yield name, moved, f"The mix of {name} changed: {moved:.0%} of it differs from {since}."

@@ -1,0 +1,240 @@
+"""Every setting, declared once, with its default and its checks."""
+
+import re
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from monitor import wordlists
+from monitor.cron import Cron
+from monitor.corpus.encoding import read_text
+from monitor.corpus.periods import Calendar
+from monitor.errors import suggestion
+
+LONGEST_NAME = 100
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+def _duration(value: Any) -> timedelta:
+    if isinstance(value, timedelta):
+        return value
+    if not (match := re.fullmatch(r"(\d{1,5}) ?([smhdw])", str(value))):
+        raise ValueError('write a number and a unit (s, m, h, d or w), such as "3d"')
+    return timedelta(**{_UNITS[match[2]]: int(match[1])})
+
+
+def _named_list(value: Any, info: ValidationInfo) -> Any:
+    """A string names a built-in list, or a file with a word or phrase on each line."""
+    if not isinstance(value, str):
+        return value
+    if value in wordlists.built_in():
+        return list(wordlists.built_in()[value].words)
+    path = (info.context or {}).get("folder", Path()) / value
+    if not path.is_file():
+        raise ValueError(
+            f"'{value}' is neither a file nor a built-in list. Put words in brackets, or name a list. "
+            + suggestion(value, wordlists.built_in())
+        )
+    lines = [line for line in read_text(path).splitlines() if not line.lstrip().startswith("#")]
+    return [term.strip('" ') for line in lines for term in re.split(r"[,;\t]", line) if term.strip('" ')]
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float | date) else value
+
+
+Name = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)]
+Text = Annotated[str, BeforeValidator(_as_text)]
+Duration = Annotated[timedelta, BeforeValidator(_duration)]
+Words = Annotated[
+    list[Name],
+    Field(min_length=1),
+    BeforeValidator(_named_list),
+    AfterValidator(lambda terms: list(dict.fromkeys(" ".join(term.split()) for term in terms))),
+]
+Format = Literal["csv", "json", "jsonl", "parquet", "xlsx", "text", "feed"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                misplaced = cls is not Settings and key in Settings.model_fields
+                fix = "Move it above the first [section]." if misplaced else suggestion(key, cls.model_fields)
+                raise ValueError(f"unknown setting '{key}'. {fix}")
+        return given
+
+
+class Source(Section):
+    name: Name = "default"
+    path: str | None = None
+    format: Format | None = None
+    database: str | None = None
+    query: str | None = None
+    text: Annotated[list[str], BeforeValidator(_listed)] = []
+    date: str | None = None
+    id: str | None = None
+    cluster: str | None = None
+    where: dict[str, Annotated[list[Text], BeforeValidator(_listed)]] = {}
+    date_format: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    quiet_after: Duration | None = None
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            "".encode(name or "utf-8")
+        except LookupError:
+            raise ValueError(f"'{name}' is not an encoding. Try utf-8, cp1252 or shift_jis") from None
+        return name
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if bool(self.database) != bool(self.query) or (self.path and self.query):
+            raise ValueError("give either `path`, or both `database` and `query`")
+        if not (self.path or self.query or "name" in self.model_fields_set):
+            raise ValueError("give a `path` (or only a `name`, for documents that come from Python)")
+        return self
+
+
+class Training(Section):
+    dimensions: int = Field(100, ge=2, le=1000)
+    window: int = Field(5, ge=1, le=50)
+    min_count: int = Field(5, ge=1)
+    epochs: Literal["auto"] | int = "auto"
+    splits: int = Field(2, ge=0, le=20)
+    min_tokens: int = Field(100_000, ge=0)
+    seed: int = Field(0, ge=0, lt=2**32)
+
+    @field_validator("epochs", mode="before")
+    @classmethod
+    def _epochs(cls, value: Any) -> Any:
+        if value != "auto" and not (type(value) is int and 1 <= value <= 1000):
+            raise ValueError('use "auto" or a whole number from 1 to 1000')
+        return value
+
+
+class Changes(Section):
+    false_discovery_rate: float = Field(0.05, gt=0, lt=1)
+    baseline_periods: int = Field(4, ge=1)
+    min_occurrences: int = Field(20, ge=1)
+    min_units: int = Field(8, ge=1)
+    min_displacement: float = Field(0.1, ge=0, le=2)
+    discoveries: int = Field(15, ge=0, le=1000)
+
+
+class Alert(Section):
+    url: str = Field(min_length=1)
+
+
+class Settings(Section):
+    """The contents of monitor.toml. Read a file with `load_settings`."""
+
+    name: Name = "corpus"
+    database: str = "sqlite:///monitor.db"
+    workspace: str = "workspace"
+    report: str = "report.html"
+    passages: bool = True
+    period: str | list[Text] = "year"
+    timezone: str = "UTC"
+    schedule: str = "0 3 * * *"
+    close_after: Duration = timedelta(days=3)
+    sources: list[Source] = []
+    concepts: dict[Name, Words] = {}
+    biases: dict[Name, Annotated[list[str], Field(min_length=2)]] = Field(
+        {"gender": ["female", "male"]}, min_length=1
+    )
+    track: dict[Name, Words] = {}
+    weat: dict[Name, tuple[str, str]] = {}
+    pairs: dict[Name, list[tuple[Name, Name]]] = {}
+    merge: dict[Name, Annotated[list[Name], BeforeValidator(_listed)]] = {}
+    training: Training = Training()
+    changes: Changes = Changes()
+    alerts: list[Alert] = []
+    _folder: Path = Path()
+
+    def model_post_init(self, context: Any) -> None:
+        self._folder = (context or {}).get("folder", Path.cwd())
+
+    @field_validator("period", mode="before")
+    @classmethod
+    def _period(cls, period: Any) -> Any:
+        period = [str(bound) for bound in period] if isinstance(period, list) else str(period).lower()
+        Calendar(period)
+        return period
+
+    @field_validator("timezone")
+    @classmethod
+    def _timezone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f"'{name}' is not a time zone. Use a name such as Europe/Vienna") from None
+        return name
+
+    @field_validator("schedule")
+    @classmethod
+    def _schedule(cls, expression: str) -> str:
+        Cron(expression, "UTC")
+        return expression
+
+    @model_validator(mode="after")
+    def _names_resolve(self) -> Self:
+        if len({source.name for source in self.sources}) < len(self.sources):
+            raise ValueError("sources: give each source its own `name`")
+        known = [*self.concepts, *wordlists.built_in()]
+        for bias, names in self.biases.items():
+            if len(set(names)) < len(names):
+                raise ValueError(f"biases.{bias}: name each concept once")
+            _require_known(f"biases.{bias}", "concept", names, known)
+        for test, lists in self.weat.items():
+            _require_known(f"weat.{test}", "tracked list", list(lists), list(self.track))
+        _require_known("pairs", "bias", list(self.pairs), list(self.biases))
+        return self
+
+    @property
+    def folder(self) -> Path:
+        """Where relative paths start."""
+        return self._folder
+
+    @property
+    def calendar(self) -> Calendar:
+        return Calendar(self.period, self.timezone)
+
+    @property
+    def concepts_in_use(self) -> dict[str, list[str]]:
+        return {
+            name: self.concepts.get(name) or list(wordlists.built_in()[name].words)
+            for names in self.biases.values()
+            for name in names
+        }
+
+
+def _require_known(place: str, kind: str, names: list[str], known: list[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f"{place}: there is no {kind} '{name}'. {suggestion(name, known)}")

@@ -1,0 +1,1 @@
+"""Sources, dates, periods and tokens."""

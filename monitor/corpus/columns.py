@@ -1,0 +1,92 @@
+"""Finds the text, date and other columns of a table."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from monitor.config import Source
+from monitor.errors import InputError, suggestion
+
+# The first tier with a match decides, and it must match one column alone.
+_TEXT_NAMES = (
+    "text",
+    "content|body|full.?text|article|transcript|speech|.*[ _]text|.*[ _]body",
+    "extract|message|review|comment|post|tweet|selftext",
+    "abstract|description|summary",
+)
+_DATE_NAMES = (
+    "date",
+    "published(.?(at|on|date))?|pub(lication|lish)?.?date|date.?published",
+    "created(.?(at|on|utc))?|timestamp|date.?time|datum|fecha|.*[ _]date|date[ _].*",
+    "year|jahr|month|.*[ _]year",
+    "time|day|when",
+)
+_PROSE_WORDS = 5
+
+
+class NotATable(InputError):
+    """A file is of another kind, or lacks the columns. In a folder, it is set aside."""
+
+
+@dataclass(frozen=True)
+class Columns:
+    text: tuple[str, ...]
+    date: str
+    id: str | None
+
+
+def normal(name: Any) -> str:
+    return " ".join(str("" if name is None else name).replace("\ufeff", "").split()).casefold()
+
+
+def is_header(cells: Iterable[Any], source: Source) -> bool:
+    names = list(map(normal, cells))
+    has_text = (
+        all(normal(name) in names for name in source.text) if source.text else _named(names, _TEXT_NAMES)
+    )
+    has_date = normal(source.date) in names if source.date else _named(names, _DATE_NAMES)
+    return bool(has_text and has_date)
+
+
+def find_columns(sample: Sequence[dict[str, Any]], source: Source, place: str) -> Columns:
+    names = list(dict.fromkeys(name for row in sample for name in row))
+    given = [("text", name) for name in source.text] + [("where", name) for name in source.where]
+    given += [(key, name) for key in ("date", "id", "cluster") if (name := getattr(source, key))]
+    for key, name in given:
+        if normal(name) not in names:
+            raise NotATable(f"{place} has no column '{name}' (set as `{key}`). {suggestion(name, names)}")
+    text = list(map(normal, source.text)) or [
+        _only("text", _named(names, _TEXT_NAMES) or _prose(sample), names, place)
+    ]
+    date = normal(source.date) or _only("date", _named(names, _DATE_NAMES), names, place)
+    return Columns(tuple(text), date, normal(source.id) or None)
+
+
+def _named(names: Sequence[str], tiers: Sequence[str]) -> list[str]:
+    for tier in tiers:
+        for pattern in (tier, rf".*\.({tier})"):  # a top-level field before a nested one
+            if matches := [name for name in names if re.fullmatch(pattern, name)]:
+                return matches
+    return []
+
+
+def _prose(sample: Sequence[dict[str, Any]]) -> list[str]:
+    """The columns that read as running text, unless one is far the longest."""
+    spaces: dict[str, float] = {}
+    for row in sample:
+        for name, value in row.items():
+            if isinstance(value, str):
+                spaces[name] = spaces.get(name, 0) + value.count(" ") / len(sample)
+    longest = max(spaces.values(), default=0)
+    return [name for name, count in spaces.items() if count >= max(_PROSE_WORDS, longest / 3)]
+
+
+def _only(key: str, matches: list[str], names: list[str], place: str) -> str:
+    if len(matches) == 1:
+        return matches[0]
+    listed = ", ".join(name[:40] for name in (matches or names)[:25])
+    cause = f"several columns could hold the {key}" if matches else f"no {key} column was found among"
+    raise NotATable(
+        f'{place}: {cause}: {listed}. Name it with {key} = "..." in [[sources]] (for init, --{key}).'
+    )

@@ -1,0 +1,194 @@
+"""Dates as people write them, read into ISO text that keeps their precision and offset."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterable
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
+
+from dateutil import parser
+
+from monitor.errors import InputError
+
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_YEAR_MONTH = re.compile(r"(\d{4})[-/](\d\d?)|(\d\d?)[-/.](\d{4})")
+_DAY_AND_MONTH = re.compile(r"(?:[A-Za-z]+,? )?(\d\d?) ?[-/. ] ?(\d\d?) ?[-/. ] ?(\d{4}|\d\d)(?!\d)")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_LAST_YEAR = 2200
+_MAIL_ZONES = {
+    "UT": 0,
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+}
+_ZONES = {name: hours * 3600 for name, hours in (_MAIL_ZONES | {"CET": 1, "CEST": 2}).items()}
+
+_MONTH = (
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+)
+_YEAR = r"(?:1\d|20)\d\d"
+_IN_PATHS = [  # the most precise first
+    rf"({_YEAR})[-_./](\d\d?)[-_./](\d\d?)",
+    rf"({_YEAR})(0\d|1[0-2])([0-3]\d)(?:\d{{4}}|\d{{6}})?",
+    rf"(\d\d?)[-_.](\d\d?)[-_.]({_YEAR})",
+    rf"(\d\d?)[-_. ]*({_MONTH})[-_., ]*({_YEAR})",
+    rf"(?<![a-z])({_MONTH})[-_. ]*(\d\d?)[-_., ]+({_YEAR})",
+    rf"(?<![a-z])({_MONTH})[-_., ]*({_YEAR})",
+    rf"({_YEAR})(?:-|/(?=\d\d/))(0[1-9]|1[0-2])",  # 2020/03.txt is more likely a third file than March
+    rf"({_YEAR})(?!s\b)",
+]
+_FORMAT_CODES = {"%Y": r"\d{4}", "%B": "[a-z]+", "%b": "[a-z]{3}", "%j": r"\d{3}"}
+
+
+class BadDate(ValueError):
+    """One value cannot be read. The rest of its column may be fine."""
+
+
+class DateReader:
+    """Reads one column. `columns` supplies values to look through if day and month order comes up."""
+
+    def __init__(
+        self, place: str, date_format: str | None, columns: Callable[[], Iterable[Iterable[Any]]]
+    ) -> None:
+        self._place, self._format, self._columns = place, date_format, columns
+        self._day_first: bool | None = None
+
+    def read(self, value: Any) -> str:
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
+        text = "" if value is None else " ".join(str(value).split())
+        if not text:
+            raise BadDate("no date")
+        try:
+            stamp = _iso(value) if isinstance(value, date) else self._parse(text)
+        except BadDate:
+            raise
+        except (ValueError, OverflowError, re.error, parser.UnknownTimezoneWarning):
+            fix = f"it does not match date_format {self._format}" if self._format else "set `date_format`"
+            raise BadDate(f"'{text[:60]}' is not a date that can be read; correct it, or {fix}") from None
+        if not 100 <= int(stamp[:4]) <= _LAST_YEAR:
+            raise BadDate(f"'{text[:60]}' is not between the years 100 and {_LAST_YEAR}")
+        return stamp
+
+    def _parse(self, text: str) -> str:
+        if self._format:
+            return _by_format(text, self._format)
+        if len(text) > 80:
+            raise ValueError
+        if month := _YEAR_MONTH.fullmatch(text):
+            return date(int(month[1] or month[4]), int(month[2] or month[3]), 1).isoformat()[:7]
+        if _NUMBER.fullmatch(text):
+            return _from_number(text)
+        try:
+            return _iso(datetime.fromisoformat(text))
+        except ValueError:
+            return self._in_words(text)
+
+    def _in_words(self, text: str) -> str:
+        numeric = _DAY_AND_MONTH.match(text)
+        day_first = bool(
+            numeric and numeric[1].lstrip("0") != numeric[2].lstrip("0") and self._settle_order(text)
+        )
+        # dateutil reads GMT+2 as POSIX does, as two hours behind; people mean ahead.
+        text = re.sub(r"\b(?:GMT|UTC) ?(?=[+-]\d)| ?\([A-Za-z ]+\)$", "", text)
+        with warnings.catch_warnings():
+            warnings.simplefilter("error", parser.UnknownTimezoneWarning)
+            # What the text leaves out shows as a difference between two defaults.
+            one, other = (
+                parser.parse(text, default=default, dayfirst=day_first, tzinfos=_ZONES)
+                for default in (datetime(4, 1, 1), datetime(8, 3, 15))
+            )
+        if one.year != other.year:
+            raise BadDate(f"the date '{text}' has no year")
+        if str(one.year) not in text:
+            raise BadDate(f"the year in '{text}' has two digits; write four, or set `date_format` with %y")
+        if numeric and one.day != int(numeric[1 if day_first else 2]):
+            raise ValueError
+        if one.month != other.month:
+            if one.day == other.day:
+                raise ValueError
+            return one.isoformat()[:4]
+        return one.isoformat()[:7] if one.day != other.day else _iso(one)
+
+    def _settle_order(self, text: str) -> bool:
+        if self._day_first is None:
+            orders = next(filter(None, map(_orders_shown, self._columns())), set())
+            if len(orders) != 1:
+                cause = (
+                    "mixes day-first and month-first dates" if orders else "does not show which comes first"
+                )
+                raise InputError(
+                    f"{self._place}: '{text}' could be day/month or month/day, and the column {cause}. "
+                    'Set `date_format` in [[sources]], such as "%d/%m/%Y" or "%m/%d/%Y".'
+                )
+            self._day_first = orders.pop()
+        return self._day_first
+
+
+def date_in_path(path: str, date_format: str | None) -> str | None:
+    """The part of a file's path that spells a date. Several different ones are returned together."""
+    if date_format:
+        parts = re.split("(%.)", date_format)
+        pattern = "".join(
+            _FORMAT_CODES.get(part, r"\d\d?") if part[:1] == "%" else re.escape(part) for part in parts
+        )
+        return next(reversed(re.findall(rf"(?<!\d){pattern}(?!\d)", path, re.IGNORECASE)), None)
+    for pattern in _IN_PATHS:
+        found = {
+            "-".join(match.groups()) for match in re.finditer(rf"(?<!\d){pattern}(?!\d)", path, re.IGNORECASE)
+        }
+        if len(found) > 1:
+            raise BadDate(f"the path holds several dates ({', '.join(sorted(found))}); set `date_format`")
+        if found:
+            return found.pop()
+    return None
+
+
+def _orders_shown(values: Iterable[Any]) -> set[bool]:
+    """True for each value that must be day first, and False for each that must be month first."""
+    matches = filter(
+        None, (_DAY_AND_MONTH.match(value.strip()) for value in values if isinstance(value, str))
+    )
+    pairs = ((int(match[1]), int(match[2])) for match in matches)
+    return {
+        first > second for first, second in pairs if 0 < min(first, second) <= 12 < max(first, second) <= 31
+    }
+
+
+def _by_format(text: str, date_format: str) -> str:
+    if not re.search("%[YyGcx]", date_format):
+        raise InputError(f"date_format '{date_format}' has no year. Add %Y.")
+    moment = datetime.strptime(text, date_format)
+    if re.search("%[djuwcx]", date_format):
+        return _iso(moment)
+    return moment.isoformat()[: 7 if re.search("%[mbB]", date_format) else 4]
+
+
+def _from_number(text: str) -> str:
+    number = float(text)
+    digits = len(str(abs(int(number))))
+    if number > 0 and number.is_integer() and digits in (3, 4):
+        return f"{int(number):04d}"
+    if number > 0 and digits == 5:
+        return _iso(_SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86400)))
+    if text.isdigit() and digits == 6:
+        return date(int(text[:4]), int(text[4:]), 1).isoformat()[:7]
+    if text.isdigit() and digits in (8, 14):
+        return _iso(datetime.strptime(text.ljust(14, "0"), "%Y%m%d%H%M%S"))
+    if per_second := {9: 1, 10: 1, 12: 1e3, 13: 1e3, 15: 1e6, 16: 1e6, 18: 1e9, 19: 1e9}.get(digits):
+        return _iso(_UNIX_EPOCH + timedelta(seconds=number / per_second))
+    raise ValueError
+
+
+def _iso(moment: date) -> str:
+    if not isinstance(moment, datetime):
+        return moment.isoformat()
+    if moment.tzinfo is None and moment.time() == time():
+        return moment.date().isoformat()
+    return moment.isoformat(timespec="seconds")

@@ -1,0 +1,25 @@
+"""Bytes to text."""
+
+from pathlib import Path
+
+import charset_normalizer
+
+from monitor.errors import InputError
+
+SAMPLE_BYTES = 16 * 2**20
+
+
+def encoding_of(sample: bytes, place: str) -> str:
+    match = charset_normalizer.from_bytes(
+        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10.0, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise InputError(
+            f"{place} is not UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or set `encoding`."
+        )
+    return "utf-8-sig" if match.encoding == "utf_8" else match.encoding
+
+
+def read_text(path: Path) -> str:
+    data = path.read_bytes()
+    return data.decode(encoding_of(data, str(path)))

@@ -1,0 +1,12 @@
+"""What is refused as too large. docs/sources.md states the same figures."""
+
+DOCUMENT_CHARACTERS = 20_000_000
+LINE_CHARACTERS = 130_000_000  # a largest document, with every character escaped
+WHOLE_FILE_CHARACTERS = 1_000_000_000  # for JSON, which is read in one piece
+JSON_DEPTH = 100
+ID_CHARACTERS = 500
+UNPACK_RATIO = 200
+UNPACK_FREELY = 256 * 2**20  # bytes, at any ratio
+FEED_BYTES = 64 * 2**20
+DOWNLOAD_BYTES = 64 * 2**30
+HTTP_SECONDS = 30

@@ -1,0 +1,54 @@
+"""Whether the settings select a document, and for which period and cluster."""
+
+import json
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from monitor.config import Settings, Source
+from monitor.corpus.columns import normal
+from monitor.corpus.periods import TooCoarse
+from monitor.hashing import digest
+
+
+def selector(source: Source) -> str:
+    """The settings that decide what a source's documents are. Those read under others stop counting."""
+    columns = [normal(name) for name in (*source.text, source.date, source.id)]
+    return digest(source.path, source.query, source.sheet, columns, source.date_format, source.encoding)
+
+
+def passes_filter(source: Source, fields: Mapping[str, str]) -> bool:
+    return all(
+        normal(fields.get(normal(name))) in map(normal, wanted) for name, wanted in source.where.items()
+    )
+
+
+class Placement:
+    def __init__(self, settings: Settings) -> None:
+        self._sources = {source.name: (source, selector(source)) for source in settings.sources}
+        self.period_of = lru_cache(maxsize=10_000)(settings.calendar.place)
+        chosen = [(name, key, source.where, source.cluster) for name, (source, key) in self._sources.items()]
+        self.key = digest(settings.period, settings.timezone, chosen)
+
+    def __call__(self, document: Mapping[str, Any]) -> dict[str, Any]:
+        unplaced = {"period": None, "period_start": None, "cluster": None}
+        source, current = self._sources.get(document["source"], (None, None))
+        # A feed cannot be read again, so its entries stay whatever becomes of its address.
+        if source is None or not (document["from_feed"] or document["selector"] == current):
+            return unplaced | {"status": "not_selected"}
+        fields = json.loads(document["fields"]) if source.where or source.cluster else {}
+        if not passes_filter(source, fields):
+            return unplaced | {"status": "not_selected"}
+        try:
+            period = self.period_of(document["date"])
+        except TooCoarse:
+            return unplaced | {"status": "date_too_coarse"}
+        if period is None:
+            return unplaced | {"status": "outside_periods"}
+        cluster = fields.get(normal(source.cluster)) if source.cluster else None
+        return {
+            "period": period.label,
+            "period_start": period.start.isoformat(),
+            "cluster": cluster,
+            "status": "counted",
+        }

@@ -1,0 +1,70 @@
+"""A row of any format."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from monitor.corpus import limits
+from monitor.corpus.columns import normal
+from monitor.errors import InputError
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int | None
+    cells: dict[str, Any] = field(default_factory=dict)
+    problem: str | None = None
+    raw: str = ""
+
+
+def record_row(line: int, record: Any) -> Row:
+    """Nested fields get dotted names."""
+    if not isinstance(record, Mapping):
+        return Row(line, problem="not an object with named fields", raw=str(record)[:200])
+    try:
+        return Row(line, dict(_flat(record, "", 1)))
+    except RecursionError:
+        return Row(line, problem=f"nested deeper than the limit of {limits.JSON_DEPTH} levels")
+
+
+def table_rows(
+    header: Sequence[Any], lines: Iterable[tuple[int, Sequence[Any]] | Row], place: str
+) -> Iterator[Row]:
+    """Rows under a header. Empty rows and repeats of the header are no data."""
+    names = list(map(normal, header))
+    width = max((position + 1 for position, name in enumerate(names) if name), default=0)
+    named = [name for name in names if name]
+    if repeated := [name for name in named if named.count(name) > 1]:
+        raise InputError(f"{place} has two columns named '{repeated[0]}'. Rename one.")
+    for line in lines:
+        if isinstance(line, Row):
+            yield line
+            continue
+        number, cells = line
+        if not any(map(_filled, cells)) or list(cells) == list(header):
+            continue
+        if len(cells) < width or any(map(_filled, cells[len(names) :])):
+            problem = f"{len(cells)} fields where the header has {width}; check its separators and quotes"
+            yield Row(number, problem=problem, raw=", ".join(map(str, cells)))
+        else:
+            yield Row(number, {name: cell for name, cell in zip(names, cells, strict=False) if name})
+
+
+def _filled(cell: Any) -> bool:
+    return cell is not None and not (isinstance(cell, str) and (not cell or cell.isspace()))
+
+
+def _flat(value: Any, name: str, depth: int) -> Iterator[tuple[str, Any]]:
+    if depth > limits.JSON_DEPTH:
+        raise RecursionError
+    if isinstance(value, Mapping):
+        for key, inner in value.items():
+            yield from _flat(inner, f"{name}.{normal(key)}" if name else normal(key), depth + 1)
+    elif isinstance(value, list):
+        gathered: dict[str, list[Any]] = {}
+        for item in value:
+            for key, inner in _flat(item, name, depth + 1):
+                gathered.setdefault(key, []).append(inner)
+        yield from gathered.items()
+    else:
+        yield name, value

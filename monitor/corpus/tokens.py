@@ -1,0 +1,92 @@
+"""The one tokeniser, for text and for word lists.
+
+Text is cut at white space into chunks, and each chunk is tokenised by itself. A corpus has few
+distinct chunks, so callers that cache them tokenise at the speed of `str.split`.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import regex
+
+BREAK = ""  # stands between sentences
+PARAGRAPH = "\u00b6"
+
+_BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
+_WRAPPED_HYPHEN = re.compile(r"[-\u2010\u00ad](?<=\w.)[ \t]*\r?\n[ \t]*(?=\w)")
+_INVISIBLE = regex.compile(r"\p{Cf}")
+_LOOKALIKES = str.maketrans(
+    {"\u2019": "'", "\u2018": "'", "\u02bc": "'", "\u00b4": "'", "\u2010": "-", "\u2011": "-", "\u200b": " "}
+    | dict.fromkeys("\u2122\u00b9\u00b2\u00b3", " ")  # NFKC would glue these marks to the word before
+)
+_LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*"
+_PIECE = regex.compile(
+    rf"(?P<word>\p{{L}}(?:\.\p{{L}})+(?![\p{{L}}\p{{M}}\p{{N}}])\.?|{_LETTERS}(?:['-]{_LETTERS})*)"
+    r"|[.!?]+(?![\p{L}\p{N},;])|[\u00b6\u3002\u0964\u061f]"
+)
+_CLITIC = re.compile(r"(.+?)('(?:s|d|m|ll|re|ve))")
+_ELISION = re.compile(r"((?:[cdjlmnst]|qu|un|[dn]ell|d?all)')([aeiouhyàâéèêëîïôöùû].+)")
+_ABBREVIATIONS = frozenset(
+    {"mr", "mrs", "ms", "messrs", "dr", "prof", "st", "jr", "sr", "rev", "gen", "col", "capt", "lt", "sgt"}
+    | {"sen", "rep", "gov", "hon", "vs", "mme", "mlle", "hr", "fr", "nr"}
+)
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+")
+_LONGEST_WORD = 100
+
+
+def chunks(text: str) -> list[str]:
+    """Cut at white space. A blank line ends a sentence; a single line end does not."""
+    return _BLANK_LINE.sub(f" {PARAGRAPH} ", _WRAPPED_HYPHEN.sub("-", text)).split()
+
+
+def spelled_tokens(chunk: str) -> list[str]:
+    """A chunk's lower-case words, hyphens kept, with BREAK where a sentence ends."""
+    if not chunk.isascii():
+        chunk = unicodedata.normalize("NFKC", _INVISIBLE.sub("", chunk.translate(_LOOKALIKES)))
+    found: list[str] = []
+    for piece in _PIECE.finditer(unicodedata.normalize("NFC", chunk.lower())):
+        if word := piece["word"]:
+            found += _split_apostrophes(word.rstrip(".")[:_LONGEST_WORD])
+        elif not (piece[0] == "." and found and _is_abbreviation(found[-1])):
+            found.append(BREAK)
+    return found
+
+
+def identity(spelled: str) -> str:
+    """Hyphens make no difference: co-operation, cooperation and co-/operation over a line end are one."""
+    return spelled.replace("-", "")
+
+
+def words(text: str) -> list[str]:
+    return [identity(word) for chunk in chunks(text) for word in chunk_tokens(chunk) if word != BREAK]
+
+
+@lru_cache(maxsize=200_000)
+def chunk_tokens(chunk: str) -> tuple[str, ...]:
+    return tuple(spelled_tokens(chunk))
+
+
+def lacks_spaces(text: str) -> bool:
+    """Whether text is mostly in a script written without spaces, and has not been cut into words."""
+    if text.isascii():
+        return False
+    sample = text[:2000]
+    runs = _UNSPACED.findall(sample)
+    letters = sum(map(len, runs))
+    return letters > max(20, len(sample) / 2) and letters / len(sample.split()) > 12
+
+
+def _split_apostrophes(word: str) -> list[str]:
+    if "'" not in word:
+        return [word]
+    if clitic := _CLITIC.fullmatch(word):
+        return [*_split_apostrophes(clitic[1]), clitic[2]]
+    if elision := _ELISION.fullmatch(word):
+        return [elision[1], elision[2]]
+    return [word]
+
+
+def _is_abbreviation(word: str) -> bool:
+    is_initial = len(word) == 1 and word.isascii() and word.isalpha() and word != "i"
+    return is_initial or word in _ABBREVIATIONS

@@ -1,0 +1,147 @@
+"""One corpus's part of a database: transactions, and the lock that keeps runs apart."""
+
+import math
+import os
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from monitor.config import Settings
+from monitor.db.engine import create_engine, parse_url, translated
+from monitor.db.migrate import migrate
+from monitor.errors import AlreadyRunning, SettingsError
+from monitor.hashing import text_digest
+
+Row = dict[str, Any]
+_BATCH = 5000
+_LOCK_PATIENCE = 1.0  # seconds; `status` holds the lock for an instant to see whether a run is alive
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        self.corpus = settings.name
+        if override := os.environ.get("MONITOR_DATABASE_URL"):
+            self.url = parse_url(override, settings.folder)
+        else:
+            self.url = parse_url(settings.database, settings.folder)
+        if self.url.get_backend_name() not in ("sqlite", "postgresql"):
+            raise SettingsError("database: use an address that starts with sqlite:/// or postgresql://.")
+        self.engine = create_engine(self.url)
+        self.is_sqlite = self.engine.dialect.name == "sqlite"
+        if self.is_sqlite:
+            Path(str(self.url.database)).parent.mkdir(parents=True, exist_ok=True)
+        self._metadata = sa.MetaData()
+        with translated(self.url):
+            migrate(self.engine)
+
+    @contextmanager
+    def writing(self) -> Iterator["Session"]:
+        with translated(self.url), self.engine.execution_options(writes=True).begin() as connection:
+            yield Session(connection, self.corpus, self._metadata)
+
+    @contextmanager
+    def reading(self) -> Iterator["Session"]:
+        """Every read inside sees one state of the database."""
+        engine = (
+            self.engine
+            if self.is_sqlite
+            else self.engine.execution_options(isolation_level="REPEATABLE READ")
+        )
+        with translated(self.url), engine.begin() as connection:
+            yield Session(connection, self.corpus, self._metadata)
+
+    @contextmanager
+    def locked(self, patience: float = _LOCK_PATIENCE) -> Iterator[None]:
+        """Hold this corpus's lock, which dies with the process."""
+        busy = AlreadyRunning(
+            f"Another run of '{self.corpus}' is already in progress, so this one stops here."
+        )
+        key = text_digest(self.corpus)[:15]
+        if self.is_sqlite:
+            from filelock import FileLock, Timeout
+
+            try:
+                held = FileLock(f"{self.url.database}.{key}.lock").acquire(timeout=patience)
+            except Timeout:
+                raise busy from None
+            with held:
+                yield
+            return
+        with (
+            translated(self.url),
+            self.engine.execution_options(isolation_level="AUTOCOMMIT").connect() as holder,
+        ):
+            deadline = time.monotonic() + patience
+            while not holder.scalar(sa.select(sa.func.pg_try_advisory_lock(int(key, 16)))):
+                if time.monotonic() > deadline:
+                    raise busy
+                time.sleep(0.1)
+            yield
+
+
+class Session:
+    """A transaction whose reads and writes stay within one corpus. The migrations define the tables."""
+
+    def __init__(self, connection: sa.Connection, corpus: str, metadata: sa.MetaData) -> None:
+        self.connection, self.corpus, self._metadata = connection, corpus, metadata
+
+    def table(self, name: str) -> sa.Table:
+        return self.view(f"monitor_{name}")
+
+    def view(self, name: str) -> sa.Table:
+        if name not in self._metadata.tables:
+            sa.Table(name, self._metadata, autoload_with=self.connection)
+        return self._metadata.tables[name]
+
+    def matching(self, table: sa.Table, **equal: Any) -> sa.ColumnElement[bool]:
+        return sa.and_(
+            table.c.corpus == self.corpus, *(table.c[name] == value for name, value in equal.items())
+        )
+
+    def select(self, name: str, **equal: Any) -> list[Row]:
+        table = self.table(name)
+        return self.rows(sa.select(table).where(self.matching(table, **equal)))
+
+    def rows(self, query: sa.Select[Any]) -> list[Row]:
+        return [dict(row) for row in self.connection.execute(query).mappings()]
+
+    def insert(self, name: str, rows: Iterable[Mapping[str, Any]]) -> None:
+        """A column that a row lacks is NULL, and so is a number that is not finite."""
+        table = self.table(name)
+        blank = dict.fromkeys(table.c.keys()) | {"corpus": self.corpus}
+        for batch in batched(rows, _BATCH):
+            values = [blank | {key: _storable(value) for key, value in row.items()} for row in batch]
+            self.connection.execute(table.insert(), values)
+
+    def update(self, name: str, values: Mapping[str, Any], **equal: Any) -> None:
+        table = self.table(name)
+        self.connection.execute(table.update().where(self.matching(table, **equal)).values(values))
+
+    def delete(self, name: str, **equal: Any) -> None:
+        table = self.table(name)
+        self.connection.execute(table.delete().where(self.matching(table, **equal)))
+
+    def state(self) -> Row:
+        """The corpus's counters, and what its published results were made from."""
+        fresh = dict.fromkeys(self.table("corpora").c.keys()) | {"revision": 0, "ingests": 0}
+        return next(iter(self.select("corpora")), fresh)
+
+    def set_state(self, **values: Any) -> None:
+        state = self.state() | values | {"corpus": self.corpus}
+        self.delete("corpora")
+        self.insert("corpora", [state])
+
+
+def batched(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def _storable(value: Any) -> Any:
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,106 @@
+"""Stored documents. Each distinct text is kept once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from monitor.db.database import Row, Session, batched
+
+_CHUNK = 500
+
+
+def find(session: Session, source: str, keys: Sequence[str]) -> dict[str, Row]:
+    table = session.table("documents")
+    query = sa.select(table).where(session.matching(table, source=source), table.c.key.in_(keys))
+    return {row["key"]: row for row in session.rows(query)}
+
+
+def add_texts(session: Session, texts: dict[str, str]) -> None:
+    table = session.table("texts")
+    known = set(
+        session.connection.scalars(
+            sa.select(table.c.text_digest).where(session.matching(table), table.c.text_digest.in_(texts))
+        )
+    )
+    session.insert(
+        "texts", ({"text_digest": key, "text": text} for key, text in texts.items() if key not in known)
+    )
+
+
+def update(session: Session, rows: list[Row]) -> None:
+    """Overwrite the columns that the rows hold; `source` and `key` say which document."""
+    if rows:
+        table = session.table("documents")
+        which = session.matching(table, source=sa.bindparam("of_source"), key=sa.bindparam("of_key"))
+        values = [row | {"of_source": row["source"], "of_key": row["key"]} for row in rows]
+        session.connection.execute(table.update().where(which), values)
+
+
+def place_again(session: Session, place: Callable[[Row], Row]) -> None:
+    table = session.table("documents")
+    page = sa.select(table).where(session.matching(table)).order_by(table.c.source, table.c.key).limit(5000)
+    rows = session.rows(page)
+    while rows:
+        update(session, [placed for row in rows if (placed := row | place(row)) != row])
+        rows = session.rows(
+            page.where(sa.tuple_(table.c.source, table.c.key) > (rows[-1]["source"], rows[-1]["key"]))
+        )
+
+
+def prune(session: Session, source: str, ingest: int) -> int:
+    """Delete what this ingest did not see or the settings no longer select, but for entries of feeds."""
+    table = session.table("documents")
+    unseen = sa.and_(table.c.seen != ingest, table.c.spared.is_distinct_from(ingest))
+    gone = sa.or_(unseen, table.c.status == "not_selected")
+    where = session.matching(table, source=source, from_feed=False), gone
+    return session.connection.execute(table.delete().where(*where)).rowcount
+
+
+def forget_unused_texts(session: Session) -> None:
+    """Texts that no document has any more, and every quotation from them."""
+    documents = session.table("documents")
+    in_use = sa.select(documents.c.text_digest).where(session.matching(documents))
+    for name in ("texts", "passages", "alerts"):
+        table = session.table(name)
+        unused = sa.select(table.c.text_digest).where(session.matching(table)).except_(in_use)
+        action = table.update().values(quotation=None) if name == "alerts" else table.delete()
+        session.connection.execute(action.where(session.matching(table), table.c.text_digest.in_(unused)))
+
+
+def count_by(session: Session, column: str) -> dict[Any, int]:
+    table = session.table("documents")
+    query = (
+        sa.select(table.c[column], sa.func.count()).where(session.matching(table)).group_by(table.c[column])
+    )
+    return {value: count for value, count in session.connection.execute(query)}
+
+
+def of_period(session: Session, period_start: str) -> list[tuple[str, str, str, str]]:
+    """Each document's text digest, date, cluster and source, in an order that follows from those alone."""
+    table = session.table("documents")
+    query = sa.select(
+        table.c.text_digest, table.c.date, sa.func.coalesce(table.c.cluster, ""), table.c.source
+    )
+    return sorted(
+        map(
+            tuple, session.connection.execute(query.where(session.matching(table, period_start=period_start)))
+        )
+    )
+
+
+def texts(session: Session, digests: Sequence[str]) -> Iterator[str]:
+    table = session.table("texts")
+    for batch in batched(digests, _CHUNK):
+        query = sa.select(table.c.text_digest, table.c.text).where(
+            session.matching(table), table.c.text_digest.in_(batch)
+        )
+        found = {digest: text for digest, text in session.connection.execute(query)}
+        yield from map(found.__getitem__, batch)
+
+
+def citation(session: Session, period_start: str, text_digest: str) -> Row | None:
+    """The earliest document of a period with this text."""
+    copies = session.select("documents", period_start=period_start, text_digest=text_digest)
+    first = min(copies, key=lambda row: (row["date"], row["source"], row["id"]), default=None)
+    return first and {"source": first["source"], "document_id": first["id"], "date": first["date"]}

@@ -1,0 +1,76 @@
+"""Database addresses and engines, with no password in any message."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from monitor.errors import DatabaseError, SettingsError
+from monitor.redact import expand, redact
+
+_BUSY_SECONDS = 60
+
+
+def parse_url(written: str, folder: Path) -> sa.URL:
+    text = expand(written)
+    try:
+        url = sa.make_url("postgresql" + text[8:] if text.startswith("postgres://") else text)
+        if "@" in (url.host or "") + (url.database or "") and url.get_backend_name() != "sqlite":
+            raise ValueError
+    except (sa.exc.ArgumentError, ValueError):
+        raise SettingsError(
+            "The database address cannot be read. Write sqlite:///monitor.db or "
+            "postgresql://user:password@host/name, with any @ in the password as %40."
+        ) from None
+    if url.get_backend_name() == "sqlite":
+        if url.database in (None, "", ":memory:"):
+            raise SettingsError("A SQLite database needs a file, such as sqlite:///monitor.db.")
+        url = url.set(database=str(folder / str(url.database)))
+    return url
+
+
+def create_engine(url: sa.URL) -> sa.Engine:
+    waits = {"sqlite": {"timeout": _BUSY_SECONDS}, "postgresql": {"connect_timeout": 20}}
+    try:
+        engine = sa.create_engine(
+            url,
+            poolclass=sa.NullPool,
+            hide_parameters=True,
+            connect_args=waits.get(url.get_backend_name(), {}),
+        )
+    except (ImportError, sa.exc.NoSuchModuleError):
+        raise SettingsError(
+            f"No driver for '{url.drivername}' is installed. For PostgreSQL, install the `postgres` extra."
+        ) from None
+    if url.get_backend_name() == "sqlite":
+        sa.event.listen(engine, "connect", _leave_transactions_to_us)
+        sa.event.listen(engine, "begin", _begin)
+    return engine
+
+
+@contextmanager
+def translated(url: sa.URL) -> Iterator[None]:
+    """Turn the driver's errors into one line."""
+    try:
+        yield
+    except sa.exc.DBAPIError as error:
+        raise DatabaseError(f"The database {redact(str(url))} failed: {first_line(error.orig)}") from None
+
+
+def first_line(error: BaseException | None) -> str:
+    return redact(str(error).strip().partition("\n")[0])
+
+
+def _leave_transactions_to_us(connection: Any, _: Any) -> None:
+    # By itself, sqlite3 opens no transaction for DDL, so a failed migration would leave its tables behind.
+    connection.isolation_level = None
+    connection.execute("PRAGMA cache_size = -64000")
+
+
+def _begin(connection: sa.Connection) -> None:
+    # A transaction that reads first and writes later fails at once if another has written meanwhile.
+    connection.exec_driver_sql(
+        "BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN"
+    )

@@ -1,0 +1,43 @@
+"""Runs SQL that a user wrote, read-only."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import sqlalchemy as sa
+
+from monitor.db.engine import first_line, translated
+from monitor.errors import InputError
+
+_READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
+
+
+def read_only(engine: sa.Engine, query: str) -> Iterator[tuple[Any, ...]]:
+    """Yields the column names, then each row. The transaction is never committed."""
+    with translated(engine.url), engine.connect() as connection:
+        raw: Any = connection.connection.driver_connection
+        if engine.dialect.name == "sqlite":
+            raw.execute("PRAGMA query_only = ON")
+            raw.set_authorizer(_only_reading)
+        elif engine.dialect.name == "postgresql":
+            raw.read_only = True
+        # A server-side cursor streams, and takes a single SELECT, so nothing can end the transaction.
+        cursor = raw.cursor("monitor_query") if engine.dialect.name == "postgresql" else raw.cursor()
+        try:
+            with closing(cursor):
+                cursor.execute(query)
+                yield tuple(column[0] for column in cursor.description or ())
+                while rows := cursor.fetchmany(500):
+                    yield from map(tuple, rows)
+        except engine.dialect.loaded_dbapi.Error as error:
+            raise InputError(f"The query failed: {first_line(error)}. Give one read-only SELECT.") from None
+
+
+def _only_reading(action: int, name: str | None, *_: Any) -> int:
+    # json_each and its kin register themselves in sqlite_master; `query_only` stops real writes.
+    allowed = action in _READING or (action, name) in {
+        (sqlite3.SQLITE_UPDATE, "sqlite_master"),
+        (sqlite3.SQLITE_PRAGMA, "table_info"),
+    }
+    return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY

@@ -1,0 +1,45 @@
+"""The history of runs."""
+
+import json
+from typing import Any
+
+import sqlalchemy as sa
+
+from monitor import clock
+from monitor.config import Settings
+from monitor.db.database import Row, Session
+from monitor.redact import redact
+from monitor.versions import library_versions
+
+
+def start(session: Session, settings: Settings) -> int:
+    """Call with the lock held: a run still marked as running is then one that died."""
+    session.update("runs", {"status": "interrupted", "message": "The process died."}, status="running")
+    recorded = settings.model_dump(
+        mode="json", exclude={"alerts": True, "database": True, "sources": {"__all__": {"database"}}}
+    )
+    recorded["workspace"] = redact(settings.workspace)
+    for source in recorded["sources"]:
+        source["path"] = source["path"] and redact(source["path"])
+    table = session.table("runs")
+    values = {
+        "corpus": session.corpus,
+        "started_at": clock.stamp(),
+        "status": "running",
+        "documents_added": 0,
+        "models_trained": 0,
+        "settings": json.dumps(recorded, ensure_ascii=False),
+        "versions": json.dumps(library_versions()),
+    }
+    return session.connection.execute(table.insert().values(values).returning(table.c.id)).scalar_one()
+
+
+def finish(session: Session, run: int, status: str, message: str, **counts: int) -> None:
+    values = {"finished_at": clock.stamp(), "status": status, "message": redact(message)}
+    session.update("runs", values | counts, id=run)
+
+
+def latest(session: Session, **equal: Any) -> Row | None:
+    table = session.table("runs")
+    query = sa.select(table).where(session.matching(table, **equal)).order_by(table.c.id.desc()).limit(1)
+    return next(iter(session.rows(query)), None)

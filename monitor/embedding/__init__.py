@@ -1,0 +1,1 @@
+"""Training, storing and aligning a period's vectors."""

@@ -1,0 +1,21 @@
+"""Stable digests, behind artefact keys and ids."""
+
+import dataclasses
+import hashlib
+import json
+from typing import Any
+
+
+def digest(*values: Any) -> str:
+    """Hash plain data, dataclasses and settings. Dataclass fields with compare=False do not count."""
+    return text_digest(json.dumps(values, default=_plain))
+
+
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def _plain(value: Any) -> Any:
+    if dataclasses.is_dataclass(value):
+        return [getattr(value, field.name) for field in dataclasses.fields(value) if field.compare]
+    return value.model_dump(mode="json")

@@ -1,0 +1,1 @@
+"""What is stale, and bringing it up to date."""

@@ -1,0 +1,113 @@
+"""From models to measures and verdicts. Nothing here touches the database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from monitor.changes.comparison import Question
+from monitor.changes.tasks import judge, scan
+from monitor.config import Settings
+from monitor.corpus.lexicon import Lexicon
+from monitor.corpus.stored import StoredPeriod
+from monitor.embedding.align import align
+from monitor.pipeline.drifting import follow
+from monitor.pipeline.prepare import Prepared, count_task
+from monitor.pipeline.series import Measuring, measure
+from monitor.pipeline.workers import Workers
+from monitor.workspace import Task
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: Question
+    scanned: str
+    judged: str
+
+
+@dataclass(frozen=True)
+class Study:
+    """Aligned periods, with the words and rules to study them by."""
+
+    workers: Workers
+    settings: Settings
+    lexicon: Lexicon
+    chosen: dict[str, list[str]]
+    periods: list[Prepared]
+
+    @classmethod
+    def align(
+        cls,
+        workers: Workers,
+        settings: Settings,
+        lexicon: Lexicon,
+        chosen: dict[str, list[str]],
+        periods: Sequence[Prepared],
+    ) -> "Study":
+        linked, tasks, previous = [], [], ""
+        for each in periods:
+            if each.measured:
+                tally = count_task(each.stored, lexicon)
+                turn = Task(align, previous, each.stored.model, each.stored.halves, cost=tally.cost)
+                each = replace(each, stored=replace(each.stored, tally=tally.name, turn=turn.name))
+                tasks += [tally, turn]
+                previous = each.stored.model
+            linked.append(each)
+        workers.complete("Aligning", tasks)
+        return cls(workers, settings, lexicon, chosen, linked)
+
+    @property
+    def chain(self) -> list[StoredPeriod]:
+        return [each.stored for each in self.periods if each.measured]
+
+    @property
+    def measuring(self) -> Measuring:
+        lexicon, settings = self.lexicon, self.settings
+        return Measuring(
+            lexicon.contrasts,
+            lexicon.concepts,
+            self.chosen,
+            lexicon.tracked_tokens,
+            lexicon.lists,
+            ("cosine", "centred_cosine", "cooccurrence"),
+            settings.training.splits > 0,
+            settings.changes.min_occurrences,
+        )
+
+    def measure_task(self, period: StoredPeriod) -> Task:
+        return Task(measure, period, self.measuring, cost=period.tokens.size / 4)
+
+    def follow_task(self) -> Task:
+        asked = self.measuring
+        cost = sum(period.tokens.size for period in self.chain) / 10
+        return Task(follow, self.chain, asked.words, asked.bands, asked.neighbour_uses, cost=cost)
+
+    def question(self, compared: Sequence[int], trend: bool = False) -> Question:
+        """A comparison of these positions in the chain."""
+        first, lexicon = min(compared), self.lexicon
+        return Question(
+            tuple(self.chain[first : max(compared) + 1]),
+            tuple(position - first for position in compared),
+            trend,
+            tuple(lexicon.contrasts),
+            lexicon.concepts,
+            self.chosen,
+            self.settings.changes,
+            lexicon.rules,
+        )
+
+    def questions(self) -> list[Question]:
+        """Each period against those before it, then the trend over all."""
+        count, baseline = len(self.chain), self.settings.changes.baseline_periods
+        steps = [self.question(range(max(0, last - baseline), last + 1)) for last in range(1, count)]
+        return [*steps, self.question(range(count), trend=True)] if steps else []
+
+    def answer(self, questions: Sequence[Question], alongside: Sequence[Task] = ()) -> list[Answer]:
+        costs = [sum(period.tokens.size for period in question.periods) for question in questions]
+        scans = [Task(scan, question, cost=cost) for question, cost in zip(questions, costs, strict=True)]
+        self.workers.complete("Measuring", [*scans, *alongside])
+        words, lists = self.lexicon.tracked_tokens, self.lexicon.lists
+        judged = [Task(judge, task.arguments[0], task.name, words, lists, cost=task.cost) for task in scans]
+        self.workers.complete("Testing", judged)
+        return [Answer(task.arguments[0], task.arguments[1], task.name) for task in judged]
+
+    def complete(self) -> list[Answer]:
+        return self.answer(self.questions(), [self.follow_task(), *map(self.measure_task, self.chain)])

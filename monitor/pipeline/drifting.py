@@ -1,0 +1,125 @@
+"""The task that follows the tracked words through the aligned periods."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from monitor.corpus.stored import StoredPeriod
+from monitor.corpus.stream import Stream
+from monitor.embedding.align import Frame, frames, read_halves
+from monitor.embedding.store import load_space
+from monitor.measures.drift import displacement, flatten, nearest
+from monitor.measures.space import take
+from monitor.pipeline.series import neighbour_candidates
+from monitor.workspace import Members, Workspace
+
+REFERENCES = ("previous", "first")
+_LANDMARKS = 12
+_LANDMARKS_PER_PERIOD = 4
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Snapshot:
+    """The tracked words in one period, aligned; NaN where a word has no vector."""
+
+    label: str
+    chain: int
+    vectors: np.ndarray
+    half_mean: np.ndarray
+    noise: np.ndarray
+    neighbours: list[list[tuple[str, np.ndarray]]]
+
+
+def drift_metrics(bands: bool) -> list[str]:
+    return ["displacement", "excess_displacement"] if bands else ["displacement"]
+
+
+def follow(
+    workspace: Workspace, periods: list[StoredPeriod], words: list[str], bands: bool, uses: int
+) -> Members:
+    snapshots = [
+        _snapshot(workspace, period, frame, words, uses)
+        for period, frame in zip(periods, frames(workspace, periods), strict=True)
+    ]
+    for number, now in enumerate(snapshots):
+        earlier = (snapshots[number - 1], snapshots[0]) if number else (None, None)
+        yield (
+            f"drift{number}",
+            [
+                row | {"reference": reference}
+                for reference, then in zip(REFERENCES, earlier, strict=True)
+                for row in _distances(then, now, words, bands)
+            ],
+        )
+    yield (
+        "paths",
+        [row | {"word": word} for number, word in enumerate(words) for row in _path(snapshots, number)],
+    )
+
+
+def _snapshot(
+    workspace: Workspace, period: StoredPeriod, frame: Frame, words: list[str], uses: int
+) -> _Snapshot:
+    space, stream = load_space(workspace, period.model), Stream(workspace, period.tokens)
+    rows, candidates = space.rows(words), neighbour_candidates(space, uses)
+    aligned = space.units @ frame.rotation
+    half_mean, noise = read_halves(workspace, period, np.arange(len(space.words)))
+    nearby = [
+        nearest(space.units, row, candidates, _LANDMARKS_PER_PERIOD) if row >= 0 else [] for row in rows
+    ]
+    neighbours = [
+        [(stream.spell(space.words[row]), aligned[row].copy()) for row, _ in found] for found in nearby
+    ]
+    turned = take(half_mean @ frame.rotation, rows)
+    return _Snapshot(period.label, frame.chain, take(aligned, rows), turned, take(noise, rows), neighbours)
+
+
+def _distances(then: _Snapshot | None, now: _Snapshot, words: list[str], bands: bool) -> Iterator[Row]:
+    if then is None or then.chain != now.chain:
+        gap = (
+            {"status": "alignment_failed", "compared_with": then.label}
+            if then
+            else {"status": "no_earlier_period"}
+        )
+        yield from (
+            gap | {"metric": metric, "word": word} for metric in drift_metrics(bands) for word in words
+        )
+        return
+    floor = (then.noise + now.noise) / 2
+    values = {
+        "displacement": displacement(then.vectors, now.vectors),
+        "excess_displacement": 1 - np.sum(then.half_mean * now.half_mean, axis=1) - floor,
+    }
+    for metric in drift_metrics(bands):
+        for word, value, noise in zip(words, values[metric].tolist(), floor.tolist(), strict=True):
+            row = {
+                "metric": metric,
+                "word": word,
+                "compared_with": then.label,
+                "value": value,
+                "noise_floor": noise,
+            }
+            yield row | {"status": "ok" if np.isfinite(value) else "word_too_rare"}
+
+
+def _path(snapshots: list[_Snapshot], word: int) -> Iterator[Row]:
+    """The word in each period, and its nearest neighbours where they stood when they were near."""
+    seen = [each for each in snapshots if each.neighbours[word] and each.chain == snapshots[-1].chain]
+    if len(seen) < 2:
+        return
+    spread = [seen[number] for number in np.unique(np.linspace(0, len(seen) - 1, 6).round().astype(int))]
+    landmarks: dict[str, tuple[str, np.ndarray]] = {}
+    for rank in range(_LANDMARKS_PER_PERIOD):
+        for each in spread:
+            for name, vector in each.neighbours[word][rank : rank + 1]:
+                if len(landmarks) < _LANDMARKS:
+                    landmarks.setdefault(name, (each.label, vector))
+    points = flatten(
+        np.array([each.vectors[word] for each in seen]), np.array([v for _, v in landmarks.values()])
+    )
+    keys: list[Row] = [{"period": each.label} for each in seen]
+    keys += [{"period": label, "neighbour": name} for name, (label, _) in landmarks.items()]
+    yield from (key | {"x": x, "y": y} for key, (x, y) in zip(keys, points.tolist(), strict=True))

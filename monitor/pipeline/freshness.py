@@ -1,0 +1,33 @@
+"""Whether a run has anything to do. It imports nothing heavy, because the usual answer is no."""
+
+import json
+from datetime import date
+
+from monitor import clock
+from monitor.config import Settings
+from monitor.db.database import Session
+from monitor.hashing import digest
+from monitor.versions import library_versions
+from monitor.workspace import REVISION, Workspace
+
+_NO_BEARING = {"database", "workspace", "report", "passages", "schedule", "alerts", "sources"}
+
+
+def results_key(settings: Settings, documents_revision: int) -> str:
+    version = library_versions()["corpus-monitor"], REVISION
+    return digest(version, documents_revision, settings.model_dump(mode="json", exclude=_NO_BEARING))
+
+
+def why_stale(session: Session, settings: Settings) -> str | None:
+    state, calendar = session.state(), settings.calendar
+    if state["results_key"] is None:
+        return "there are no results yet"
+    if state["results_key"] != results_key(settings, state["revision"]):
+        return "the documents or settings changed"
+    for row in session.select("periods", provisional=True):
+        period = calendar.containing(date.fromisoformat(row["period_start"]))
+        if period and not period.is_provisional(clock.now(), settings.close_after, calendar.zone):
+            return f"{period.label} has closed"
+    if Workspace.of(settings).listing() != json.loads(state["manifest"]):
+        return "the workspace changed"
+    return None

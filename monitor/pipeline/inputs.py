@@ -1,0 +1,78 @@
+"""Opens a source of any kind as a list of inputs, each of which can be skipped when unchanged."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from monitor.config import Source
+from monitor.corpus.documents import Item, clean, read_file, read_records
+from monitor.corpus.files import locate
+from monitor.corpus.rows import Row, record_row, table_rows
+from monitor.db.engine import create_engine, parse_url
+from monitor.db.query import read_only
+from monitor.errors import DatabaseError, InputError
+from monitor.redact import expand
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+WEB = "(web)"
+
+
+@dataclass(frozen=True)
+class Input:
+    location: str
+    stamp: str | None
+    read: Callable[[], Iterator[Item]]
+
+
+@contextmanager
+def open_inputs(source: Source, folder: Path, stamps: Mapping[str, str | None]) -> Iterator[list[Input]]:
+    """`stamps` holds what each location's stamp was when it was last read under the same settings."""
+    if source.query:
+        yield [
+            Input(
+                "(query)",
+                None,
+                partial(read_records, partial(_query_rows, source, folder), source, "the query"),
+            )
+        ]
+    elif source.path and is_web(source):
+        from monitor.corpus.web import fetch
+
+        with tempfile.TemporaryDirectory(prefix="monitor-") as downloads:
+            file = fetch(source.path, stamps.get(WEB), Path(downloads))
+            yield [Input(WEB, file.stamp, partial(read_file, file, source, [file]))]
+    else:
+        files = locate(source.path or "", folder)
+        yield [Input(clean(file.name), file.stamp, partial(read_file, file, source, files)) for file in files]
+
+
+def is_web(source: Source) -> bool:
+    return expand(source.path or "").lower().startswith(("http://", "https://"))
+
+
+def frame_input(frame: "pd.DataFrame", source: Source) -> Input:
+    def rows() -> Iterator[Row]:
+        table = frame.reset_index() if any(frame.index.names) and frame.index.name not in frame else frame
+        records = table.astype(object).where(table.notna(), None).to_dict("records")
+        return (record_row(number, record) for number, record in enumerate(records, 1))
+
+    return Input("(DataFrame)", None, partial(read_records, rows, source, "the DataFrame"))
+
+
+def _query_rows(source: Source, folder: Path) -> Iterator[Row]:
+    url = parse_url(source.database or "", folder)
+    if url.get_backend_name() == "sqlite" and not Path(str(url.database)).is_file():
+        raise InputError(
+            f"Source '{source.name}': there is no database at {url.database}. Correct `database`."
+        )
+    try:
+        rows = read_only(create_engine(url), source.query or "")
+        yield from table_rows(next(rows), enumerate(rows, 1), "The query")
+    except DatabaseError as error:
+        raise InputError(f"Source '{source.name}': {error}") from None

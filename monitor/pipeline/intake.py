@@ -1,0 +1,191 @@
+"""Stores one source's documents, and accounts for every row."""
+
+import json
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from monitor.config import Source
+from monitor.corpus.documents import NO_TEXT, Document, Item, Rejection
+from monitor.corpus.periods import TooCoarse
+from monitor.corpus.placement import Placement, passes_filter, selector
+from monitor.db import documents
+from monitor.db.database import Row, Session
+from monitor.errors import InputError
+from monitor.hashing import digest
+from monitor.pipeline.inputs import Input
+
+log = logging.getLogger(__name__)
+
+_BATCH_ROWS = 2000
+_BATCH_CHARACTERS = 10_000_000
+_REJECTIONS_SHOWN = 3
+
+
+@dataclass
+class Counts:
+    source: str
+    added: int = 0
+    updated: int = 0
+    already_there: int = 0
+    rejected: int = 0
+    not_selected: int = 0
+    pruned: int = 0
+
+
+class Intake:
+    def __init__(self, session: Session, source: Source, place: Placement, ingest: int, reread: bool) -> None:
+        self._session, self._source, self._place, self._ingest = session, source, place, ingest
+        self._selector = selector(source)
+        self._settings = digest(source.model_dump(mode="json", exclude={"quiet_after"}), place.key)
+        stored = session.select("files", source=source.name)
+        self._stored = {row["location"]: row for row in stored}
+        self.stamps = (
+            {} if reread else {r["location"]: r["stamp"] for r in stored if r["settings"] == self._settings}
+        )
+        self.counts = Counts(source.name)
+        self.changed = False
+        self._examples: list[Rejection] = []
+
+    def take(self, inputs: list[Input]) -> None:
+        files = []
+        for each in inputs:
+            if each.stamp and self.stamps.get(each.location) == each.stamp:
+                files.append(self._stored[each.location])
+                self.counts.already_there += files[-1]["accepted"]
+            else:
+                files.append(self._read(each))
+        for location in self._stored.keys() - {each.location for each in inputs}:
+            self._forget(location)
+        self._require_mostly_sound(files)
+        for example in self._examples[:_REJECTIONS_SHOWN]:
+            log.warning("Rejected %s", describe(example))
+
+    def _forget(self, location: str) -> None:
+        for table in ("files", "rejected"):
+            self._session.delete(table, source=self._source.name, location=location)
+
+    def _read(self, each: Input) -> Row:
+        if each.location in self._stored:
+            self._forget(each.location)
+        origin = {"source": self._source.name, "location": each.location}
+        file: Row = origin | {"stamp": each.stamp, "settings": self._settings, "accepted": 0, "malformed": 0}
+        for batch in _batches(each.read()):
+            unselected = self.counts.not_selected
+            rejections = self._store(batch)
+            self.counts.rejected += len(rejections)
+            file["accepted"] += len(batch) - len(rejections) - (self.counts.not_selected - unselected)
+            file["malformed"] += sum(rejection.reason != NO_TEXT for rejection in rejections)
+            self._examples = sorted(self._examples + rejections, key=_least_telling)[:_REJECTIONS_SHOWN]
+            rows = (
+                {key: getattr(r, key) for key in ("file", "line", "reason", "content")} for r in rejections
+            )
+            self._session.insert("rejected", (origin | row for row in rows))
+        self._session.insert("files", [file])
+        return file
+
+    def _store(self, batch: list[Item]) -> list[Rejection]:
+        known = documents.find(self._session, self._source.name, [item.key for item in batch if item.key])
+        stored_keys, touched, texts, rejections = set(known), {}, {}, []
+        for item in batch:
+            old = known.get(item.key or "")
+            if isinstance(item, Document):
+                if not (old or passes_filter(self._source, item.fields)):
+                    self.counts.not_selected += 1
+                    continue
+                item = self._checked(item, old)
+            if isinstance(item, Rejection):
+                rejections.append(item)
+                self._spare(item)
+            elif old and old["seen"] == self._ingest:
+                self.counts.already_there += 1
+            else:
+                known[item.key] = touched[item.key] = self._row(item, old)
+                if not old or old["text_digest"] != item.text_digest:
+                    texts[item.text_digest] = item.text
+        documents.add_texts(self._session, texts)
+        self._session.insert("documents", (row for key, row in touched.items() if key not in stored_keys))
+        documents.update(self._session, [row for key, row in touched.items() if key in stored_keys])
+        return rejections
+
+    def _checked(self, document: Document, old: Row | None) -> Item:
+        def rejected(reason: str) -> Rejection:
+            return Rejection(document.file, document.line, reason, document.text[:120], document.key)
+
+        if (
+            old
+            and old["seen"] == self._ingest
+            and (old["text_digest"], old["date"]) != (document.text_digest, document.date)
+        ):
+            return rejected(f"the id '{document.id}' already names a different text or date in {old['file']}")
+        try:
+            self._place.period_of(document.date)
+        except TooCoarse as error:
+            return rejected(str(error))
+        return document
+
+    def _spare(self, rejection: Rejection) -> None:
+        """A document whose row or file has gone bad is not gone, so pruning must not take it."""
+        if rejection.key or rejection.line is None:
+            which = {"key": rejection.key} if rejection.key else {"file": rejection.file}
+            self._session.update("documents", {"spared": self._ingest}, source=self._source.name, **which)
+
+    def _row(self, document: Document, old: Row | None) -> Row:
+        content = {
+            "id": document.id,
+            "date": document.date,
+            "text_digest": document.text_digest,
+            "fields": json.dumps(document.fields, sort_keys=True),
+        }
+        row = content | {
+            "source": self._source.name,
+            "key": document.key,
+            "file": document.file,
+            "selector": self._selector,
+            "seen": self._ingest,
+            "from_feed": document.from_feed,
+        }
+        placed = self._place(row)
+        if old is None:
+            self.counts.added += 1
+        elif content.items() <= old.items():
+            self.counts.already_there += 1
+        else:
+            self.counts.updated += 1
+        self.changed |= not (old and (content | placed).items() <= old.items())
+        return row | placed
+
+    def _require_mostly_sound(self, files: list[Row]) -> None:
+        good = sum(file["accepted"] for file in files) + self.counts.not_selected
+        bad = sum(file["malformed"] for file in files)
+        if self._examples and (bad > good or not good):
+            first = self._examples[0]
+            if first.whole_file:
+                raise InputError(first.reason)
+            raise InputError(
+                f"Source '{self._source.name}' is mostly unusable ({self.counts.rejected:,} rejected, {good:,} "
+                f"usable), so nothing was stored. The first: {describe(first)}."
+            )
+
+
+def describe(rejection: Rejection) -> str:
+    if rejection.whole_file:
+        return rejection.reason
+    return f"{rejection.file}{f', line {rejection.line}' if rejection.line else ''}: {rejection.reason}"
+
+
+def _least_telling(rejection: Rejection) -> tuple[bool, bool]:
+    return rejection.reason == NO_TEXT, "formats supported" not in rejection.reason
+
+
+def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    batch: list[Item] = []
+    characters = 0
+    for item in items:
+        batch.append(item)
+        characters += len(item.text) if isinstance(item, Document) else 0
+        if len(batch) == _BATCH_ROWS or characters > _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

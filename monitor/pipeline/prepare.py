@@ -1,0 +1,136 @@
+"""From documents to a model for each period."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from datetime import date
+from typing import Any
+
+from monitor import clock
+from monitor.changes.counting import count
+from monitor.config import Settings
+from monitor.corpus.archive import pack_texts
+from monitor.corpus.columns import normal
+from monitor.corpus.lexicon import Lexicon
+from monitor.corpus.periods import Period
+from monitor.corpus.stored import StoredPeriod, pack_units, read_units
+from monitor.corpus.stream import Stream, Tokens, tokenise
+from monitor.db import documents
+from monitor.db.database import Session
+from monitor.embedding.train import Half, Recipe, train
+from monitor.hashing import digest
+from monitor.pipeline.workers import Workers
+from monitor.workspace import Task
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Roster:
+    """A period's documents. Exact copies count once, in the cluster of the earliest."""
+
+    period: Period
+    entries: list[tuple[str, str, str, str]]  # text digest, date, cluster and source, sorted
+    texts: Callable[[list[str]], Iterable[str]]
+
+
+@dataclass(frozen=True)
+class Prepared:
+    period: Period
+    provisional: bool
+    stored: StoredPeriod
+    documents: int = 0
+    duplicates: int = 0
+    mixes: dict[str, Counter[str]] = field(default_factory=dict)
+
+    @property
+    def measured(self) -> bool:
+        return bool(self.stored.model)
+
+
+def rosters_of(session: Session, settings: Settings) -> Iterator[Roster]:
+    for start in sorted(filter(None, documents.count_by(session, "period_start"))):
+        period = settings.calendar.containing(date.fromisoformat(start))
+        assert period
+        yield Roster(period, documents.of_period(session, start), lambda keys: documents.texts(session, keys))
+
+
+def tokenise_periods(
+    workers: Workers, settings: Settings, lexicon: Lexicon, rosters: Iterable[Roster]
+) -> list[Prepared]:
+    periods, now, zone = [], clock.now(), settings.calendar.zone
+    for roster in rosters:
+        cluster_of = {key: normal(cluster) or key for key, _, cluster, _ in reversed(roster.entries)}
+        keys = sorted(cluster_of)
+        clusters = [cluster_of[key] for key in keys]
+        texts, units = f"texts-{digest(keys)}.npz", f"units-{digest(clusters)}.npz"
+        workers.store(texts, pack_texts(roster.texts(keys)))
+        workers.store(units, pack_units(clusters))
+        workers.start([task := Task(tokenise, texts, lexicon.rules)])
+        period = roster.period
+        stored = StoredPeriod(period.index, period.label, texts, units, Tokens(task.name, "", 0))
+        mixes = {
+            "sources": Counter(source for *_, source in roster.entries),
+            "clusters": Counter(normal(cluster) for _, _, cluster, _ in roster.entries if cluster),
+        }
+        provisional = period.is_provisional(now, settings.close_after, zone)
+        periods.append(
+            Prepared(period, provisional, stored, len(roster.entries), len(roster.entries) - len(keys), mixes)
+        )
+    workers.complete("Tokenising")
+    return [_with(each, tokens=_tokens(workers, each.stored.tokens.name)) for each in periods]
+
+
+def plan_models(
+    workers: Workers, settings: Settings, periods: Sequence[Prepared]
+) -> tuple[list[Prepared], list[Task]]:
+    """Name the models of each period that is large enough, and list the tasks that train them."""
+    training, planned, tasks = settings.training, [], []
+    for each in periods:
+        tokens, units = each.stored.tokens, each.stored.units
+        if (
+            tokens.size < training.min_tokens
+            or (Stream(workers.workspace, tokens).counts >= training.min_count).sum() < 2
+        ):
+            planned.append(each)
+            continue
+        recipe = Recipe.of(training, tokens.size)
+        cost = tokens.size * recipe.epochs
+        splits = training.splits if len(read_units(workers.workspace, units)[1]) > 1 else 0
+        model = Task(train, tokens, recipe, cost=cost)
+        halves = [
+            [Task(train, tokens, recipe, Half(units, split, side), cost=cost / 2) for side in (0, 1)]
+            for split in range(splits)
+        ]
+        tasks += [model, *(task for pair in halves for task in pair)]
+        planned.append(_with(each, model=model.name, halves=tuple((a.name, b.name) for a, b in halves)))
+    return planned, tasks
+
+
+def train_models(workers: Workers, lexicon: Lexicon, periods: Sequence[Prepared], tasks: list[Task]) -> None:
+    if missing := sum(task.name not in workers.present for task in tasks):
+        log.info("Training %d of %d models.", missing, len(tasks))
+    counts = [count_task(each.stored, lexicon) for each in periods if each.measured]  # they fill an idle core
+    workers.complete("Training", tasks + counts)
+
+
+def count_task(period: StoredPeriod, lexicon: Lexicon) -> Task:
+    return Task(count, period.tokens, period.units, lexicon.concepts, cost=period.tokens.size / 10)
+
+
+def artefacts_of(period: Prepared) -> dict[str, Any]:
+    return asdict(period.stored)
+
+
+def from_artefacts(stored: Mapping[str, Any]) -> StoredPeriod:
+    halves = tuple((first, second) for first, second in stored["halves"])
+    return StoredPeriod(**{**stored, "tokens": Tokens(**stored["tokens"]), "halves": halves})
+
+
+def _tokens(workers: Workers, name: str) -> Tokens:
+    return Tokens(name, **workers.workspace.read(name, "summary"))
+
+
+def _with(period: Prepared, **artefacts: Any) -> Prepared:
+    return replace(period, stored=replace(period.stored, **artefacts))

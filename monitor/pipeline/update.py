@@ -1,0 +1,142 @@
+"""Brings the stored results up to date with the stored documents and the settings."""
+
+import json
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain
+
+from monitor.config import Settings
+from monitor.corpus.lexicon import Lexicon
+from monitor.db import documents
+from monitor.db.database import Database, Row, Session
+from monitor.embedding.train import train
+from monitor.errors import DamagedArtefact
+from monitor.hashing import digest
+from monitor.pipeline.analysis import Study
+from monitor.pipeline.concepts import choose_concepts
+from monitor.pipeline.findings import Findings
+from monitor.pipeline.freshness import results_key
+from monitor.pipeline.prepare import (
+    Prepared,
+    from_artefacts,
+    plan_models,
+    rosters_of,
+    tokenise_periods,
+    train_models,
+)
+from monitor.pipeline.tables import corpus_tables, series_tables
+from monitor.pipeline.workers import Workers
+
+log = logging.getLogger(__name__)
+
+RESULT_TABLES = (
+    *("periods", "health", "tracked", "concepts", "bias", "groups", "associations", "neighbours", "drift"),
+    *("paths", "changes", "context_words", "passages"),
+)
+
+
+@dataclass
+class Update:
+    database: Database
+    settings: Settings
+    workers: Workers
+    run: int
+    refresh_concepts: bool
+    on_publish: Callable[[Session], None]  # runs inside the transaction that publishes
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def models_trained(self) -> int:
+        return sum(task.function is train for task in self.workers.finished)
+
+    def perform(self) -> None:
+        with self.database.reading() as session:
+            manifest = json.loads(session.state()["manifest"] or "{}")
+        self._discard_damaged(manifest)
+        try:
+            self._compute_and_publish()
+        except DamagedArtefact:
+            self.workers.abandon()
+            self._discard_damaged({})
+            self._compute_and_publish()
+        self.workers.workspace.remove(self.workers.workspace.listing().keys() - self.workers.needed)
+
+    def _discard_damaged(self, vouched_for: dict[str, str]) -> None:
+        workspace = self.workers.workspace
+        listing = workspace.listing()
+        unknown = [name for name, stamp in listing.items() if vouched_for.get(name) != stamp]
+        damaged = [name for name in unknown if name.endswith(".npz") and not workspace.is_sound(name)]
+        workspace.remove(damaged + [name for name in unknown if not name.endswith(".npz")])
+        self.workers.present = set(listing) - set(damaged)
+        if damaged:
+            self._note(f"{len(damaged)} damaged workspace file(s) are being rebuilt.")
+
+    def _compute_and_publish(self) -> None:
+        settings, workers, lexicon = self.settings, self.workers, Lexicon.of(self.settings)
+        with self.database.reading() as session:
+            periods = tokenise_periods(workers, settings, lexicon, rosters_of(session, settings))
+            published, choices = session.select("periods"), session.select("concept_choices")
+        periods, tasks = plan_models(workers, settings, periods)
+        self._announce_revisions(published, periods)
+        train_models(workers, lexicon, periods, tasks)
+        kept = [] if self.refresh_concepts else choices
+        chosen, new_choices = choose_concepts(workers.workspace, settings, lexicon, periods, kept)
+        if choices and {row["words"] for row in choices} - {row["words"] for row in new_choices}:
+            self._note("The concept words changed, so every period's bias is measured again.")
+        study = Study.align(workers, settings, lexicon, chosen, periods)
+        answers = study.complete()
+        with self.database.writing() as session:
+            findings = Findings(study, partial(documents.citation, session)).read(answers).add_small_periods()
+            for table in (*RESULT_TABLES, "concept_choices"):
+                session.delete(table)
+            for table, rows in chain(
+                corpus_tables(study, self.run), series_tables(study), findings.batches()
+            ):
+                session.insert(table, rows)
+            session.insert("concept_choices", new_choices)
+            listing = workers.workspace.listing()
+            session.set_state(
+                results_key=results_key(settings, session.state()["revision"]),
+                manifest=json.dumps({name: listing[name] for name in workers.needed}),
+                rewriting=digest(lexicon.rules),
+                run_id=self.run,
+            )
+            self.on_publish(session)
+        if small := [each.period.label for each in periods if not each.measured]:
+            advice = "" if len(small) < len(periods) else " Choose a longer `period`, or add text."
+            self._note(
+                f"Too small to measure (under {settings.training.min_tokens:,} tokens): {_listed(small)}.{advice}"
+            )
+
+    def _announce_revisions(self, published: list[Row], periods: Sequence[Prepared]) -> None:
+        old = {row["period"]: from_artefacts(json.loads(row["artefacts"])) for row in published}
+        causes: dict[str, list[str]] = {}
+        for each in periods:
+            before, now = old.pop(each.period.label, None), each.stored
+            if before and before != now:
+                cause = (
+                    "documents were added, changed or removed"
+                    if before.texts != now.texts
+                    else "a tracked phrase or [merge] changes the tokens"
+                    if before.tokens != now.tokens
+                    else "the clusters changed"
+                    if before.units != now.units
+                    else "the training settings changed"
+                )
+                causes.setdefault(cause, []).append(each.period.label)
+        for cause, labels in causes.items():
+            self._note(
+                f"Retraining {_listed(labels)}, because {cause}. Their values, and comparisons with them, may change."
+            )
+        if old:
+            self._note(f"No documents count in {_listed(list(old))} any more, so those results are removed.")
+
+    def _note(self, note: str) -> None:
+        log.info("%s", note)
+        self.notes.append(note)
+
+
+def _listed(labels: list[str]) -> str:
+    return ", ".join(labels[:12]) + (f" and {len(labels) - 12} more" if len(labels) > 12 else "")

@@ -1,0 +1,159 @@
+"""Runs tasks whose artefacts are missing: here, in a process pool, or on Dask."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future, as_completed, wait
+from types import TracebackType
+from typing import Any, Self
+
+from monitor.errors import InputError, MonitorError, SettingsError
+from monitor.redact import redact
+from monitor.workspace import Members, Task, Workspace
+
+log = logging.getLogger(__name__)
+
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+_DASK_SECONDS = 30
+
+
+class Workers:
+    """With `jobs=1`, tasks run in this process. The pool starts when it is first needed."""
+
+    def __init__(self, workspace: Workspace, jobs: int | None = None, dask: str | None = None) -> None:
+        if jobs is not None and jobs < 1:
+            raise InputError("--jobs must be 1 or more.")
+        self.workspace, self._jobs, self._dask = workspace, jobs, dask
+        self.present = set(workspace.listing())
+        self.needed: set[str] = set()
+        self.finished: list[Task] = []
+        self._pending: dict[str, tuple[Task, Future[None] | None]] = {}
+        self._submitted: dict[Future[None], Task] = {}
+        self._executor: Any = None
+        self._client: Any = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        if self._client:
+            self._client.close()
+        elif self._executor:
+            self._executor.shutdown(kill_workers=True)
+
+    def abandon(self) -> None:
+        """Drop the tasks that have not begun, and let the others end."""
+        wait([future for future in self._submitted if not future.cancel()])
+        self._pending.clear()
+
+    def warm_up(self) -> None:
+        """Let the workers import their libraries while this process does something else."""
+        if executor := self._pool():
+            executor.submit(int)
+
+    def store(self, name: str, members: Members) -> None:
+        """Write an artefact from this process. `members` is left unread if it is there already."""
+        self.needed.add(name)
+        if name not in self.present:
+            self.workspace.write(name, members)
+            self.present.add(name)
+
+    def start(self, tasks: Iterable[Task]) -> None:
+        """The longest go first, so that no core is left alone with a long one at the end."""
+        for task in sorted(tasks, key=lambda task: -task.cost):
+            self.needed.add(task.name)
+            if task.name not in self.present and task.name not in self._pending:
+                executor = self._pool()
+                self._pending[task.name] = task, executor and executor.submit(_run, task, self.workspace)
+
+    def complete(self, activity: str, tasks: Iterable[Task] = ()) -> None:
+        """Start these tasks, and wait for all that are started."""
+        try:
+            self.start(tasks)
+            if self._pending:
+                self._wait(activity)
+        except Exception as error:
+            if isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker":
+                raise MonitorError(
+                    "A worker process died, perhaps for lack of memory. Finished models are kept: run again, "
+                    "with fewer --jobs or more memory for each worker."
+                ) from None
+            raise
+
+    def _wait(self, activity: str) -> None:
+        from rich.console import Console
+        from rich.progress import Progress
+
+        shown = sys.stderr.isatty() and log.isEnabledFor(logging.INFO)
+        began, count = time.monotonic(), len(self._pending)
+        with Progress(
+            console=Console(stderr=True), disable=not shown, speed_estimate_period=86_400
+        ) as progress:
+            bar = progress.add_task(activity, total=sum(task.cost for task, _ in self._pending.values()))
+            progress.advance(bar, 1e-9)  # a first sample, so that time left shows once one task is done
+            for task in self._as_finished():
+                self.present.add(task.name)
+                self.finished.append(task)
+                progress.advance(bar, task.cost)
+        if not shown:
+            log.info("%s: %d tasks took %.1f s.", activity, count, time.monotonic() - began)
+
+    def _as_finished(self) -> Iterator[Task]:
+        pending, self._pending = list(self._pending.values()), {}
+        for task, future in pending:
+            if future is None:
+                _run(task, self.workspace)
+                yield task
+        self._submitted = {future: task for task, future in pending if future is not None}
+        for future in as_completed(self._submitted):
+            future.result()
+            yield self._submitted[future]
+
+    def _pool(self) -> Any:
+        if self._executor is None and self._dask:
+            self._client = _connect(self._dask)
+            self._executor = self._client.get_executor(pure=False)
+        elif self._executor is None and self._jobs != 1:
+            # Unlike the standard pool, loky needs no __main__ guard in the user's script.
+            import loky
+
+            self._executor = loky.ProcessPoolExecutor(
+                self._jobs or loky.cpu_count(), initializer=_begin, initargs=(os.getpid(),), env=_ONE_THREAD
+            )
+        return self._executor
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise SettingsError("--dask needs the `dask` extra. Install corpus-monitor with [dask].") from None
+    try:
+        client = Client(address, timeout=_DASK_SECONDS, set_as_default=False)
+        client.wait_for_workers(1, timeout=_DASK_SECONDS)
+    except (OSError, ValueError):
+        raise MonitorError(f"No Dask scheduler with a worker answered at {redact(address)}.") from None
+    return client
+
+
+def _run(task: Task, workspace: Workspace) -> None:
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):  # sums come out the same whatever the machine's number of cores
+        task.run(workspace)
+
+
+def _begin(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
+    import gensim.models  # noqa: F401
+
+
+def _die_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)

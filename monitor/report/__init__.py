@@ -1,0 +1,1 @@
+"""Altair charts and the page, from the SQL views alone."""

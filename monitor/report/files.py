@@ -1,0 +1,68 @@
+"""Writes the report, whole or not at all."""
+
+import os
+from pathlib import Path
+
+from monitor.config import Settings
+from monitor.config_file import DEFAULT_PATH, Config, load_settings
+from monitor.db.database import Database, Session
+from monitor.errors import InputError, SettingsError
+from monitor.hashing import digest
+
+_STAMP_WITHIN = 1000
+
+
+def write_report(
+    config: Config = DEFAULT_PATH,
+    *,
+    output: str | os.PathLike[str] | None = None,
+    charts: str | os.PathLike[str] | None = None,
+    chart_format: str = "svg",
+) -> Path:
+    """Write the report from the stored results and, into the folder `charts`, each chart as svg or png."""
+    settings = load_settings(config)
+    if chart_format not in ("svg", "png"):
+        raise InputError("--chart-format must be svg or png.")
+    path = Path(output).resolve() if output else report_path(settings)
+    save_report(Database(settings), settings, path)
+    if charts:
+        from monitor.report.gallery import save_charts
+
+        save_charts(settings, Path(charts), chart_format)
+    return path
+
+
+def report_path(settings: Settings) -> Path:
+    path = settings.folder / settings.report
+    if path.is_dir():
+        raise SettingsError(f'report: {path} is a folder. Name a file, such as "report.html".')
+    return path
+
+
+def report_is_current(database: Database, settings: Settings) -> bool:
+    path = report_path(settings)
+    if not path.is_file():
+        return False
+    with database.reading() as session, path.open("rb") as page:
+        return _stamp(session, settings).encode() in page.read(_STAMP_WITHIN)
+
+
+def save_report(database: Database, settings: Settings, path: Path) -> None:
+    from monitor.report.page import render
+    from monitor.report.views import Views
+
+    with database.reading() as session:
+        views, stamp = Views.read(session, settings.passages), _stamp(session, settings)
+    page = render(views, stamp)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        partial.write_text(page, encoding="utf-8")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _stamp(session: Session, settings: Settings) -> str:
+    state = session.state()
+    return digest(session.corpus, state["run_id"], state["results_key"], settings.passages)

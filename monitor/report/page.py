@@ -1,0 +1,2 @@
+def render(views, stamp):
+    return stamp

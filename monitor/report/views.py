@@ -1,0 +1,2 @@
+class Views:
+    read = staticmethod(lambda *a: None)

@@ -1,0 +1,1 @@
+"""Whole runs, their schedule and their alerts."""

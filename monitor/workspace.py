@@ -1,0 +1,130 @@
+"""The workspace: artefacts that can be deleted and rebuilt.
+
+An artefact is one zip file of .npy and .json members, so it is renamed into place whole, and the
+zip's checksums expose damage on every read.
+"""
+
+import json
+import tempfile
+import uuid
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import fsspec
+
+from monitor.config import Settings
+from monitor.errors import DamagedArtefact, SettingsError
+from monitor.hashing import digest, text_digest
+from monitor.redact import expand
+
+Members = Iterable[tuple[str, Any]]
+
+# Raise this when a task's output changes, so that artefacts of earlier code are not reused.
+REVISION = 1
+
+
+@dataclass(frozen=True)
+class Workspace:
+    url: str
+    beneath: "Workspace | None" = None  # read when an artefact is not here, and never written
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Workspace":
+        """Each corpus has its own folder, so clearing one never touches another."""
+        root = expand(settings.workspace)
+        root = root if "://" in root else str(settings.folder / root)
+        return cls(f"{root.rstrip('/')}/corpus-{text_digest(settings.name)[:12]}")
+
+    @contextmanager
+    def scratch(self) -> Iterator["Workspace"]:
+        """A temporary layer over this workspace, for work that must leave nothing behind."""
+        with tempfile.TemporaryDirectory(prefix="monitor-") as folder:
+            yield Workspace(folder, self)
+
+    @cached_property
+    def _place(self) -> tuple[fsspec.AbstractFileSystem, str]:
+        try:
+            return fsspec.url_to_fs(self.url)
+        except (ValueError, ImportError) as error:
+            raise SettingsError(f"workspace: {error}") from None
+
+    def listing(self) -> dict[str, str]:
+        """Each file's name, with a stamp that changes when the file does."""
+        filesystem, root = self._place
+        filesystem.invalidate_cache()
+        entries = filesystem.ls(root, detail=True) if filesystem.exists(root) else []
+        return (self.beneath.listing() if self.beneath else {}) | {
+            entry["name"].rsplit("/", 1)[-1]: f"{entry['size']} {entry.get('mtime', entry.get('ETag'))}"
+            for entry in entries
+            if entry["type"] == "file"
+        }
+
+    def write(self, name: str, members: Members) -> None:
+        import numpy as np
+
+        filesystem, root = self._place
+        filesystem.makedirs(root, exist_ok=True)
+        partial = f"{root}/{uuid.uuid4().hex}.partial"
+        try:
+            with filesystem.open(partial, "wb") as file, zipfile.ZipFile(file, "w") as archive:
+                for key, value in members:
+                    if isinstance(value, np.ndarray):
+                        with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
+                            np.save(member, value, allow_pickle=False)
+                    else:
+                        archive.writestr(f"{key}.json", json.dumps(value))
+            filesystem.mv(partial, f"{root}/{name}")
+        finally:
+            if filesystem.exists(partial):
+                filesystem.rm_file(partial)
+
+    def read(self, name: str, key: str) -> Any:
+        import numpy as np
+
+        with self._open(name) as archive:
+            if f"{key}.json" in archive.namelist():
+                return json.loads(archive.read(f"{key}.json"))
+            with archive.open(f"{key}.npy") as member:
+                return np.lib.format.read_array(member, allow_pickle=False)
+
+    def is_sound(self, name: str) -> bool:
+        try:
+            with self._open(name) as archive:
+                return archive.testzip() is None
+        except DamagedArtefact:
+            return False
+
+    def remove(self, names: Iterable[str]) -> None:
+        filesystem, root = self._place
+        for name in names:
+            filesystem.rm_file(f"{root}/{name}")
+
+    @contextmanager
+    def _open(self, name: str) -> Iterator[zipfile.ZipFile]:
+        filesystem, root = self._place
+        if self.beneath and not filesystem.exists(f"{root}/{name}"):
+            filesystem, root = self.beneath._place
+        try:
+            with filesystem.open(f"{root}/{name}", "rb") as file, zipfile.ZipFile(file) as archive:
+                yield archive
+        except (OSError, zipfile.BadZipFile, KeyError, ValueError, EOFError, RuntimeError) as error:
+            raise DamagedArtefact(
+                f"The workspace file {name} is missing or damaged. `monitor run` rebuilds it."
+            ) from error
+
+
+class Task:
+    """A pure function from artefacts to an artefact, named by a hash of its arguments."""
+
+    def __init__(self, function: Callable[..., Members], *arguments: Any, cost: float = 1) -> None:
+        self.function = function
+        self.arguments = arguments
+        self.cost = cost
+        self.name = f"{function.__name__}-{digest(REVISION, arguments)}.npz"
+
+    def run(self, workspace: Workspace) -> None:
+        workspace.write(self.name, self.function(workspace, *self.arguments))
