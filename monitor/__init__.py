@@ -1,0 +1,39 @@
+"""Watch how a body of dated text talks about people and ideas.
+
+The names in `__all__` are the public interface. Each is imported when first used, so that the
+command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "config": "Settings",
+    "config_file": "load_settings",
+    "errors": "MonitorError InputError SettingsError DatabaseError AlreadyRunning",
+    "pipeline.check": "check",
+    "pipeline.export": "export",
+    "pipeline.ingest": "ingest",
+    "pipeline.init": "init",
+    "pipeline.inquiry": "compare explain Explanation",
+    "pipeline.sql": "sql",
+    "report.files": "write_report",
+    "report.gallery": "charts Gallery",
+    "service.demo": "demo",
+    "service.job": "run RunResult",
+    "service.scheduler": "schedule",
+    "service.status": "status",
+    "wordlists": "word_lists",
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+__all__ = sorted(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'monitor' has no attribute '{name}'")
+    return getattr(import_module(f"monitor.{_HOME_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -18,9 +18,9 @@ from pydantic import (
 )
 
 from monitor import wordlists
-from monitor.cron import Cron
 from monitor.corpus.encoding import read_text
 from monitor.corpus.periods import Calendar
+from monitor.cron import Cron
 from monitor.errors import suggestion
 
 LONGEST_NAME = 100
@@ -122,13 +122,13 @@ class Source(Section):
 
 
 class Training(Section):
-    dimensions: int = Field(100, ge=2, le=1000)
-    window: int = Field(5, ge=1, le=50)
-    min_count: int = Field(5, ge=1)
+    dimensions: int = Field(default=100, ge=2, le=1000)
+    window: int = Field(default=5, ge=1, le=50)
+    min_count: int = Field(default=5, ge=1)
     epochs: Literal["auto"] | int = "auto"
-    splits: int = Field(2, ge=0, le=20)
-    min_tokens: int = Field(100_000, ge=0)
-    seed: int = Field(0, ge=0, lt=2**32)
+    splits: int = Field(default=2, ge=0, le=20)
+    min_tokens: int = Field(default=100_000, ge=0)
+    seed: int = Field(default=0, ge=0, lt=2**32)
 
     @field_validator("epochs", mode="before")
     @classmethod
@@ -139,12 +139,12 @@ class Training(Section):
 
 
 class Changes(Section):
-    false_discovery_rate: float = Field(0.05, gt=0, lt=1)
-    baseline_periods: int = Field(4, ge=1)
-    min_occurrences: int = Field(20, ge=1)
-    min_units: int = Field(8, ge=1)
-    min_displacement: float = Field(0.1, ge=0, le=2)
-    discoveries: int = Field(15, ge=0, le=1000)
+    false_discovery_rate: float = Field(default=0.05, gt=0, lt=1)
+    baseline_periods: int = Field(default=4, ge=1)
+    min_occurrences: int = Field(default=20, ge=1)
+    min_units: int = Field(default=8, ge=1)
+    min_displacement: float = Field(default=0.1, ge=0, le=2)
+    discoveries: int = Field(default=15, ge=0, le=1000)
 
 
 class Alert(Section):
@@ -165,9 +165,7 @@ class Settings(Section):
     close_after: Duration = timedelta(days=3)
     sources: list[Source] = []
     concepts: dict[Name, Words] = {}
-    biases: dict[Name, Annotated[list[str], Field(min_length=2)]] = Field(
-        {"gender": ["female", "male"]}, min_length=1
-    )
+    biases: dict[Name, Annotated[list[str], Field(min_length=2)]] = Field({"gender": ["female", "male"]}, min_length=1)
     track: dict[Name, Words] = {}
     weat: dict[Name, tuple[str, str]] = {}
     pairs: dict[Name, list[tuple[Name, Name]]] = {}

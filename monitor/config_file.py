@@ -26,23 +26,21 @@ def load_settings(config: Config = DEFAULT_PATH, *, complete: bool = True) -> Se
         return config
     path = Path(config)
     if not path.is_file():
-        raise SettingsError(
-            f"There is no settings file at {path}. Run `monitor init FILE`, or pass --config."
-        )
+        raise SettingsError(f"There is no settings file at {path}. Run `monitor init FILE`, or pass --config.")
     try:
         given = tomllib.loads(read_text(path))
         settings = Settings.model_validate(given, context={"folder": path.resolve().parent})
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:
-        raise SettingsError(f"{path}: {_first_problem(error)}") from None
+        raise SettingsError(f"{path}: {first_problem(error)}") from None
     for key, example in _REQUIRED.items():
         if complete and not given.get(key):
             raise SettingsError(f"{path}: `{key}` is required. Add {example}.")
     return settings
 
 
-def _first_problem(error: ValidationError) -> str:
+def first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]
     place = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
     message = problem["msg"].removeprefix("Value error, ").replace(" after validation", "")

@@ -13,9 +13,7 @@ def _table(name: str, key: str = "", index: str = "", **columns_of: str) -> None
     """Every table has `corpus`. Times are ISO text in UTC, which both databases keep as it is."""
     types: dict[str, Any] = {"text": sa.Text, "whole": sa.BigInteger, "real": sa.Double, "flag": sa.Boolean}
     columns: list[Any] = [sa.Column("corpus", sa.Text, nullable=False)]
-    columns += [
-        sa.Column(column, types[kind]) for kind, names in columns_of.items() for column in names.split()
-    ]
+    columns += [sa.Column(column, types[kind]) for kind, names in columns_of.items() for column in names.split()]
     if key:
         columns.append(sa.PrimaryKeyConstraint(*key.split()))
     op.create_table(f"monitor_{name}", *columns)
@@ -48,9 +46,7 @@ def upgrade() -> None:
 
 
 def _documents() -> None:
-    _table(
-        "corpora", "corpus", text="placement results_key manifest rewriting", whole="revision ingests run_id"
-    )
+    _table("corpora", "corpus", text="placement results_key manifest rewriting", whole="revision ingests run_id")
     _table("texts", "corpus text_digest", text="text_digest text")
     _table(
         "documents",
@@ -66,9 +62,7 @@ def _documents() -> None:
         whole="accepted malformed",
         index="corpus source location",
     )
-    _table(
-        "rejected", text="source file location reason content", whole="line", index="corpus source location"
-    )
+    _table("rejected", text="source file location reason content", whole="line", index="corpus source location")
     _table("sources", "corpus source", text="source last_delivery", whole="deliveries", real="longest_gap")
     _view(
         "documents",

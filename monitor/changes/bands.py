@@ -18,9 +18,7 @@ class SplitNoise:
 
     @classmethod
     def of(cls, halves: list[tuple[np.ndarray, np.ndarray]], counts: np.ndarray) -> "SplitNoise":
-        errors = np.array([(first - second) / 2 for first, second in halves], np.float64).reshape(
-            -1, len(counts)
-        )
+        errors = np.array([(first - second) / 2 for first, second in halves], np.float64).reshape(-1, len(counts))
         return cls(errors, _trend(errors**2, np.log(counts)))
 
     def margin(self, rows: np.ndarray, units: np.ndarray) -> float:
@@ -41,9 +39,7 @@ def mean_rate(words: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> tuple[f
     concept word keeps it open where none was seen.
     """
     rates = [scores.sum() / uses.sum() for _, uses, scores in words]
-    errors = [
-        (scores - uses * rate) / uses.sum() for (_, uses, scores), rate in zip(words, rates, strict=True)
-    ]
+    errors = [(scores - uses * rate) / uses.sum() for (_, uses, scores), rate in zip(words, rates, strict=True)]
     _, unit = np.unique(np.concatenate([units for units, _, _ in words]), return_inverse=True)
     by_unit = np.bincount(unit, np.concatenate(errors))
     freedom = max(len(by_unit) - 1, 1)

@@ -186,9 +186,7 @@ class Comparison:
             after[late], has_after[late] = here[late], True
         before /= np.where(has_after & (before_weight > 0), before_weight, np.nan)[:, None]
         excess = np.full(len(self.words), np.nan)
-        excess[frequent] = (
-            1 - np.sum(before[:, :-1] * after[:, :-1], axis=1) - (before[:, -1] + after[:, -1]) / 2
-        )
+        excess[frequent] = 1 - np.sum(before[:, :-1] * after[:, :-1], axis=1) - (before[:, -1] + after[:, -1]) / 2
         return excess
 
     def mean_vectors(self, periods: Sequence[int], numbers: np.ndarray | None = None) -> np.ndarray:
@@ -199,9 +197,7 @@ class Comparison:
         for period in periods:
             space, rows = load_space(self.workspace, self.periods[period].model), self._rows(period)[numbers]
             size = self.periods[period].tokens.size
-            total[rows >= 0] += (
-                size * np.nan_to_num(space.centred[rows[rows >= 0]]) @ self.frames[period].rotation
-            )
+            total[rows >= 0] += size * np.nan_to_num(space.centred[rows[rows >= 0]]) @ self.frames[period].rotation
             weight[rows >= 0] += size
         return total / np.maximum(weight, 1)[:, None]
 

@@ -58,9 +58,7 @@ def direct_slopes(comparison: Comparison, numbers: np.ndarray, layout: Layout) -
     return slope_test(parts, len(numbers), layout, comparison.question.rules)
 
 
-def _bias_candidates(
-    comparison: Comparison, numbers: np.ndarray, background: Background
-) -> tuple[list[Outcome], int]:
+def _bias_candidates(comparison: Comparison, numbers: np.ndarray, background: Background) -> tuple[list[Outcome], int]:
     question = comparison.question
     slopes = direct_slopes(comparison, numbers, comparison.layout)
     outcomes, tests = [], 0
@@ -82,15 +80,11 @@ def _bias_candidates(
     return outcomes, tests
 
 
-def _drift_candidates(
-    comparison: Comparison, numbers: np.ndarray, typical: float
-) -> tuple[list[Outcome], int]:
+def _drift_candidates(comparison: Comparison, numbers: np.ndarray, typical: float) -> tuple[list[Outcome], int]:
     """Only the words that moved furthest are tested. The others stay in the family, with p = 1."""
     numbers = numbers[np.isfinite(comparison.excess[numbers])]
     furthest = numbers[np.argsort(-comparison.excess[numbers], kind="stable")[:_DRIFT_CANDIDATES]]
-    furthest = furthest[
-        comparison.excess[furthest] >= comparison.question.rules.min_displacement + max(typical, 0)
-    ]
+    furthest = furthest[comparison.excess[furthest] >= comparison.question.rules.min_displacement + max(typical, 0)]
     if not len(furthest):
         return [], len(numbers)
     examination = Examination(comparison, [comparison.words[number] for number in furthest])

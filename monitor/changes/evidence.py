@@ -15,6 +15,9 @@ from monitor.measures.drift import nearest
 from monitor.measures.space import unit
 
 _PASSAGES_PER_SIDE = 3
+_CANDIDATES = 200
+_ALIKE = 0.5
+_FUNCTION_WORD_SHARE = 0.003
 _CONTEXT_WORDS = 6
 _NEIGHBOURS = 10
 
@@ -70,7 +73,9 @@ class _Case:
         sides = self.uses[~self.after], self.uses[self.after]
         share = (self.lens.exposure(sides[1]) - self.lens.exposure(sides[0])) * self.lens.values[:, 0]
         before, after = (100 * replace(self.lens, weights=None).exposure(side) for side in sides)
-        pushing = np.flatnonzero(share > 0)
+        pushing, totals = np.flatnonzero(share > 0), self.comparison.totals
+        # "Of" and "the" come and go with the words that matter, and tell a reader nothing.
+        dull = (totals[pushing] > _FUNCTION_WORD_SHARE * totals.sum()) & (self.finding.lens != "direct")
         return [
             {
                 "token": self.comparison.words[word],
@@ -79,7 +84,7 @@ class _Case:
                 "rate_after": float(after[word]),
                 "share": float(share[word] / share[pushing].sum()),
             }
-            for word in pushing[np.argsort(-share[pushing], kind="stable")[:_CONTEXT_WORDS]]
+            for word in pushing[np.lexsort((-share[pushing], dull))[:_CONTEXT_WORDS]]
         ]
 
     def robustness(self, threshold: float) -> dict[str, Any]:
@@ -87,14 +92,10 @@ class _Case:
         rest = self.uses[self.uses.document != self._key_document()]
         if self.finding.kind == "drift":
             by_word = (rest[rest.subject == word] for word in np.unique(rest.subject))
-            p = meaning_test(
-                list(map(self.comparison.meaning_lens.company, by_word)), self.comparison.layout
-            ).p
+            p = meaning_test(list(map(self.comparison.meaning_lens.company, by_word)), self.comparison.layout).p
             return {"survives_document": p <= threshold, "depends_on": None}
         concepts = self.comparison.question.concepts
-        words = [
-            word for concept in self.weights for word in concepts[concept] if word in self.comparison.numbers
-        ]
+        words = [word for concept in self.weights for word in concepts[concept] if word in self.comparison.numbers]
         survives = self._bias_p(self.uses, self._bias_lens(words)) <= threshold
         return {
             "survives_document": bool(self._bias_p(rest, self.lens)[0] <= threshold),
@@ -115,11 +116,22 @@ class _Case:
             candidates = np.flatnonzero(chosen)
             ranked = candidates[np.lexsort((-fullness[candidates], sign * telling[candidates]))]
             firsts = np.sort(np.unique(self.uses.document[ranked], return_index=True)[1])
-            for use in ranked[firsts[:_PASSAGES_PER_SIDE]]:
+            for use in self._unalike(ranked[firsts]):
                 evidence["passages"].append(passage := {"side": side})
                 document, offset = int(self.uses.document[use]), int(self.uses.offset[use])
                 spots.append(Spot(document, offset, roles, self.finding.scope != "corpus", passage))
         return spots
+
+    def _unalike(self, ranked: np.ndarray) -> list[int]:
+        """The first few that are not one stock sentence told again."""
+        kept: dict[int, set[int]] = {}
+        for use in ranked[:_CANDIDATES].tolist():
+            words = set(self.uses.context[use].tolist())
+            if all(len(words & other) < _ALIKE * len(words | other) for other in kept.values()):
+                kept[use] = words
+            if len(kept) == _PASSAGES_PER_SIDE:
+                break
+        return list(kept)
 
     def _key_document(self) -> int:
         layout, word = self.comparison.layout, self.uses.subject
@@ -162,9 +174,7 @@ class _Neighbourhoods:
             numbers = np.union1d(np.flatnonzero(frequent), list(words))
             vectors = unit(comparison.mean_vectors([period], numbers))
             for word in words:
-                found = nearest(
-                    vectors, int(np.searchsorted(numbers, word)), frequent[numbers], 3 * _NEIGHBOURS
-                )
+                found = nearest(vectors, int(np.searchsorted(numbers, word)), frequent[numbers], 3 * _NEIGHBOURS)
                 self._lists[period, word] = [int(numbers[row]) for row, _ in found]
 
     def turnover(self, finding: Outcome) -> dict[str, list[str]]:
@@ -183,6 +193,4 @@ class _Neighbourhoods:
     def _periods(self, finding: Outcome) -> tuple[int, int]:
         """On each side, the period that uses the word most."""
         counts = self._comparison.counts_by_period(self._comparison.numbers[finding.subject])
-        return int(np.argmax(counts[: finding.split])), finding.split + int(
-            np.argmax(counts[finding.split :])
-        )
+        return int(np.argmax(counts[: finding.split])), finding.split + int(np.argmax(counts[finding.split :]))

@@ -35,9 +35,7 @@ class Examination:
     ) -> None:
         self.comparison, self.words = comparison, list(words)
         position = {word: number for number, word in enumerate(words)}
-        self.lists = {
-            name: np.array([position[word] for word in members]) for name, members in (lists or {}).items()
-        }
+        self.lists = {name: np.array([position[word] for word in members]) for name, members in (lists or {}).items()}
         self.subjects = [("corpus" if word == ANY_WORD else "word", word) for word in words]
         self.subjects += [("group", name) for name in self.lists]
         self.uses = comparison.find(self.words)
@@ -63,9 +61,7 @@ class Examination:
 
     def uses_of(self, subject: int) -> Uses:
         order, bounds = self._by_word
-        return self.uses[
-            np.concatenate([order[bounds[word] : bounds[word + 1]] for word in self.members(subject)])
-        ]
+        return self.uses[np.concatenate([order[bounds[word] : bounds[word + 1]] for word in self.members(subject)])]
 
     def companies(self, subject: int) -> list[Company]:
         by_word = (self.uses_of(word) for word in self.members(subject))
@@ -85,9 +81,7 @@ class Examination:
             for subject, (scope, name) in enumerate(self.subjects):
                 lens = int(slopes.p[subject, len(contrasts) + number] < slopes.p[subject, number])
                 at = (subject, lens * len(contrasts) + number)
-                outcome = Outcome(
-                    "bias", scope, name, number, int(slopes.split[at]), int(slopes.units[subject])
-                )
+                outcome = Outcome("bias", scope, name, number, int(slopes.split[at]), int(slopes.units[subject]))
                 outcomes.append(outcome)
                 if not (present and slopes.enough[subject]):
                     continue
@@ -99,9 +93,7 @@ class Examination:
                 if shifted[number] and scope != "corpus":
                     rate = slopes.mean[subject, 2 * len(contrasts) + number]
                     line = background.lines[at[1]]
-                    outcome.with_corpus = bool(
-                        follows_corpus(slopes.effect[at], slopes.error[at], rate, line)
-                    )
+                    outcome.with_corpus = bool(follows_corpus(slopes.effect[at], slopes.error[at], rate, line))
         return outcomes
 
     def drift_outcomes(self, slopes: Slopes, typical: float) -> list[Outcome]:
@@ -110,9 +102,7 @@ class Examination:
         excess = take(self.comparison.excess, self.comparison.numbered(self.words))
         outcomes = []
         for subject, (scope, name) in enumerate(self.subjects):
-            outcome = Outcome(
-                "drift", scope, name, None, int(slopes.split[subject, 0]), int(slopes.units[subject])
-            )
+            outcome = Outcome("drift", scope, name, None, int(slopes.split[subject, 0]), int(slopes.units[subject]))
             outcomes.append(outcome)
             values = np.array([typical]) if scope == "corpus" else excess[self.members(subject)]
             if not slopes.enough[subject] or np.isnan(values).all():
@@ -156,9 +146,7 @@ def testable_words(comparison: Comparison) -> np.ndarray:
     """The numbers of the words with uses enough for a test, rarest first."""
     enough = comparison.question.rules.min_occurrences
     last = comparison.counts(len(comparison.periods) - 1)
-    sides = (
-        comparison.totals // 2 if comparison.question.trend else np.minimum(last, comparison.totals - last)
-    )
+    sides = comparison.totals // 2 if comparison.question.trend else np.minimum(last, comparison.totals - last)
     numbers = np.flatnonzero(sides >= enough)
     return numbers[np.argsort(comparison.totals[numbers], kind="stable")]
 
@@ -166,9 +154,7 @@ def testable_words(comparison: Comparison) -> np.ndarray:
 def reference_words(comparison: Comparison) -> list[str]:
     """Up to a thousand words across the range of frequency, less the commonest, which cost the most."""
     concept_words = {word for words in comparison.question.concepts.values() for word in words}
-    numbers = np.array(
-        [n for n in testable_words(comparison) if comparison.words[n] not in concept_words], int
-    )
+    numbers = np.array([n for n in testable_words(comparison) if comparison.words[n] not in concept_words], int)
     numbers = numbers[:: max(1, round(len(numbers) / _REFERENCE_WORDS))]
     affordable = np.searchsorted(np.cumsum(comparison.totals[numbers]), _REFERENCE_USES)
     return [comparison.words[number] for number in numbers[: max(affordable, 20)]]

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import chdtrc, chdtri
 
-from monitor.changes.slope import Layout
+from monitor.changes.slope import Layout, undo_drag
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,9 @@ def meaning_test(companies: list[Company], layout: Layout) -> Shift:
         times = layout.times[layout.period_of_unit[company.unit]]
         times = times - times @ company.uses / company.uses.sum()
         mean = company.sums.sum(axis=0) / company.uses.sum()
-        residuals.append(company.sums - company.uses[:, None] * mean)
-        pulls.append(residuals[-1] * times[:, None])
+        residual = company.sums - company.uses[:, None] * mean
+        pulls.append(residual * times[:, None])
+        residuals.append(residual * undo_drag(company.uses / company.uses.sum())[:, None])
         leverage += company.uses @ times**2
         typical += company.uses.sum() * mean @ mean
     unit = np.concatenate([company.unit for company in companies])

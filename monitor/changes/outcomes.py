@@ -52,14 +52,10 @@ def settle(outcomes: list[Outcome], rate: float, family_size: int | None = None)
     p = np.array([outcome.p_value for outcome in tested], np.float64)
     with_corpus = np.array([outcome.with_corpus for outcome in tested], bool)
     # One corpus-wide shift makes many small p-values. They must not lower the bar for the other words.
-    q = np.where(
-        with_corpus, benjamini_hochberg(p, size), benjamini_hochberg(np.where(with_corpus, 1, p), size)
-    )
+    q = np.where(with_corpus, benjamini_hochberg(p, size), benjamini_hochberg(np.where(with_corpus, 1, p), size))
     for outcome, q_value in zip(tested, q.tolist(), strict=True):
         outcome.q_value = q_value
-        outcome.verdict = (
-            "no_evidence" if q_value > rate else "corpus_wide" if outcome.with_corpus else "changed"
-        )
+        outcome.verdict = "no_evidence" if q_value > rate else "corpus_wide" if outcome.with_corpus else "changed"
         outcome.detectable = outcome.detectable_at(rate / size) if outcome.detectable_at else None
     return rate * max(1, sum(outcome.verdict == "changed" for outcome in tested)) / size
 
@@ -74,9 +70,7 @@ def detectable_slope(error: float, one_use: float, level: float) -> float:
     return max(z * error, z * z * one_use)
 
 
-def fit_shift(
-    effect: np.ndarray, error: np.ndarray, rate: np.ndarray, intercept: bool
-) -> tuple[float, float]:
+def fit_shift(effect: np.ndarray, error: np.ndarray, rate: np.ndarray, intercept: bool) -> tuple[float, float]:
     """A corpus-wide shift moves each word in proportion to the rate of concept words near it.
 
     Returns the constant and slope of that line, fitted by precision.

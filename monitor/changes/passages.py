@@ -73,9 +73,7 @@ def _sentence(pieces: list[str], breaks: np.ndarray, number: int) -> list[str]:
     return [piece for piece in pieces[first : last + 1] if piece != PARAGRAPH]
 
 
-def _excerpt(
-    sentence: list[str], word: str, repeats: int, roles: dict[str, str], rules: Rules
-) -> dict[str, Any]:
+def _excerpt(sentence: list[str], word: str, repeats: int, roles: dict[str, str], rules: Rules) -> dict[str, Any]:
     """The part of a sentence around one use of `word`, which has `repeats` uses before it."""
     spans = _token_spans(sentence, rules)
     own = [first for token, first, _ in spans if token == word] or [0]
@@ -97,21 +95,16 @@ def _excerpt(
 def _token_spans(sentence: list[str], rules: Rules) -> list[tuple[str, int, int]]:
     """Each token after phrases and merges, with the first and last chunk that it comes from."""
     merges = dict(rules.merges)
-    phrases = {
-        tuple(merges.get(part, part) for part in phrase.split("_")): phrase for phrase in rules.phrases
-    }
+    phrases = {tuple(merges.get(part, part) for part in phrase.split("_")): phrase for phrase in rules.phrases}
     lengths = sorted(set(map(len, phrases)), reverse=True)
     pieces = [(form, at) for at, piece in enumerate(sentence) for form in chunk_tokens(piece)]
     words = [
-        form.replace("-", "_") if form.replace("-", "_") in rules.phrases else identity(form)
-        for form, _ in pieces
+        form.replace("-", "_") if form.replace("-", "_") in rules.phrases else identity(form) for form, _ in pieces
     ]
     words = [merges.get(word, word) for word in words]
     spans, at = [], 0
     while at < len(words):
-        length = next(
-            (n for n in lengths if at + n <= len(words) and tuple(words[at : at + n]) in phrases), 1
-        )
+        length = next((n for n in lengths if at + n <= len(words) and tuple(words[at : at + n]) in phrases), 1)
         token = phrases[tuple(words[at : at + length])] if length > 1 else words[at]
         spans.append((merges.get(token, token), pieces[at][1], pieces[at + length - 1][1]))
         at += length

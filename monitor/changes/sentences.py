@@ -11,9 +11,7 @@ def headline(row: dict[str, Any], contrast: Contrast | None) -> str:
         "group": f"The list '{row['word_group']}'",
         "corpus": "The text as a whole",
     }[row["scope"]]
-    when = (
-        f"over time, most clearly from {row['period']}" if row["test"] == "trend" else f"in {row['period']}"
-    )
+    when = f"over time, most clearly from {row['period']}" if row["test"] == "trend" else f"in {row['period']}"
     if contrast is None:
         return f"{subject} came to be used differently {when}"
     if row["effect"] > 0 or len(contrast.others) == 1:
@@ -24,22 +22,18 @@ def headline(row: dict[str, Any], contrast: Contrast | None) -> str:
 def detail(row: dict[str, Any], evidence: dict[str, Any], before: str, after: str) -> str:
     if row["lens"] == "direct":
         rates = (
-            f"{concept} words went from {old:.1f} to {new:.1f}"
-            for concept, (old, new) in evidence["rates"].items()
+            f"{concept} words went from {old:.1f} to {new:.1f}" for concept, (old, new) in evidence["rates"].items()
         )
         near = "any word" if row["scope"] == "corpus" else "it" if row["scope"] == "word" else "its words"
         return f"Near every 100 uses of {near}, {_joined(list(rates))} ({before} against {after})."
     parts = []
     for adverb, rose in (("more", True), ("less", False)):
-        words = [
-            word for word in evidence["context_words"] if (word["rate_after"] > word["rate_before"]) == rose
-        ]
+        words = [word for word in evidence["context_words"] if (word["rate_after"] > word["rate_before"]) == rose]
         if words:
-            parts.append(
-                f"{adverb} often near " + _joined([f"'{word['context_word']}'" for word in words[:3]])
-            )
+            parts.append(f"{adverb} often near " + _joined([f"'{word['context_word']}'" for word in words[:3]]))
     subject = {"word": "it stands", "group": "its words stand", "corpus": "words stand"}[row["scope"]]
-    return f"Compared with {before}, {subject} {', and '.join(parts) or 'among other words'}."
+    lean = "The words around lean more that way: compared" if row["lens"] == "thematic" else "Compared"
+    return f"{lean} with {before}, {subject} {', and '.join(parts) or 'among other words'}."
 
 
 def span(labels: list[str]) -> str:

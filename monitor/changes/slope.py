@@ -4,9 +4,11 @@ Units, not uses, are the evidence. With N a unit's uses, S their summed score, R
 x the unit's time, centred with weights N:
 
     effect   = sum(x R) / sum(N x^2)
-    variance = max(sum over clusters of (sum x R)^2, sum(R^2) sum(N x^2) / sum(N)) / sum(N x^2)^2
+    variance = max(sum over clusters of (sum x R)^2, sum(R^2 / (1 - h)) sum(N x^2) / sum(N)) / sum(N x^2)^2
 
 Either variance alone is too small by chance when one side has few units; the larger is not.
+h is the unit's share of the uses: a unit with most of them drags the mean onto itself, and would
+otherwise make all the others look changed.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -82,6 +84,7 @@ def slope_test(
     for tally in parts():
         residual = tally.scores - tally.uses[:, None] * mean[tally.subject]
         pull = residual * times[tally.subject, layout.period_of_unit[tally.unit]][:, None]
+        residual *= undo_drag(tally.uses / all_uses[tally.subject])[:, None]
         spread.add(tally.unit, tally.subject, residual, pull)
         for number, members in enumerate(lists):
             inside = np.isin(tally.subject, members)
@@ -106,7 +109,11 @@ def slope_test(
         p = np.where(varies, 2 * ndtr(-np.abs(effect) / error), 1)
     split = _best_split(uses, residuals * np.sign(effect)[:, None, :], allowed)
     units = spread.first_seen.sum(axis=1)
-    return Slopes(effect, error, p, mean, split, allowed.any(axis=1), units, all_uses, leverage)
+    return Slopes(effect, error, p, mean, split, np.asarray(allowed.any(axis=1)), units, all_uses, leverage)
+
+
+def undo_drag(share_of_uses: np.ndarray) -> np.ndarray:
+    return 1 / np.sqrt(np.maximum(1 - share_of_uses, 1e-6))
 
 
 def sum_by(keys: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -142,7 +149,7 @@ class _Spread:
         self.first_seen, self.last_seen = np.zeros((2, subjects, len(layout.times)), np.int64)
         # Clusters of several units wait here, by cluster and subject, until all their units are in.
         nothing = np.zeros(0, np.int64)
-        self._waiting = (nothing, np.zeros((0, scores)), nothing, nothing)
+        self._waiting: tuple[np.ndarray, ...] = (nothing, np.zeros((0, scores)), nothing, nothing)
 
     def add(self, unit: np.ndarray, subject: np.ndarray, residual: np.ndarray, pull: np.ndarray) -> None:
         self.squares += column_sums(subject, residual**2, self._subjects)

@@ -12,7 +12,7 @@ from monitor.errors import InputError, suggestion
 _TEXT_NAMES = (
     "text",
     "content|body|full.?text|article|transcript|speech|.*[ _]text|.*[ _]body",
-    "extract|message|review|comment|post|tweet|selftext",
+    "extract|message|review|comment|tweet|selftext",
     "abstract|description|summary",
 )
 _DATE_NAMES = (
@@ -42,9 +42,7 @@ def normal(name: Any) -> str:
 
 def is_header(cells: Iterable[Any], source: Source) -> bool:
     names = list(map(normal, cells))
-    has_text = (
-        all(normal(name) in names for name in source.text) if source.text else _named(names, _TEXT_NAMES)
-    )
+    has_text = all(normal(name) in names for name in source.text) if source.text else _named(names, _TEXT_NAMES)
     has_date = normal(source.date) in names if source.date else _named(names, _DATE_NAMES)
     return bool(has_text and has_date)
 
@@ -56,9 +54,7 @@ def find_columns(sample: Sequence[dict[str, Any]], source: Source, place: str) -
     for key, name in given:
         if normal(name) not in names:
             raise NotATable(f"{place} has no column '{name}' (set as `{key}`). {suggestion(name, names)}")
-    text = list(map(normal, source.text)) or [
-        _only("text", _named(names, _TEXT_NAMES) or _prose(sample), names, place)
-    ]
+    text = list(map(normal, source.text)) or [_only("text", _named(names, _TEXT_NAMES) or _prose(sample), names, place)]
     date = normal(source.date) or _only("date", _named(names, _DATE_NAMES), names, place)
     return Columns(tuple(text), date, normal(source.id) or None)
 
@@ -87,6 +83,4 @@ def _only(key: str, matches: list[str], names: list[str], place: str) -> str:
         return matches[0]
     listed = ", ".join(name[:40] for name in (matches or names)[:25])
     cause = f"several columns could hold the {key}" if matches else f"no {key} column was found among"
-    raise NotATable(
-        f'{place}: {cause}: {listed}. Name it with {key} = "..." in [[sources]] (for init, --{key}).'
-    )
+    raise NotATable(f'{place}: {cause}: {listed}. Name it with {key} = "..." in [[sources]] (for init, --{key}).')

@@ -29,9 +29,7 @@ _MAIL_ZONES = {
 }
 _ZONES = {name: hours * 3600 for name, hours in (_MAIL_ZONES | {"CET": 1, "CEST": 2}).items()}
 
-_MONTH = (
-    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
-)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 _YEAR = r"(?:1\d|20)\d\d"
 _IN_PATHS = [  # the most precise first
     rf"({_YEAR})[-_./](\d\d?)[-_./](\d\d?)",
@@ -53,9 +51,7 @@ class BadDate(ValueError):
 class DateReader:
     """Reads one column. `columns` supplies values to look through if day and month order comes up."""
 
-    def __init__(
-        self, place: str, date_format: str | None, columns: Callable[[], Iterable[Iterable[Any]]]
-    ) -> None:
+    def __init__(self, place: str, date_format: str | None, columns: Callable[[], Iterable[Iterable[Any]]]) -> None:
         self._place, self._format, self._columns = place, date_format, columns
         self._day_first: bool | None = None
 
@@ -92,9 +88,7 @@ class DateReader:
 
     def _in_words(self, text: str) -> str:
         numeric = _DAY_AND_MONTH.match(text)
-        day_first = bool(
-            numeric and numeric[1].lstrip("0") != numeric[2].lstrip("0") and self._settle_order(text)
-        )
+        day_first = bool(numeric and numeric[1].lstrip("0") != numeric[2].lstrip("0") and self._settle_order(text))
         # dateutil reads GMT+2 as POSIX does, as two hours behind; people mean ahead.
         text = re.sub(r"\b(?:GMT|UTC) ?(?=[+-]\d)| ?\([A-Za-z ]+\)$", "", text)
         with warnings.catch_warnings():
@@ -120,9 +114,7 @@ class DateReader:
         if self._day_first is None:
             orders = next(filter(None, map(_orders_shown, self._columns())), set())
             if len(orders) != 1:
-                cause = (
-                    "mixes day-first and month-first dates" if orders else "does not show which comes first"
-                )
+                cause = "mixes day-first and month-first dates" if orders else "does not show which comes first"
                 raise InputError(
                     f"{self._place}: '{text}' could be day/month or month/day, and the column {cause}. "
                     'Set `date_format` in [[sources]], such as "%d/%m/%Y" or "%m/%d/%Y".'
@@ -135,14 +127,10 @@ def date_in_path(path: str, date_format: str | None) -> str | None:
     """The part of a file's path that spells a date. Several different ones are returned together."""
     if date_format:
         parts = re.split("(%.)", date_format)
-        pattern = "".join(
-            _FORMAT_CODES.get(part, r"\d\d?") if part[:1] == "%" else re.escape(part) for part in parts
-        )
+        pattern = "".join(_FORMAT_CODES.get(part, r"\d\d?") if part[:1] == "%" else re.escape(part) for part in parts)
         return next(reversed(re.findall(rf"(?<!\d){pattern}(?!\d)", path, re.IGNORECASE)), None)
     for pattern in _IN_PATHS:
-        found = {
-            "-".join(match.groups()) for match in re.finditer(rf"(?<!\d){pattern}(?!\d)", path, re.IGNORECASE)
-        }
+        found = {"-".join(match.groups()) for match in re.finditer(rf"(?<!\d){pattern}(?!\d)", path, re.IGNORECASE)}
         if len(found) > 1:
             raise BadDate(f"the path holds several dates ({', '.join(sorted(found))}); set `date_format`")
         if found:
@@ -152,13 +140,9 @@ def date_in_path(path: str, date_format: str | None) -> str | None:
 
 def _orders_shown(values: Iterable[Any]) -> set[bool]:
     """True for each value that must be day first, and False for each that must be month first."""
-    matches = filter(
-        None, (_DAY_AND_MONTH.match(value.strip()) for value in values if isinstance(value, str))
-    )
+    matches = filter(None, (_DAY_AND_MONTH.match(value.strip()) for value in values if isinstance(value, str)))
     pairs = ((int(match[1]), int(match[2])) for match in matches)
-    return {
-        first > second for first, second in pairs if 0 < min(first, second) <= 12 < max(first, second) <= 31
-    }
+    return {first > second for first, second in pairs if 0 < min(first, second) <= 12 < max(first, second) <= 31}
 
 
 def _by_format(text: str, date_format: str) -> str:

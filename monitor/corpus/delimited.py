@@ -30,9 +30,7 @@ def read_delimited(stream: IO[str], place: str, is_header: Callable[[list[str]],
         (
             number,
             separator,
-            next(
-                csv.reader([line[:100_000].replace("\0", "")], delimiter=separator, skipinitialspace=True), []
-            ),
+            next(csv.reader([line[:100_000].replace("\0", "")], delimiter=separator, skipinitialspace=True), []),
         )
         for number, line in enumerate(top)
         for separator in sorted(_SEPARATORS, key=line.count, reverse=True)

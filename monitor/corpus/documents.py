@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -17,7 +18,7 @@ from monitor.corpus import limits
 from monitor.corpus.columns import Columns, NotATable, find_columns, normal
 from monitor.corpus.dates import BadDate, DateReader
 from monitor.corpus.files import File
-from monitor.corpus.formats import format_of, read_rows
+from monitor.corpus.formats import FORMATS, format_of, read_rows
 from monitor.corpus.rows import Row
 from monitor.corpus.tokens import lacks_spaces
 from monitor.errors import InputError
@@ -57,9 +58,22 @@ class Rejection:
 Item = Document | Rejection
 
 
-def read_file(file: File, source: Source, siblings: Sequence[File]) -> Iterator[Item]:
+@dataclass(frozen=True)
+class Siblings:
+    """All the files of a source."""
+
+    files: Sequence[File]
+
+    @cached_property
+    def mostly_dated_texts(self) -> bool:
+        kinds = [(FORMATS.get(member.suffix), member.name) for file in self.files for member in file.members()]
+        dated = sum(kind == "text" and bool(re.search(r"\d{4}", name)) for kind, name in kinds)
+        return dated > sum(kind not in ("text", None) for kind, _ in kinds)
+
+
+def read_file(file: File, source: Source, siblings: Siblings) -> Iterator[Item]:
     """The documents of a file, or of every file in a zip. `siblings` can settle day and month order."""
-    shared_dates = DateReader(file.name, source.date_format, lambda: [_date_values(siblings, source)])
+    shared_dates = DateReader(file.name, source.date_format, lambda: [_date_values(siblings.files, source)])
     with _read_errors(file.name):
         for member in file.members():
             try:
@@ -69,14 +83,16 @@ def read_file(file: File, source: Source, siblings: Sequence[File]) -> Iterator[
                 yield Rejection(clean(member.name), None, str(error), whole_file=True)
 
 
-def _read_member(
-    file: File, source: Source, siblings: Sequence[File], shared_dates: DateReader
-) -> Iterator[Item]:
+def _read_member(file: File, source: Source, siblings: Siblings, shared_dates: DateReader) -> Iterator[Item]:
     kind = format_of(file, source)
+    if kind != "text" and not source.format and siblings.mostly_dated_texts:
+        raise NotATable(
+            f"{file.name} lies among dated text files, and is taken to describe them. To read it, give it its own source."
+        )
     if kind in ("text", "feed"):
         source = source.model_copy(update={"id": source.id or "id"})
     dates = DateReader(
-        file.name, source.date_format, lambda: (_date_values(f, source) for f in ([file], siblings))
+        file.name, source.date_format, lambda: (_date_values(f, source) for f in ([file], siblings.files))
     )
     for item in read_table(
         read_rows(file, source), source, clean(file.name), shared_dates if kind == "text" else dates
@@ -190,9 +206,7 @@ def _read_errors(place: str) -> Iterator[None]:
     try:
         yield
     except UnicodeError:
-        raise InputError(
-            f"{place} is not all in one encoding. Save it as UTF-8, or set `encoding`."
-        ) from None
+        raise InputError(f"{place} is not all in one encoding. Save it as UTF-8, or set `encoding`.") from None
     except (
         OSError,
         EOFError,

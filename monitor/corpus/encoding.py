@@ -14,9 +14,7 @@ def encoding_of(sample: bytes, place: str) -> str:
         sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10.0, preemptive_behaviour=False
     ).best()
     if match is None:
-        raise InputError(
-            f"{place} is not UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or set `encoding`."
-        )
+        raise InputError(f"{place} is not UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or set `encoding`.")
     return "utf-8-sig" if match.encoding == "utf_8" else match.encoding
 
 

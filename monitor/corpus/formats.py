@@ -25,7 +25,7 @@ FORMATS = {
     ".json": "json",
     ".xlsx": "xlsx",
 }
-_SUPPORTED = (
+SUPPORTED = (
     "The formats supported are CSV, TSV, JSON, JSON Lines, Parquet, xlsx, plain text (.txt), RSS and Atom, "
     "also inside gz, bz2, xz or zip. Convert it, or set `format` if only its name is unusual."
 )
@@ -35,7 +35,7 @@ _BLOCK_TAGS = ["p", "div", "li", "tr", "blockquote", "pre", "figcaption", "h1", 
 def format_of(file: File, source: Source) -> str:
     if kind := source.format or FORMATS.get(file.suffix):
         return kind
-    raise NotATable(f"{file.name} is not in a format that can be read. {_SUPPORTED}")
+    raise NotATable(f"{file.name} is not in a format that can be read. {SUPPORTED}")
 
 
 def read_rows(file: File, source: Source) -> Iterator[Row]:
@@ -69,9 +69,7 @@ def _json(file: File, source: Source) -> Iterator[Row]:
     try:
         found = json.loads(text, strict=False)
     except RecursionError:
-        raise InputError(
-            f"{file.name} is nested deeper than the limit of {limits.JSON_DEPTH} levels."
-        ) from None
+        raise InputError(f"{file.name} is nested deeper than the limit of {limits.JSON_DEPTH} levels.") from None
     except json.JSONDecodeError as error:
         if error.msg != "Extra data":
             raise InputError(f"{file.name}, line {error.lineno}: not valid JSON ({error.msg}).") from None
@@ -83,14 +81,10 @@ def _json(file: File, source: Source) -> Iterator[Row]:
 def _records_in(found: Any, source: Source) -> list[Any]:
     if not isinstance(found, dict):
         return found if isinstance(found, list) else [found]
-    if is_header(
-        [name for name, cell in record_row(0, found).cells.items() if not isinstance(cell, list)], source
-    ):
+    if is_header([name for name, cell in record_row(0, found).cells.items() if not isinstance(cell, list)], source):
         return [found]
     inner = [_records_in(value, source) for value in found.values() if isinstance(value, dict | list)]
-    tables = [
-        rows for rows in inner if any(is_header(record_row(0, row).cells, source) for row in rows[:1000])
-    ]
+    tables = [rows for rows in inner if any(is_header(record_row(0, row).cells, source) for row in rows[:1000])]
     return list(chain.from_iterable(tables)) or max(inner, key=len, default=[found])
 
 
@@ -113,23 +107,17 @@ def _xlsx(file: File, source: Source) -> Iterator[Row]:
 
     with file.archive() as archive:
         if "xl/workbook.xml" not in archive.namelist():
-            raise NotATable(f"{file.name} is not an xlsx workbook. {_SUPPORTED}")
+            raise NotATable(f"{file.name} is not an xlsx workbook. {SUPPORTED}")
     with file.opener() as stream:
         book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
         if source.sheet and source.sheet not in book.sheetnames:
-            raise InputError(
-                f"{file.name} has no sheet '{source.sheet}'. {suggestion(source.sheet, book.sheetnames)}"
-            )
+            raise InputError(f"{file.name} has no sheet '{source.sheet}'. {suggestion(source.sheet, book.sheetnames)}")
         sheets = [book[source.sheet]] if source.sheet else book.worksheets
         for sheet in sheets:
             sheet.reset_dimensions()  # some programs record a wrong size, which would cut the sheet short
         tops = [(sheet, list(islice(sheet.values, HEADER_WITHIN))) for sheet in sheets]
-        headers = [
-            (sheet, top, [n for n, row in enumerate(top) if is_header(row, source)]) for sheet, top in tops
-        ]
-        fallback = [
-            (sheet, top, [n for n, row in enumerate(top) if sum(map(bool, row)) > 1]) for sheet, top in tops
-        ]
+        headers = [(sheet, top, [n for n, row in enumerate(top) if is_header(row, source)]) for sheet, top in tops]
+        fallback = [(sheet, top, [n for n, row in enumerate(top) if sum(map(bool, row)) > 1]) for sheet, top in tops]
         for sheet, top, (at, *_) in [h for h in headers if h[2]] or [h for h in fallback if h[2]][:1]:
             padded = ((*row, *[None] * (len(top[at]) - len(row))) for row in sheet.values)
             yield from table_rows(top[at], islice(enumerate(padded, 1), at + 1, None), file.name)
@@ -145,9 +133,7 @@ def _text(file: File, source: Source) -> Iterator[Row]:
         yield Row(None, problem=str(error).rstrip("."))
         return
     if date is None:
-        yield Row(
-            None, problem='no date in the file\'s name or folder (if it is a table, set format = "csv")'
-        )
+        yield Row(None, problem='no date in the file\'s name or folder (if it is a table, set format = "csv")')
         return
     folder, _, name = file.name.rpartition("/")
     yield Row(None, {"text": text, "date": date, "id": file.name, "file": name, "folder": folder})
@@ -162,16 +148,14 @@ def _feed(file: File, source: Source) -> Iterator[Row]:
         raise InputError(f"{file.name} is over the limit of {limits.FEED_BYTES // 2**20} MB for a feed.")
     feed = feedparser.parse(io.BytesIO(data.lstrip()))
     if not feed.get("version"):
-        raise NotATable(f"{file.name} is not an RSS or Atom feed. {_SUPPORTED}")
+        raise NotATable(f"{file.name} is not an RSS or Atom feed. {SUPPORTED}")
     for number, entry in enumerate(feed.entries, 1):
         moment = entry.get("published_parsed") or dict(entry).get("updated_parsed")
         title = _plain(entry.get("title_detail"))
         content = _plain((entry.get("content") or [entry.get("summary_detail")])[0])
         cells = {
             "text": f"{title}\n\n{content}",
-            "date": datetime(*moment[:5], min(moment[5], 59), tzinfo=UTC)
-            if moment
-            else entry.get("published"),
+            "date": datetime(*moment[:6]).replace(tzinfo=UTC) if moment else entry.get("published"),
             "id": entry.get("id") or entry.get("link") or title,
             "title": title,
             "content": content,

@@ -95,7 +95,5 @@ def _merges(merge: Mapping[str, Sequence[str]]) -> tuple[tuple[str, str], ...]:
     for head, forms in merge.items():
         for form in forms:
             if into.setdefault(_join(form), _join(head)) != _join(head):
-                raise SettingsError(
-                    f"merge.{head}: '{form}' is in another [merge] entry too. Keep it in one."
-                )
+                raise SettingsError(f"merge.{head}: '{form}' is in another [merge] entry too. Keep it in one.")
     return tuple(sorted(pair for pair in into.items() if pair[0] != pair[1]))

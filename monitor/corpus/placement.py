@@ -18,9 +18,7 @@ def selector(source: Source) -> str:
 
 
 def passes_filter(source: Source, fields: Mapping[str, str]) -> bool:
-    return all(
-        normal(fields.get(normal(name))) in map(normal, wanted) for name, wanted in source.where.items()
-    )
+    return all(normal(fields.get(normal(name))) in map(normal, wanted) for name, wanted in source.where.items())
 
 
 class Placement:

@@ -27,9 +27,7 @@ def record_row(line: int, record: Any) -> Row:
         return Row(line, problem=f"nested deeper than the limit of {limits.JSON_DEPTH} levels")
 
 
-def table_rows(
-    header: Sequence[Any], lines: Iterable[tuple[int, Sequence[Any]] | Row], place: str
-) -> Iterator[Row]:
+def table_rows(header: Sequence[Any], lines: Iterable[tuple[int, Sequence[Any]] | Row], place: str) -> Iterator[Row]:
     """Rows under a header. Empty rows and repeats of the header are no data."""
     names = list(map(normal, header))
     width = max((position + 1 for position, name in enumerate(names) if name), default=0)

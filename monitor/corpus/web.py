@@ -3,7 +3,6 @@
 import json
 import time
 from dataclasses import replace
-from functools import partial
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -23,7 +22,7 @@ def fetch(written: str, last_stamp: str | None, folder: Path) -> File:
     """Download into `folder`. If the server says that nothing changed, the file keeps `last_stamp`."""
     url, target = expand(written), folder / "download"
     name = redact(unquote(PurePosixPath(urlsplit(url).path).name)) or "feed"
-    file = File(name, 0, last_stamp, partial(target.open, "rb"))
+    file = File(name, 0, last_stamp, lambda: target.open("rb"))
     headers = {"User-Agent": "corpus-monitor"} | json.loads(last_stamp or "{}")
     try:
         with requests.get(url, headers=headers, stream=True, timeout=limits.HTTP_SECONDS) as response:
@@ -37,14 +36,10 @@ def fetch(written: str, last_stamp: str | None, folder: Path) -> File:
             size = _save(response, target, FORMATS.get(file.suffix) == "feed", redact(written))
     except requests.RequestException as error:
         cause = (
-            f"no answer in {limits.HTTP_SECONDS} seconds"
-            if isinstance(error, requests.Timeout)
-            else "no connection"
+            f"no answer in {limits.HTTP_SECONDS} seconds" if isinstance(error, requests.Timeout) else "no connection"
         )
         raise InputError(f"{redact(written)} could not be fetched ({cause}). Check the address.") from None
-    conditions = {
-        ask: response.headers[told] for told, ask in _CONDITIONS.items() if told in response.headers
-    }
+    conditions = {ask: response.headers[told] for told, ask in _CONDITIONS.items() if told in response.headers}
     return replace(file, size=size, stamp=json.dumps(conditions) if conditions else None)
 
 

@@ -47,20 +47,14 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator["Session"]:
         """Every read inside sees one state of the database."""
-        engine = (
-            self.engine
-            if self.is_sqlite
-            else self.engine.execution_options(isolation_level="REPEATABLE READ")
-        )
+        engine = self.engine if self.is_sqlite else self.engine.execution_options(isolation_level="REPEATABLE READ")
         with translated(self.url), engine.begin() as connection:
             yield Session(connection, self.corpus, self._metadata)
 
     @contextmanager
     def locked(self, patience: float = _LOCK_PATIENCE) -> Iterator[None]:
         """Hold this corpus's lock, which dies with the process."""
-        busy = AlreadyRunning(
-            f"Another run of '{self.corpus}' is already in progress, so this one stops here."
-        )
+        busy = AlreadyRunning(f"Another run of '{self.corpus}' is already in progress, so this one stops here.")
         key = text_digest(self.corpus)[:15]
         if self.is_sqlite:
             from filelock import FileLock, Timeout
@@ -99,13 +93,15 @@ class Session:
         return self._metadata.tables[name]
 
     def matching(self, table: sa.Table, **equal: Any) -> sa.ColumnElement[bool]:
-        return sa.and_(
-            table.c.corpus == self.corpus, *(table.c[name] == value for name, value in equal.items())
-        )
+        return sa.and_(table.c.corpus == self.corpus, *(table.c[name] == value for name, value in equal.items()))
 
     def select(self, name: str, **equal: Any) -> list[Row]:
         table = self.table(name)
         return self.rows(sa.select(table).where(self.matching(table, **equal)))
+
+    def count(self, name: str, **equal: Any) -> int:
+        table = self.table(name)
+        return self.connection.execute(sa.select(sa.func.count()).where(self.matching(table, **equal))).scalar_one()
 
     def rows(self, query: sa.Select[Any]) -> list[Row]:
         return [dict(row) for row in self.connection.execute(query).mappings()]

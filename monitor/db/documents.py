@@ -23,9 +23,7 @@ def add_texts(session: Session, texts: dict[str, str]) -> None:
             sa.select(table.c.text_digest).where(session.matching(table), table.c.text_digest.in_(texts))
         )
     )
-    session.insert(
-        "texts", ({"text_digest": key, "text": text} for key, text in texts.items() if key not in known)
-    )
+    session.insert("texts", ({"text_digest": key, "text": text} for key, text in texts.items() if key not in known))
 
 
 def update(session: Session, rows: list[Row]) -> None:
@@ -43,9 +41,7 @@ def place_again(session: Session, place: Callable[[Row], Row]) -> None:
     rows = session.rows(page)
     while rows:
         update(session, [placed for row in rows if (placed := row | place(row)) != row])
-        rows = session.rows(
-            page.where(sa.tuple_(table.c.source, table.c.key) > (rows[-1]["source"], rows[-1]["key"]))
-        )
+        rows = session.rows(page.where(sa.tuple_(table.c.source, table.c.key) > (rows[-1]["source"], rows[-1]["key"])))
 
 
 def prune(session: Session, source: str, ingest: int) -> int:
@@ -70,22 +66,16 @@ def forget_unused_texts(session: Session) -> None:
 
 def count_by(session: Session, column: str) -> dict[Any, int]:
     table = session.table("documents")
-    query = (
-        sa.select(table.c[column], sa.func.count()).where(session.matching(table)).group_by(table.c[column])
-    )
-    return {value: count for value, count in session.connection.execute(query)}
+    query = sa.select(table.c[column], sa.func.count()).where(session.matching(table)).group_by(table.c[column])
+    return dict(session.connection.execute(query).all())
 
 
 def of_period(session: Session, period_start: str) -> list[tuple[str, str, str, str]]:
     """Each document's text digest, date, cluster and source, in an order that follows from those alone."""
     table = session.table("documents")
-    query = sa.select(
-        table.c.text_digest, table.c.date, sa.func.coalesce(table.c.cluster, ""), table.c.source
-    )
+    query = sa.select(table.c.text_digest, table.c.date, sa.func.coalesce(table.c.cluster, ""), table.c.source)
     return sorted(
-        map(
-            tuple, session.connection.execute(query.where(session.matching(table, period_start=period_start)))
-        )
+        map(tuple, session.connection.execute(query.where(session.matching(table, period_start=period_start))))
     )
 
 
@@ -95,7 +85,7 @@ def texts(session: Session, digests: Sequence[str]) -> Iterator[str]:
         query = sa.select(table.c.text_digest, table.c.text).where(
             session.matching(table), table.c.text_digest.in_(batch)
         )
-        found = {digest: text for digest, text in session.connection.execute(query)}
+        found = dict(session.connection.execute(query).all())
         yield from map(found.__getitem__, batch)
 
 

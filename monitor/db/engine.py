@@ -71,6 +71,4 @@ def _leave_transactions_to_us(connection: Any, _: Any) -> None:
 
 def _begin(connection: sa.Connection) -> None:
     # A transaction that reads first and writes later fails at once if another has written meanwhile.
-    connection.exec_driver_sql(
-        "BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN"
-    )
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")

@@ -49,16 +49,12 @@ def frames(workspace: Workspace, periods: Sequence[StoredPeriod]) -> list[Frame]
     return found
 
 
-def read_halves(
-    workspace: Workspace, period: StoredPeriod, rows: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def read_halves(workspace: Workspace, period: StoredPeriod, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For rows of the period's model: the mean of the halves' unit vectors, and the distance between halves.
 
     The mean distance between two periods' half-models is one minus the dot product of those means.
     """
-    return take(workspace.read(period.turn, "half_mean"), rows), take(
-        workspace.read(period.turn, "noise"), rows
-    )
+    return take(workspace.read(period.turn, "half_mean"), rows), take(workspace.read(period.turn, "noise"), rows)
 
 
 def _half_summary(workspace: Workspace, space: Space, halves: tuple[tuple[str, str], ...]) -> Members:

@@ -49,9 +49,7 @@ def train(workspace: Workspace, tokens: Tokens, recipe: Recipe, half: Half | Non
     chosen = np.ones(len(stream.document_sizes), bool)
     min_count, seed = recipe.min_count, recipe.seed
     if half:
-        chosen = (
-            deal(read_units(workspace, half.units)[0], stream.document_sizes, seed, half.split) == half.side
-        )
+        chosen = deal(read_units(workspace, half.units)[0], stream.document_sizes, seed, half.split) == half.side
         min_count, seed = math.ceil(min_count / 2), (seed + 1 + 2 * half.split + half.side) % 2**32
     counts = np.zeros(len(stream.words), np.int64)
     for block in stream.blocks():

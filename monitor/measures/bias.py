@@ -29,7 +29,7 @@ def association(space: Space, words: Sequence[str]) -> np.ndarray:
 
 def axis(space: Space, vectors: np.ndarray, sides: Sides) -> np.ndarray:
     """The weighted sum of the concepts' mean vectors; NaN if a concept has no word here."""
-    return sum((weight * mean_vector(space, vectors, words) for words, weight in sides), np.float32(0))
+    return np.sum([weight * mean_vector(space, vectors, words) for words, weight in sides], axis=0)
 
 
 def mean_vector(space: Space, vectors: np.ndarray, words: Sequence[str]) -> np.ndarray:

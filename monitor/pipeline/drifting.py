@@ -16,7 +16,8 @@ from monitor.pipeline.series import neighbour_candidates
 from monitor.workspace import Members, Workspace
 
 REFERENCES = ("previous", "first")
-_LANDMARKS = 12
+_LABEL_ROOM = np.array([0.2, 0.07])  # shares of the width and height; a neighbour needs room for its name
+_LANDMARKS = 18
 _LANDMARKS_PER_PERIOD = 4
 Row = dict[str, Any]
 
@@ -37,9 +38,7 @@ def drift_metrics(bands: bool) -> list[str]:
     return ["displacement", "excess_displacement"] if bands else ["displacement"]
 
 
-def follow(
-    workspace: Workspace, periods: list[StoredPeriod], words: list[str], bands: bool, uses: int
-) -> Members:
+def follow(workspace: Workspace, periods: list[StoredPeriod], words: list[str], bands: bool, uses: int) -> Members:
     snapshots = [
         _snapshot(workspace, period, frame, words, uses)
         for period, frame in zip(periods, frames(workspace, periods), strict=True)
@@ -60,33 +59,21 @@ def follow(
     )
 
 
-def _snapshot(
-    workspace: Workspace, period: StoredPeriod, frame: Frame, words: list[str], uses: int
-) -> _Snapshot:
+def _snapshot(workspace: Workspace, period: StoredPeriod, frame: Frame, words: list[str], uses: int) -> _Snapshot:
     space, stream = load_space(workspace, period.model), Stream(workspace, period.tokens)
     rows, candidates = space.rows(words), neighbour_candidates(space, uses)
     aligned = space.units @ frame.rotation
     half_mean, noise = read_halves(workspace, period, np.arange(len(space.words)))
-    nearby = [
-        nearest(space.units, row, candidates, _LANDMARKS_PER_PERIOD) if row >= 0 else [] for row in rows
-    ]
-    neighbours = [
-        [(stream.spell(space.words[row]), aligned[row].copy()) for row, _ in found] for found in nearby
-    ]
+    nearby = [nearest(space.units, row, candidates, _LANDMARKS_PER_PERIOD) if row >= 0 else [] for row in rows]
+    neighbours = [[(stream.spell(space.words[row]), aligned[row].copy()) for row, _ in found] for found in nearby]
     turned = take(half_mean @ frame.rotation, rows)
     return _Snapshot(period.label, frame.chain, take(aligned, rows), turned, take(noise, rows), neighbours)
 
 
 def _distances(then: _Snapshot | None, now: _Snapshot, words: list[str], bands: bool) -> Iterator[Row]:
     if then is None or then.chain != now.chain:
-        gap = (
-            {"status": "alignment_failed", "compared_with": then.label}
-            if then
-            else {"status": "no_earlier_period"}
-        )
-        yield from (
-            gap | {"metric": metric, "word": word} for metric in drift_metrics(bands) for word in words
-        )
+        gap = {"status": "alignment_failed", "compared_with": then.label} if then else {"status": "no_earlier_period"}
+        yield from (gap | {"metric": metric, "word": word} for metric in drift_metrics(bands) for word in words)
         return
     floor = (then.noise + now.noise) / 2
     values = {
@@ -117,9 +104,13 @@ def _path(snapshots: list[_Snapshot], word: int) -> Iterator[Row]:
             for name, vector in each.neighbours[word][rank : rank + 1]:
                 if len(landmarks) < _LANDMARKS:
                     landmarks.setdefault(name, (each.label, vector))
-    points = flatten(
-        np.array([each.vectors[word] for each in seen]), np.array([v for _, v in landmarks.values()])
-    )
+    points = flatten(np.array([each.vectors[word] for each in seen]), np.array([v for _, v in landmarks.values()]))
     keys: list[Row] = [{"period": each.label} for each in seen]
     keys += [{"period": label, "neighbour": name} for name, (label, _) in landmarks.items()]
-    yield from (key | {"x": x, "y": y} for key, (x, y) in zip(keys, points.tolist(), strict=True))
+    shown = [0, len(seen) - 1]
+    for number, (key, (x, y)) in enumerate(zip(keys, points.tolist(), strict=True)):
+        if "neighbour" in key:
+            if (np.abs(points[shown] - points[number]) < _LABEL_ROOM * np.ptp(points, axis=0)).all(axis=1).any():
+                continue
+            shown.append(number)
+        yield key | {"x": x, "y": y}

@@ -52,9 +52,7 @@ class Findings:
         study = self.study
         subjects = [("word", word) for word in study.lexicon.tracked_tokens]
         subjects += [*(("group", name) for name in study.lexicon.lists), ("corpus", "")]
-        kinds: list[tuple[str, int | None]] = [
-            ("bias", number) for number in range(len(study.lexicon.contrasts))
-        ]
+        kinds: list[tuple[str, int | None]] = [("bias", number) for number in range(len(study.lexicon.contrasts))]
         kinds += [("drift", None)] if study.settings.training.splits else []
         for position, each in enumerate(study.periods):
             earlier = study.periods[:position]

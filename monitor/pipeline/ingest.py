@@ -96,9 +96,7 @@ def ingest_sources(
 
 def _require_documents(session: Session, counts: list[Counts]) -> None:
     statuses = documents.count_by(session, "status")
-    left_out = [
-        f"{statuses[key]:,} stored documents {why}" for key, why in _UNCOUNTED.items() if key in statuses
-    ]
+    left_out = [f"{statuses[key]:,} stored documents {why}" for key, why in _UNCOUNTED.items() if key in statuses]
     if unselected := sum(each.not_selected for each in counts):
         left_out.append(f"{unselected:,} rows do not match `where`")
     if "counted" not in statuses:
@@ -127,9 +125,7 @@ def _summary(counts: Counts, named: bool) -> str:
 
 
 def _frame_source(settings: Settings, name: str | None) -> str:
-    names = [
-        each.name for each in settings.sources if not (each.path or each.query) and name in (None, each.name)
-    ]
+    names = [each.name for each in settings.sources if not (each.path or each.query) and name in (None, each.name)]
     if len(names) != 1:
         raise InputError(
             'A DataFrame needs a [[sources]] entry with a name and no path, such as name = "notebook". '

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from monitor.config import Source
-from monitor.corpus.documents import Item, clean, read_file, read_records
+from monitor.corpus.documents import Item, Siblings, clean, read_file, read_records
 from monitor.corpus.files import locate
 from monitor.corpus.rows import Row, record_row, table_rows
 from monitor.db.engine import create_engine, parse_url
@@ -46,10 +46,10 @@ def open_inputs(source: Source, folder: Path, stamps: Mapping[str, str | None]) 
 
         with tempfile.TemporaryDirectory(prefix="monitor-") as downloads:
             file = fetch(source.path, stamps.get(WEB), Path(downloads))
-            yield [Input(WEB, file.stamp, partial(read_file, file, source, [file]))]
+            yield [Input(WEB, file.stamp, partial(read_file, file, source, Siblings([file])))]
     else:
-        files = locate(source.path or "", folder)
-        yield [Input(clean(file.name), file.stamp, partial(read_file, file, source, files)) for file in files]
+        siblings = Siblings(files := locate(source.path or "", folder))
+        yield [Input(clean(file.name), file.stamp, partial(read_file, file, source, siblings)) for file in files]
 
 
 def is_web(source: Source) -> bool:
@@ -68,9 +68,7 @@ def frame_input(frame: "pd.DataFrame", source: Source) -> Input:
 def _query_rows(source: Source, folder: Path) -> Iterator[Row]:
     url = parse_url(source.database or "", folder)
     if url.get_backend_name() == "sqlite" and not Path(str(url.database)).is_file():
-        raise InputError(
-            f"Source '{source.name}': there is no database at {url.database}. Correct `database`."
-        )
+        raise InputError(f"Source '{source.name}': there is no database at {url.database}. Correct `database`.")
     try:
         rows = read_only(create_engine(url), source.query or "")
         yield from table_rows(next(rows), enumerate(rows, 1), "The query")

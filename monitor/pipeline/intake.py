@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from monitor.config import Source
 from monitor.corpus.documents import NO_TEXT, Document, Item, Rejection
+from monitor.corpus.formats import SUPPORTED
 from monitor.corpus.periods import TooCoarse
 from monitor.corpus.placement import Placement, passes_filter, selector
 from monitor.db import documents
@@ -40,9 +41,7 @@ class Intake:
         self._settings = digest(source.model_dump(mode="json", exclude={"quiet_after"}), place.key)
         stored = session.select("files", source=source.name)
         self._stored = {row["location"]: row for row in stored}
-        self.stamps = (
-            {} if reread else {r["location"]: r["stamp"] for r in stored if r["settings"] == self._settings}
-        )
+        self.stamps = {} if reread else {r["location"]: r["stamp"] for r in stored if r["settings"] == self._settings}
         self.counts = Counts(source.name)
         self.changed = False
         self._examples: list[Rejection] = []
@@ -57,8 +56,9 @@ class Intake:
                 files.append(self._read(each))
         for location in self._stored.keys() - {each.location for each in inputs}:
             self._forget(location)
-        self._require_mostly_sound(files)
-        for example in self._examples[:_REJECTIONS_SHOWN]:
+        usable = sum(file["accepted"] for file in files) + self.counts.not_selected
+        require_mostly_sound(self._source, usable, sum(file["malformed"] for file in files), self._examples)
+        for example in self._examples:
             log.warning("Rejected %s", describe(example))
 
     def _forget(self, location: str) -> None:
@@ -76,10 +76,8 @@ class Intake:
             self.counts.rejected += len(rejections)
             file["accepted"] += len(batch) - len(rejections) - (self.counts.not_selected - unselected)
             file["malformed"] += sum(rejection.reason != NO_TEXT for rejection in rejections)
-            self._examples = sorted(self._examples + rejections, key=_least_telling)[:_REJECTIONS_SHOWN]
-            rows = (
-                {key: getattr(r, key) for key in ("file", "line", "reason", "content")} for r in rejections
-            )
+            self._examples = most_telling(self._examples + rejections)
+            rows = ({key: getattr(r, key) for key in ("file", "line", "reason", "content")} for r in rejections)
             self._session.insert("rejected", (origin | row for row in rows))
         self._session.insert("files", [file])
         return file
@@ -155,27 +153,28 @@ class Intake:
         self.changed |= not (old and (content | placed).items() <= old.items())
         return row | placed
 
-    def _require_mostly_sound(self, files: list[Row]) -> None:
-        good = sum(file["accepted"] for file in files) + self.counts.not_selected
-        bad = sum(file["malformed"] for file in files)
-        if self._examples and (bad > good or not good):
-            first = self._examples[0]
-            if first.whole_file:
-                raise InputError(first.reason)
-            raise InputError(
-                f"Source '{self._source.name}' is mostly unusable ({self.counts.rejected:,} rejected, {good:,} "
-                f"usable), so nothing was stored. The first: {describe(first)}."
-            )
+
+def require_mostly_sound(source: Source, usable: int, malformed: int, examples: list[Rejection]) -> None:
+    """Rows with no text are common in sound exports, so they are not among the malformed."""
+    if examples and (malformed > usable or not usable):
+        if examples[0].whole_file:
+            raise InputError(examples[0].reason)
+        raise InputError(
+            f"Source '{source.name}' is mostly unusable ({usable:,} usable rows), so nothing was stored. "
+            f"For example, {describe(examples[0])}."
+        )
+
+
+def most_telling(rejections: list[Rejection]) -> list[Rejection]:
+    """A few to show. A wrong format explains more than a bad row, and a bad row more than an empty one."""
+    ranked = sorted(rejections, key=lambda each: (each.reason == NO_TEXT, SUPPORTED not in each.reason))
+    return ranked[:_REJECTIONS_SHOWN]
 
 
 def describe(rejection: Rejection) -> str:
     if rejection.whole_file:
         return rejection.reason
     return f"{rejection.file}{f', line {rejection.line}' if rejection.line else ''}: {rejection.reason}"
-
-
-def _least_telling(rejection: Rejection) -> tuple[bool, bool]:
-    return rejection.reason == NO_TEXT, "formats supported" not in rejection.reason
 
 
 def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:

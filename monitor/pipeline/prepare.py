@@ -82,9 +82,7 @@ def tokenise_periods(
     return [_with(each, tokens=_tokens(workers, each.stored.tokens.name)) for each in periods]
 
 
-def plan_models(
-    workers: Workers, settings: Settings, periods: Sequence[Prepared]
-) -> tuple[list[Prepared], list[Task]]:
+def plan_models(workers: Workers, settings: Settings, periods: Sequence[Prepared]) -> tuple[list[Prepared], list[Task]]:
     """Name the models of each period that is large enough, and list the tasks that train them."""
     training, planned, tasks = settings.training, [], []
     for each in periods:
@@ -108,11 +106,17 @@ def plan_models(
     return planned, tasks
 
 
-def train_models(workers: Workers, lexicon: Lexicon, periods: Sequence[Prepared], tasks: list[Task]) -> None:
+def train_models(
+    workers: Workers,
+    lexicon: Lexicon,
+    periods: Sequence[Prepared],
+    tasks: list[Task],
+    meanwhile: Callable[[], None] = lambda: None,
+) -> None:
     if missing := sum(task.name not in workers.present for task in tasks):
         log.info("Training %d of %d models.", missing, len(tasks))
     counts = [count_task(each.stored, lexicon) for each in periods if each.measured]  # they fill an idle core
-    workers.complete("Training", tasks + counts)
+    workers.complete("Training", tasks + counts, meanwhile)
 
 
 def count_task(period: StoredPeriod, lexicon: Lexicon) -> Task:

@@ -35,12 +35,7 @@ class Measuring:
 
 def measure(workspace: Workspace, period: StoredPeriod, asked: Measuring) -> Members:
     measured = _Period(workspace, period, asked)
-    rows = [
-        row
-        for contrast in asked.contrasts
-        for metric in asked.metrics
-        for row in measured.bias(contrast, metric)
-    ]
+    rows = [row for contrast in asked.contrasts for metric in asked.metrics for row in measured.bias(contrast, metric)]
     yield "bias", [row for row in rows if "word" in row]
     yield "groups", [row for row in rows if "word_group" in row]
     yield "associations", list(measured.associations())
@@ -80,12 +75,8 @@ class _Period:
     def bias(self, contrast: Contrast, metric: str) -> Iterator[Row]:
         """A row for each word and each list. A list's value is the mean over its words that have one."""
         key = {"bias": contrast.bias, "toward": contrast.toward, "metric": metric}
-        status, estimate = (
-            self._counted(contrast) if metric == "cooccurrence" else self._by_vectors(contrast, metric)
-        )
-        subjects = [
-            ({"word": word, "occurrences": self.stream.count_of[word]}, [word]) for word in self.asked.words
-        ]
+        status, estimate = self._counted(contrast) if metric == "cooccurrence" else self._by_vectors(contrast, metric)
+        subjects = [({"word": word, "occurrences": self.stream.count_of[word]}, [word]) for word in self.asked.words]
         subjects += [({"word_group": name}, words) for name, words in self.asked.lists.items()]
         for subject, words in subjects:
             words = [word for word in words if word in self.space.index and status != "concept_missing"]
@@ -125,8 +116,7 @@ class _Period:
         pairs = []
         for halves, rows in zip(self.halves, self.half_rows, strict=True):
             shared = [
-                ([w for w in words if all(w in half.index for half in halves)], weight)
-                for words, weight in sides
+                ([w for w in words if all(w in half.index for half in halves)], weight) for words, weight in sides
             ]
             first, second = (take(function(half, shared), at) for half, at in zip(halves, rows, strict=True))
             pairs.append((first, second))
@@ -151,13 +141,9 @@ class _Period:
         entries = np.split(order, np.searchsorted(subject[order], np.arange(1, len(position))))
 
         def estimate(words: list[str]) -> tuple[float, float]:
-            return mean_rate(
-                [(unit[at], uses[at], scores[at, 0]) for at in (entries[position[w]] for w in words)]
-            )
+            return mean_rate([(unit[at], uses[at], scores[at, 0]) for at in (entries[position[w]] for w in words)])
 
-        seen = any(
-            self.stream.count_of[word] for name in contrast.weights for word in self.asked.concepts[name]
-        )
+        seen = any(self.stream.count_of[word] for name in contrast.weights for word in self.asked.concepts[name])
         return "ok" if seen else "concept_missing", estimate
 
 

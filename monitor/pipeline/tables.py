@@ -30,10 +30,7 @@ def series_tables(study: Study) -> Iterator[Batch]:
     for each in study.periods:
         if each.measured:
             name = study.measure_task(each.stored).name
-            tables = {
-                table: workspace.read(name, table)
-                for table in ("bias", "groups", "associations", "neighbours")
-            }
+            tables = {table: workspace.read(name, table) for table in ("bias", "groups", "associations", "neighbours")}
             tables["drift"] = workspace.read(followed, f"drift{measured}")
             measured += 1
         else:
@@ -105,10 +102,6 @@ def _period_row(study: Study, each: Prepared) -> Row:
 
 def _profile(study: Study, each: Prepared) -> Profile:
     stream = Stream(study.workers.workspace, each.stored.tokens)
-    commonest = frozenset(
-        stream.words[word] for word in np.argsort(-stream.counts, kind="stable")[:COMMONEST]
-    )
+    commonest = frozenset(stream.words[word] for word in np.argsort(-stream.counts, kind="stable")[:COMMONEST])
     share = each.duplicates / each.documents
-    return Profile(
-        each.period, each.provisional, each.measured, each.stored.tokens.size, share, commonest, each.mixes
-    )
+    return Profile(each.period, each.provisional, each.measured, each.stored.tokens.size, share, commonest, each.mixes)

@@ -45,6 +45,7 @@ class Update:
     run: int
     refresh_concepts: bool
     on_publish: Callable[[Session], None]  # runs inside the transaction that publishes
+    while_training: Callable[[], None]
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -80,7 +81,7 @@ class Update:
             published, choices = session.select("periods"), session.select("concept_choices")
         periods, tasks = plan_models(workers, settings, periods)
         self._announce_revisions(published, periods)
-        train_models(workers, lexicon, periods, tasks)
+        train_models(workers, lexicon, periods, tasks, self.while_training)
         kept = [] if self.refresh_concepts else choices
         chosen, new_choices = choose_concepts(workers.workspace, settings, lexicon, periods, kept)
         if choices and {row["words"] for row in choices} - {row["words"] for row in new_choices}:
@@ -91,9 +92,7 @@ class Update:
             findings = Findings(study, partial(documents.citation, session)).read(answers).add_small_periods()
             for table in (*RESULT_TABLES, "concept_choices"):
                 session.delete(table)
-            for table, rows in chain(
-                corpus_tables(study, self.run), series_tables(study), findings.batches()
-            ):
+            for table, rows in chain(corpus_tables(study, self.run), series_tables(study), findings.batches()):
                 session.insert(table, rows)
             session.insert("concept_choices", new_choices)
             listing = workers.workspace.listing()

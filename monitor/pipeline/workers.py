@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, as_completed, wait
 from types import TracebackType
 from typing import Any, Self
@@ -70,11 +70,12 @@ class Workers:
                 executor = self._pool()
                 self._pending[task.name] = task, executor and executor.submit(_run, task, self.workspace)
 
-    def complete(self, activity: str, tasks: Iterable[Task] = ()) -> None:
+    def complete(self, activity: str, tasks: Iterable[Task] = (), meanwhile: Callable[[], None] = lambda: None) -> None:
         """Start these tasks, and wait for all that are started."""
         try:
             self.start(tasks)
             if self._pending:
+                meanwhile()
                 self._wait(activity)
         except Exception as error:
             if isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker":
@@ -90,9 +91,7 @@ class Workers:
 
         shown = sys.stderr.isatty() and log.isEnabledFor(logging.INFO)
         began, count = time.monotonic(), len(self._pending)
-        with Progress(
-            console=Console(stderr=True), disable=not shown, speed_estimate_period=86_400
-        ) as progress:
+        with Progress(console=Console(stderr=True), disable=not shown, speed_estimate_period=86_400) as progress:
             bar = progress.add_task(activity, total=sum(task.cost for task, _ in self._pending.values()))
             progress.advance(bar, 1e-9)  # a first sample, so that time left shows once one task is done
             for task in self._as_finished():

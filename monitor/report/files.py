@@ -47,6 +47,13 @@ def report_is_current(database: Database, settings: Settings) -> bool:
         return _stamp(session, settings).encode() in page.read(_STAMP_WITHIN)
 
 
+def warm_up() -> None:
+    """Load the drawing libraries now, which takes seconds, so that no core idles through it later."""
+    from monitor.report.page import vega_bundle
+
+    vega_bundle()
+
+
 def save_report(database: Database, settings: Settings, path: Path) -> None:
     from monitor.report.page import render
     from monitor.report.views import Views

@@ -1,2 +1,179 @@
-def render(views, stamp):
-    return stamp
+"""Fills the report's template."""
+
+import json
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+import vl_convert
+from markupsafe import Markup
+
+from monitor import wordlists
+from monitor.report import charts
+from monitor.report.cubes import Series
+from monitor.report.findings import Row, pieces, read_findings, split_leading
+from monitor.report.views import Views, records
+
+_LEADING = 8
+# These keep the file small enough to mail. The database holds the rest.
+_MOST_FINDINGS = 300
+_MOST_DISCOVERIES = 300
+_DISCOVERIES_PER_TABLE = 10
+
+METRIC_NOTES = {
+    "centred_cosine": (
+        "Similarity, centred",
+        "How much closer the word is to one concept than to the other, once what all words share is taken out.",
+    ),
+    "cosine": (
+        "Similarity, raw",
+        "The same without centring. The size of a period shifts it, so compare periods with care.",
+    ),
+    "cooccurrence": (
+        "Words nearby",
+        "Words of one concept less words of the other, within ten words of each use.",
+    ),
+}
+
+
+def render(views: Views, stamp: str) -> str:
+    series = Series(views)
+    findings = read_findings(views, "changes")
+    leading, rest = split_leading(findings, _LEADING)
+    rest, discoveries = rest[:_MOST_FINDINGS], _discovery_tables(views)
+    for finding in leading + rest:
+        finding["chart"] = _chart_of(finding, views)
+    assets = files("monitor.report") / "assets"
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("monitor.report", "assets"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"pieces": pieces, "number": "{:,.0f}".format, "figure": "{:.2g}".format}
+    return environment.get_template("page.html").render(
+        views=views,
+        stamp=stamp,
+        periods=records(views["period_stats"]),
+        findings=findings,
+        leading=leading,
+        rest=rest,
+        discoveries=discoveries,
+        tested=_tested(views),
+        health=records(views["corpus_health"].sort_values(["period_start", "aspect"])),
+        concepts=_concepts(views),
+        versions=json.loads(views.run["versions"]),
+        metric_notes={name: METRIC_NOTES.get(name, (name, "")) for name in views.metrics},
+        list_notes=_list_notes(views),
+        data=_embedded(_data(views, series, leading + rest)),
+        style=Markup((assets / "page.css").read_text(encoding="utf-8")),
+        script=Markup((assets / "page.js").read_text(encoding="utf-8")),
+        vega=vega_bundle(),
+    )
+
+
+@cache
+def vega_bundle() -> Markup:
+    return Markup(vl_convert.javascript_bundle())  # type: ignore[call-arg]  # its stub wrongly wants a snippet
+
+
+def _data(views: Views, series: Series, findings: list[Row]) -> Row:
+    periods = series.periods
+    specs = {"drift": charts.drift([], periods), "frequency": charts.frequency([], periods)}
+    specs |= {
+        "size": charts.corpus_size([], periods),
+        "path": charts.path([]),
+        "context": charts.context_words([]),
+    }
+    for number, contrast in enumerate(views.contrasts):
+        specs[f"bias{number}"] = charts.bias([], periods, contrast)
+        specs[f"heat{number}"] = charts.heat_map([], periods, contrast)
+    discovered = views["discoveries"].sort_values(["test", "period_start", "kind", "bias", "toward", "rank"])
+    discovered = discovered[["test", "period", "kind", "bias", "toward", "rank", "word", "effect", "q_value"]]
+    return {
+        "corpus": views.corpus,
+        "periods": periods,
+        "words": views.words,
+        "contrasts": [[contrast.bias, contrast.toward] for contrast in views.contrasts],
+        "cubes": {name: cube.plain() for name, cube in series.cubes.items()},
+        "paths": list(series.paths.items()),
+        "findings": [[row["word"], row["finding_id"], row["headline"]] for row in findings if row["word"]],
+        "discoveries": [list(discovered.columns), *(list(row.values()) for row in records(discovered))],
+        "specs": {name: chart.to_dict(validate=False) for name, chart in specs.items()},
+    }
+
+
+def _embedded(data: Row) -> Markup:
+    # With no "<" left, no text can close the script element or open a comment.
+    return Markup(json.dumps(data, allow_nan=False, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
+
+
+def _chart_of(finding: Row, views: Views) -> Row | None:
+    """The series that shows a finding, where there is one."""
+    if finding["kind"] == "drift":
+        reference = "first" if finding["test"] == "trend" else "previous"
+        caption = f"Distance from its use in the {reference} period. Grey is what noise alone gives."
+        key = ["displacement", reference, finding["word"]]
+        return finding["word"] and {"spec": "drift", "cube": "drift", "key": key, "caption": caption}
+    if finding["scope"] == "corpus":
+        return None
+    metric = "cooccurrence" if finding["lens"] == "direct" else "centred_cosine"
+    number = [(each.bias, each.toward) for each in views.contrasts].index((finding["bias"], finding["toward"]))
+    subject = [finding["word"]] if finding["word"] else [finding["word_group"], ""]
+    return {
+        "spec": f"bias{number}",
+        "cube": "bias" if finding["word"] else "lists",
+        "key": [finding["bias"], finding["toward"], metric, *subject],
+        "caption": METRIC_NOTES[metric][1],
+    }
+
+
+def _discovery_tables(views: Views) -> list[Row]:
+    """The whole span first, then the periods from the latest back."""
+    starts = dict(zip(views["period_stats"].period, views["period_stats"].period_start, strict=True))
+    tables: dict[tuple[str, str], list[Row]] = {}
+    for row in read_findings(views, "discoveries"):
+        if row["rank"] <= _DISCOVERIES_PER_TABLE:
+            what = "Use and meaning" if row["kind"] == "drift" else f"{row['bias']}: {row['toward']}"
+            tables.setdefault(("" if row["test"] == "trend" else row["period"], what), []).append(row)
+    groups, room = [], _MOST_DISCOVERIES
+    for period in sorted({when for when, _ in tables}, key=lambda when: starts.get(when, "~"), reverse=True):
+        kinds = {
+            what: sorted(rows, key=lambda row: row["rank"])
+            for (when, what), rows in sorted(tables.items())
+            if when == period
+        }
+        groups.append({"period": period, "kinds": kinds, "in_full": room > 0})
+        room -= sum(map(len, kinds.values()))
+    return groups
+
+
+def _tested(views: Views) -> dict[str, Any]:
+    changes = views["changes"]
+    words = changes[(changes.scope == "word") & (changes.verdict == "no_evidence")]
+    limits = {lens: rows.astype(float).median() for lens, rows in words.groupby("lens").detectable}
+    return {"verdicts": changes.verdict.value_counts().to_dict(), "total": len(changes), "limits": limits}
+
+
+def _concepts(views: Views) -> list[Row]:
+    rows = views["concept_words"].sort_values(["position", "word"]).groupby(["bias", "concept"], sort=False)
+    return [
+        {
+            "bias": bias,
+            "concept": concept,
+            "used": list(each.word[each.used]),
+            "left_out": list(each.word[~each.used]),
+        }
+        for (bias, concept), each in rows
+    ]
+
+
+def _list_notes(views: Views) -> dict[wordlists.WordList, None]:
+    """The built-in lists in use, once for each origin."""
+    settings = views.settings
+    given = [tuple(words) for words in (*settings["concepts"].values(), *settings["track"].values())]
+    named = {name for names in settings["biases"].values() for name in names} - settings["concepts"].keys()
+    used = (entry for name, entry in wordlists.built_in().items() if name in named or entry.words in given)
+    return dict.fromkeys(wordlists.WordList((), entry.origin, entry.limits) for entry in used)

@@ -85,15 +85,13 @@ def send_queued(database: Database, settings: Settings, senders: list[Any]) -> i
         waiting = [row for row in queued if row["destination"] == number]
         while waiting:
             row = waiting[0]
-            body = "\n\n".join(filter(None, [row["body"], settings.passages and row["quotation"]]))
+            body = "\n\n".join(filter(None, [row["body"], row["quotation"] if settings.passages else None]))
             sent = send(sender, row["title"], body)
             with database.writing() as session:
                 values = {"attempts": row["attempts"] + 1, "sent_at": clock.stamp() if sent else None}
                 session.update("alerts", values, alert_key=row["alert_key"], destination=number)
             if not sent:
-                log.warning(
-                    "alerts[%d] did not take an alert. %d are kept for the next run.", number, len(waiting)
-                )
+                log.warning("alerts[%d] did not take an alert. %d are kept for the next run.", number, len(waiting))
                 break
             waiting.pop(0)
         unsent += len(waiting)
@@ -118,9 +116,7 @@ def _queue(session: Session, settings: Settings, key: str, subject: str, body: s
             "created_at": clock.stamp(),
         }
         numbers = range(1, len(settings.alerts) + 1)
-        session.insert(
-            "alerts", (alert | quoted | {"destination": number, "attempts": 0} for number in numbers)
-        )
+        session.insert("alerts", (alert | quoted | {"destination": number, "attempts": 0} for number in numbers))
 
 
 def _quotation(session: Session, finding: Row) -> dict[str, str]:

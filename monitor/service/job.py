@@ -15,7 +15,7 @@ from monitor.pipeline.freshness import why_stale
 from monitor.pipeline.ingest import ingest_sources
 from monitor.pipeline.workers import Workers
 from monitor.redact import redact
-from monitor.report.files import report_is_current, report_path, save_report
+from monitor.report.files import report_is_current, report_path, save_report, warm_up
 from monitor.service import alerts
 from monitor.workspace import Workspace
 
@@ -97,9 +97,7 @@ def _bring_up_to_date(
         def on_publish(session: Session) -> None:
             result.new_findings = [row["sentence"] for row in alerts.queue_findings(session, settings)]
 
-        update = Update(
-            database, settings, workers, result.run_id, refresh_concepts, on_publish, result.notes
-        )
+        update = Update(database, settings, workers, result.run_id, refresh_concepts, on_publish, warm_up, result.notes)
         try:
             update.perform()
         finally:
@@ -130,9 +128,7 @@ def _record_failure(
     message = redact(str(error) if isinstance(error, MonitorError) else f"{type(error).__name__}: {error}")
     try:
         with database.writing() as session:
-            _finish(
-                session, result, *(("failed", message) if failed else ("interrupted", "Stopped by a signal."))
-            )
+            _finish(session, result, *(("failed", message) if failed else ("interrupted", "Stopped by a signal.")))
             if failed:
                 alerts.queue_failure(session, settings, message)
         if failed:

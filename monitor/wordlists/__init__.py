@@ -4,6 +4,10 @@ import tomllib
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -21,3 +25,13 @@ def built_in() -> dict[str, WordList]:
         for family in families.values()
         for name, words in family["lists"].items()
     }
+
+
+def word_lists() -> "pd.DataFrame":
+    """Each built-in list with its words, origin and limits."""
+    import pandas as pd
+
+    return pd.DataFrame(
+        {"name": name, "words": ", ".join(entry.words), "origin": entry.origin, "limits": entry.limits}
+        for name, entry in built_in().items()
+    )

@@ -1,0 +1,117 @@
+"""False alarms and band coverage on shuffled dates: python benchmarks/false_alarms.py DATA WORK [fixed|retrained]"""
+
+import sys
+from collections import Counter, defaultdict
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from corpora import CORPORA, print_row, read, rosters_from, settings_for, share
+from scipy.stats import ttest_ind
+
+from monitor.changes.comparison import ANY_WORD, Comparison, Question
+from monitor.changes.examine import Examination
+from monitor.changes.slope import Layout
+from monitor.changes.trials import Trials
+from monitor.corpus.lexicon import Lexicon
+from monitor.corpus.stream import Stream
+from monitor.embedding.store import load_space
+from monitor.embedding.train import Recipe, train
+from monitor.measures import bias
+from monitor.pipeline.analysis import Study
+from monitor.pipeline.shuffling import band_coverage, family_alarms, shuffled, study_of, verdicts
+from monitor.pipeline.workers import Workers
+from monitor.workspace import Members, Task, Workspace
+
+RATIOS = (1, 3, 9)
+BIAS_SHUFFLES, DRIFT_SHUFFLES = 200, 20
+SAMPLE_CHARACTERS = 17_000_000  # about three million tokens
+RETRAINED = [
+    *(("white-house", 1, False), ("white-house", 9, True), ("novels", 3, True)),
+    *(("novels", 9, False), ("un", 3, False), ("un", 9, True)),
+]
+
+
+def tracking_random_words(study: Study, least: int, most: int) -> Study:
+    """A hundred words drawn from a range of frequency, in five lists."""
+    counts = sum((Stream(study.workers.workspace, period.tokens).count_of for period in study.chain), Counter[str]())
+    concept_words = {word for words in study.lexicon.concepts.values() for word in words}
+    pool = sorted(word for word, count in counts.items() if least <= count <= most and word.isalpha())
+    words = np.random.default_rng(0).choice([word for word in pool if word not in concept_words], 100, replace=False)
+    track = {f"list{number}": part.tolist() for number, part in enumerate(np.split(words, 5))}
+    settings = study.settings.model_copy(update={"track": track})
+    return replace(study, settings=settings, lexicon=replace(Lexicon.of(settings), rules=study.lexicon.rules))
+
+
+def shuffle(
+    workspace: Workspace, question: Question, words: list[str], lists: dict[str, list[str]], trend: bool
+) -> Members:
+    comparison = Comparison(workspace, question)
+    trials, clusters = Trials(Examination(comparison, [*words, ANY_WORD], lists)), comparison.layout.cluster_of_unit
+    random = np.random.default_rng(0)
+    for ratio in RATIOS:
+        sizes = np.array([ratio] * (3 if trend else 1) + [1])
+        periods = np.searchsorted(np.cumsum(sizes) / sizes.sum(), np.arange(len(clusters)) / len(clusters), "right")
+        times = np.arange(len(sizes), dtype=float)
+        layouts = [Layout(random.permutation(periods), clusters, times, trend) for _ in range(BIAS_SHUFFLES)]
+        families = map(trials.bias_family, layouts)
+        yield f"bias{ratio}", [any(outcome.verdict == "changed" for outcome in family) for family in families]
+        yield f"drift{ratio}", [trials.drift_alarm(layout) for layout in layouts[:DRIFT_SHUFFLES]]
+
+
+def with_fixed_models(data: Path, work: Path) -> None:
+    print_row("Corpus", "Clusters", "Test", "Bias 1:1", "Bias 1:3", "Bias 1:9", "Drift, all ratios")
+    for name, clustered in product(CORPORA, (False, True)):
+        settings = settings_for(name, workspace=str(work), training={"splits": 0})
+        with Workers(Workspace.of(settings)) as workers:
+            rosters = rosters_from(read(data, name), settings, CORPORA[name]["cluster"] if clustered else None)
+            study = tracking_random_words(study_of(workers, settings, rosters), 400, 1500)
+            arguments = study.questions()[-1], study.lexicon.tracked_tokens, study.lexicon.lists
+            tasks = {"period": Task(shuffle, *arguments, False), "trend": Task(shuffle, *arguments, True)}
+            workers.complete("Shuffling", tasks.values())
+        for test, task in tasks.items():
+            rates = (f"{np.mean(workers.workspace.read(task.name, f'bias{ratio}')):.1%}" for ratio in RATIOS)
+            drift = [alarm for ratio in RATIOS for alarm in workers.workspace.read(task.name, f"drift{ratio}")]
+            print_row(name, "yes" if clustered else "no", test, *rates, share(drift))
+
+
+def seed_only_alarms(study: Study) -> list[bool]:
+    """What other tools do: three seeds a period, and a t-test on each word's cosine bias."""
+    recipes = [(period, Recipe.of(study.settings.training, period.tokens.size)) for period in study.chain[-2:]]
+    tasks = [Task(train, period.tokens, replace(recipe, seed=seed)) for period, recipe in recipes for seed in range(3)]
+    study.workers.complete("Training", tasks)
+    spaces = [load_space(study.workers.workspace, task.name) for task in tasks]
+    words = [word for word in study.lexicon.tracked_tokens if all(word in space.index for space in spaces)]
+    sides = bias.sides_of(study.lexicon.contrasts[0].weights, study.chosen)
+    values = np.array([bias.cosine(space, sides)[space.rows(words)] for space in spaces])
+    return list(ttest_ind(values[:3], values[3:]).pvalue < 0.05)
+
+
+def with_retraining(data: Path, work: Path) -> None:
+    metrics = ("cosine", "centred_cosine", "cooccurrence")
+    print_row("Corpus", "Sizes", "Clusters", "period", "trend", "discovery", "Seeds only", *metrics)
+    lists = defaultdict(list)
+    for name, ratio, clustered in RETRAINED:
+        settings, documents = settings_for(name, workspace=str(work)), list(read(data, name))
+        kept = SAMPLE_CHARACTERS / sum(len(document["text"]) for document in documents)
+        openings = (each | {"text": each["text"][: int(kept * len(each["text"]))]} for each in documents)
+        rosters = rosters_from(openings, settings, CORPORA[name]["cluster"] if clustered else None)
+        with Workers(Workspace.of(settings)) as workers:
+            dealt = shuffled(rosters, np.random.default_rng(ratio), [ratio, ratio, 1])
+            study = tracking_random_words(study_of(workers, settings, dealt), 400, 5000)
+            alarms = family_alarms(study, verdicts(study))
+            covered = defaultdict(list)
+            for table, metric, inside in band_coverage(study):
+                (covered if table == "bias" else lists)[metric].append(inside)
+            seeds = share(seed_only_alarms(study)) if not clustered else "-"
+        counts = (f"{sum(each)} of {len(each)}" for each in alarms.values())
+        row = name, f"{ratio}:{ratio}:1", "yes" if clustered else "no", *counts, seeds
+        print_row(*row, *(share(covered[metric]) for metric in metrics))
+    print_row("Bands of lists", *[""] * 6, *(share(lists[metric]) for metric in metrics))
+
+
+if __name__ == "__main__":
+    parts = {"fixed": with_fixed_models, "retrained": with_retraining}
+    for part in sys.argv[3:] or parts:
+        parts[part](Path(sys.argv[1]), Path(sys.argv[2]).resolve())

@@ -1,0 +1,162 @@
+"""Changes with a known answer: python benchmarks/power.py DATA WORK [curve|retrained|wide|climate]"""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from corpora import FRAME, GENDER, print_row, read, rosters_from, settings_for, share
+
+from monitor.changes.comparison import ANY_WORD, Comparison
+from monitor.changes.examine import Examination
+from monitor.changes.slope import Layout
+from monitor.changes.trials import Trials
+from monitor.corpus.tokens import words as words_of
+from monitor.db.database import Row
+from monitor.pipeline.findings import Findings
+from monitor.pipeline.shuffling import study_of, verdicts
+from monitor.pipeline.workers import Workers
+from monitor.workspace import Workspace
+
+FEMININE = dict(zip(GENDER["male"], ["she", "her", "her", "woman", "women", "girl", "mother", "daughter", "wife"], strict=True))
+MALE_WORD = re.compile(rf"\b({'|'.join(FEMININE)})\b", re.IGNORECASE)
+SENTENCE_END = re.compile(r"(?<=[.!?])(?<!Mr\.)(?<!Mrs\.)(?<!Dr\.)(?=\s)")
+FAMILY = 300
+QUICK_TRIALS, RETRAINED_TRIALS = 16, 3
+BANDS = [(100, 200), (200, 400), (400, 1500), (1500, 5000)]
+
+
+@cache
+def word_table(data: Path) -> pd.DataFrame:
+    """Each word's uses, and the share of them in a sentence with a male word."""
+    uses, near_male = Counter[str](), Counter[str]()
+    for document in read(data, "white-house"):
+        for sentence in map(words_of, SENTENCE_END.split(document["text"])):
+            uses.update(sentence)
+            if FEMININE.keys() & set(sentence):
+                near_male.update(sentence)
+    reserved = {word for words in (*GENDER.values(), *FRAME.values()) for word in words}
+    rows = [(word, n, near_male[word] / n) for word, n in uses.items() if word.isalpha() and word not in reserved]
+    return pd.DataFrame(rows, columns=["word", "uses", "male"]).sort_values("word")
+
+
+def draw(
+    data: Path, random: np.random.Generator, band: tuple[int, int], least_male: float, planted: int = 10
+) -> list[str]:
+    """A hundred words of this frequency. The first few are for planting."""
+    pool = word_table(data).query(f"{band[0]} <= uses <= {band[1]}")
+    eligible = pool.word[pool.male >= least_male]
+    first = random.choice(eligible, min(planted, len(eligible)), replace=False).tolist()
+    return first + random.choice(pool.word[~pool.word.isin(first)], 100 - len(first), replace=False).tolist()
+
+
+def curve(data: Path, work: Path) -> None:
+    """Swaps in the tokens around each use; the leans come from the models of the real years."""
+    settings, random = (
+        settings_for("white-house", workspace=str(work), training={"splits": 0}),
+        np.random.default_rng(0),
+    )
+    with Workers(Workspace.of(settings)) as workers:
+        study = study_of(workers, settings, rosters_from(read(data, "white-house"), settings))
+    comparison = Comparison(workers.workspace, study.questions()[-1])
+    clusters, plants = comparison.layout.cluster_of_unit, []
+    print_row("Uses", "Words", "25% swapped", "50% swapped", "All swapped")
+    for band in BANDS:
+        for title, least_male in (("male word in a quarter of sentences", 0.25), ("any", 0.0)):
+            rows = []
+            for _ in range(QUICK_TRIALS):
+                words = draw(data, random, band, least_male)
+                eligible = set(word_table(data).query(f"male >= {least_male}").word)
+                subjects = [number for number in range(10) if words[number] in eligible]
+                trials = Trials(Examination(comparison, [*words, ANY_WORD]))
+                layout = Layout(random.permutation(np.arange(len(clusters)) % 2), clusters, np.arange(2.0), False)
+                for swapped in (0.25, 0.5, 1.0):
+                    rows += trials.planted(layout, subjects, swapped, random, FAMILY)
+            found = ([row["found"] for row in rows if row["share"] == swapped] for swapped in (0.25, 0.5, 1.0))
+            print_row(f"{band[0]:,} to {band[1]:,}", title, *map(share, found))
+            plants += [row for row in rows if row["detectable"]]
+    print_row("Planted effect / detectable", "Found")
+    for low, high in zip((0, 0.5, 0.75, 0.9, 1.1, 1.5), (0.5, 0.75, 0.9, 1.1, 1.5, np.inf), strict=True):
+        print_row(
+            f"{low} to {high}",
+            share([row["found"] for row in plants if low <= row["effect"] / row["detectable"] < high]),
+        )
+
+
+def planted_run(data: Path, work: Path, seed: int, words: list[str], swaps: Callable[[str], bool]) -> list[Row]:
+    """The whole product on two random halves, the later one with the chosen sentences turned female."""
+
+    def documents() -> Iterator[Row]:
+        originals = list(read(data, "white-house"))
+        for document, later in zip(originals, np.random.default_rng(seed).permutation(len(originals)) % 2, strict=True):
+            parts = SENTENCE_END.split(document["text"])
+            turned = (
+                MALE_WORD.sub(lambda m: FEMININE[m[0].lower()], part) if later and swaps(part) else part
+                for part in parts
+            )
+            yield {"date": str(2001 + later), "text": "".join(turned)}
+
+    biases = {"gender": list(GENDER), "frame": list(FRAME), "age": ["young", "old"]}  # 300 tests
+    settings = settings_for(
+        "white-house",
+        workspace=str(work),
+        concepts=GENDER | FRAME,
+        biases=biases,
+        track={"words": words},
+        training={"splits": 0},
+    )
+    with Workers(Workspace.of(settings)) as workers:
+        rows = verdicts(study_of(workers, settings, rosters_from(documents(), settings)))
+    return [row for row in rows if (row["family"], row["test"], row["bias"]) == ("tracked", "period", "gender")]
+
+
+def retrained(data: Path, work: Path) -> None:
+    print_row("Swapped", "Planted words found", "Other words changed")
+    for swapped in (0.5, 1.0):
+        found, others = [], []
+        for seed in range(RETRAINED_TRIALS):
+            random = np.random.default_rng(seed)
+            words = draw(data, random, (400, 1500), 0.25)
+            planted = set(words[:10])
+
+            def swaps(
+                sentence: str, planted: set[str] = planted, random: np.random.Generator = random, rate: float = swapped
+            ) -> bool:
+                return not planted.isdisjoint(words_of(sentence)) and random.random() < rate
+
+            for row in planted_run(data, work, seed, words, swaps):
+                if row["word"] in planted:
+                    found.append(row["verdict"] == "changed" and row["effect"] > 0)
+                elif row["word"]:
+                    others.append(row["verdict"] == "changed")
+        print_row(f"{swapped:.0%}", share(found), share(others))
+
+
+def wide(data: Path, work: Path) -> None:
+    random = np.random.default_rng(0)
+    rows = planted_run(data, work, 0, draw(data, random, (400, 1500), 0), lambda _: random.random() < 0.5)
+    print(dict(Counter(f"{row['scope']} {row['verdict']}" for row in rows)))
+
+
+def climate(data: Path, work: Path) -> None:
+    settings = settings_for("un", workspace=str(work))
+    with Workers(Workspace.of(settings)) as workers:
+        study = study_of(workers, settings, rosters_from(read(data, "un"), settings, "country"))
+        labels = [period.label for period in study.chain]
+        question = study.question([labels.index("1970s"), labels.index("2010s")])
+        rows = Findings(study, lambda *_: None).read(study.answer([question])).changes
+    for row in rows:
+        if row["kind"] == "drift" and (row["family"] == "discovered" or row["word"] in ("climate", "peace", None)):
+            print_row(
+                row["family"], row.get("rank"), row["word"], f"{row['effect']:.2f}", row["verdict"], row.get("sentence")
+            )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (curve, retrained, wide, climate)}
+    for name in sys.argv[3:] or parts:
+        parts[name](Path(sys.argv[1]), Path(sys.argv[2]).resolve())

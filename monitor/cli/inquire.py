@@ -1,0 +1,121 @@
+"""Commands that ask about the results and change nothing."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import monitor
+from monitor.cli.app import SETTINGS, ConfigOption, Format, FormatOption, JobsOption, app
+from monitor.cli.output import say, show
+
+if TYPE_CHECKING:
+    from monitor.pipeline.inquiry import Explanation
+
+_NUMBERS = ["lens", "effect", "detectable", "units", "q_value", "verdict"]
+
+
+@app.command()
+def sql(query: str, config: ConfigOption = SETTINGS, form: FormatOption = Format.table) -> None:
+    """Run a read-only query."""
+    show(monitor.sql(query, config), form)
+
+
+@app.command()
+def explain(word: str, config: ConfigOption = SETTINGS, form: FormatOption = Format.table) -> None:
+    """A word's trend, verdicts, neighbours and passages. It need not be tracked."""
+    logging.getLogger("monitor").setLevel(logging.WARNING)
+    found = monitor.explain(word, config)
+    if form is not Format.table:
+        import pandas as pd
+
+        parts = {name: frame.astype(object) for name, frame in vars(found).items() if name != "word"}
+        show(pd.concat(parts, names=["section"]).reset_index(level=0), form)
+        return
+    lean = found.bias[found.bias.metric == "centred_cosine"].drop(columns=["metric", "word"])
+    show(lean, form, f"Lean of '{found.word}' (centred cosine, with its 95% band)")
+    near = found.neighbours.groupby("period", sort=False).neighbour.agg(", ".join).reset_index()
+    show(near, form, "Used most like")
+    tracked = found.verdicts[found.verdicts.family == "tracked"]
+    show(tracked[["test", "period", "kind", "bias", "toward", *_NUMBERS]], form, "Verdicts")
+    findings = found.verdicts[(found.verdicts.verdict == "changed") & found.verdicts.repeats.isna()]
+    for finding in findings.drop_duplicates(["kind", "test", "bias", "toward", "period"]).itertuples():
+        _tell(finding, found)
+    if findings.empty:
+        show(found.passages[["date", "document_id", "passage"]], form, "No findings. Some uses:")
+
+
+@app.command()
+def compare(first: str, second: str, config: ConfigOption = SETTINGS, form: FormatOption = Format.table) -> None:
+    """The tests and discovered words for any two periods, without training or storing."""
+    logging.getLogger("monitor").setLevel(logging.WARNING)
+    rows = monitor.compare(first, second, config)
+    if form is not Format.table:
+        show(rows, form)
+        return
+    tracked, discovered = rows[rows.family == "tracked"], rows[rows.family == "discovered"]
+    tracked = tracked.assign(word=tracked.word.fillna(tracked.word_group))
+    show(tracked[["scope", "word", "kind", "bias", "toward", *_NUMBERS]], form, f"{second} against {first}")
+    discovered = discovered.sort_values(["kind", "bias", "toward", "rank"])
+    show(
+        discovered[["kind", "toward", "rank", "word", "effect", "q_value", "sentence"]],
+        form,
+        "Discovered words",
+    )
+
+
+@app.command()
+def check(
+    config: ConfigOption = SETTINGS,
+    shuffles: Annotated[int, typer.Option(min=1, help="How many times to shuffle the dates.")] = 40,
+    retrain: Annotated[bool, typer.Option("--retrain", help="Also shuffle with new models, three times.")] = False,
+    jobs: JobsOption = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Measure false alarms, band coverage and power on this corpus."""
+    rows = monitor.check(config, shuffles=shuffles, retrain=retrain, jobs=jobs)
+    if form is not Format.table:
+        show(rows, form)
+        return
+    show(rows[rows.measure != "advice"], form)
+    say()
+    for advice in rows[rows.measure == "advice"].detail:
+        say(advice)
+
+
+@app.command()
+def export(
+    period: Annotated[str | None, typer.Argument(help="A period's label. By default, the last.")] = None,
+    config: ConfigOption = SETTINGS,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="By default, vectors-PERIOD.txt.")] = None,
+    binary: Annotated[bool, typer.Option("--binary", help="Binary format, as for a name ending in .bin.")] = False,
+) -> None:
+    """Write a period's aligned vectors in word2vec format."""
+    say(str(monitor.export(config, period=period, output=output, binary=binary)))
+
+
+@app.command()
+def lists(config: ConfigOption = SETTINGS, form: FormatOption = Format.table) -> None:
+    """The built-in word lists, with their origins and limits."""
+    show(monitor.word_lists(), form)
+
+
+def _tell(finding: Any, found: "Explanation") -> None:
+    say()
+    say(finding.sentence)
+    holds = "holds" if finding.survives_document else "does not hold"
+    say(f"  It rests on {finding.documents:,} documents, and {holds} without the most influential one.")
+    context = found.context_words[found.context_words.finding_id == finding.finding_id].itertuples()
+    facts = {
+        "It holds without any one concept word": "yes" if finding.survives_concept_word is True else None,
+        "It does not hold without": finding.depends_on,
+        "Near 100 uses": ", ".join(f"{w.context_word} {w.rate_before:.1f} → {w.rate_after:.1f}" for w in context),
+        "Neighbours gained": finding.neighbours_gained,
+        "Neighbours lost": finding.neighbours_lost,
+    }
+    for name, value in facts.items():
+        if isinstance(value, str) and value:
+            say(f"  {name}: {value}")
+    for passage in found.passages[found.passages.finding_id == finding.finding_id].itertuples():
+        say(f"  {passage.side:6} {passage.date[:10]} [{passage.document_id}] {passage.passage}")

@@ -1,0 +1,107 @@
+"""Measures false alarms, band coverage and power on the user's own corpus and settings."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binom, binomtest
+
+from monitor.changes.trials import SWAPPED_SHARES, trial
+from monitor.config_file import DEFAULT_PATH, Config, load_settings
+from monitor.db.database import Database, Row
+from monitor.errors import InputError
+from monitor.pipeline.analysis import Study
+from monitor.pipeline.prepare import rosters_of
+from monitor.pipeline.reopen import reopened
+from monitor.pipeline.shuffling import band_coverage, family_alarms, shuffled, study_of, verdicts
+from monitor.workspace import Task
+
+_COMPARISONS = 3
+_RETRAININGS = 3
+_LONGER = {"day": "weeks", "week": "months", "month": "quarters", "quarter": "years", "year": "decades"}
+_COLUMNS = ["measure", "detail", "value", "low", "high", "trials"]
+Results = dict[tuple[str, str], list[bool]]
+
+
+def check(
+    config: Config = DEFAULT_PATH, *, shuffles: int = 40, retrain: bool = False, jobs: int | None = None
+) -> pd.DataFrame:
+    """Rates with their 95% intervals, then rows of advice. The stored results are left alone."""
+    if shuffles < 1:
+        raise InputError("--shuffles must be 1 or more.")
+    results: Results = defaultdict(list)
+    with reopened(load_settings(config), jobs) as (study, _):
+        plants = _quick_trials(study, shuffles, results)
+        if retrain:
+            _retrained_trials(study, results)
+    rows = [rate_row(measure, detail, outcomes) for (measure, detail), outcomes in results.items() if outcomes]
+    rows += [{"measure": "advice", "detail": advice} for advice in _advice(study, results, plants)]
+    return pd.DataFrame(rows, columns=_COLUMNS).astype({"trials": "Int64"})
+
+
+def rate_row(measure: str, detail: str, outcomes: Sequence[bool]) -> Row:
+    test = binomtest(sum(outcomes), len(outcomes))
+    low, high = test.proportion_ci(method="wilson")
+    return dict(zip(_COLUMNS, (measure, detail, test.statistic, low, high, len(outcomes)), strict=True))
+
+
+def _quick_trials(study: Study, shuffles: int, results: Results) -> list[Row]:
+    """The latest few comparisons, and the trend."""
+    words, lists, seed = study.lexicon.tracked_tokens, study.lexicon.lists, study.settings.training.seed
+    questions = study.questions()[-_COMPARISONS - 1 :]
+    tasks = [Task(trial, question, words, lists, shuffles, seed, cost=len(question.compared)) for question in questions]
+    study.workers.complete("Shuffling", tasks)
+    plants = []
+    for question, task in zip(questions, tasks, strict=True):
+        for kind in ("bias", "drift"):
+            test = "trend" if question.trend else "period"
+            results["false_alarm_rate", f"{kind}, {test}"] += study.workers.workspace.read(task.name, kind)
+        results["band_coverage", "cooccurrence"] += study.workers.workspace.read(task.name, "covered")
+        plants += study.workers.workspace.read(task.name, "planted")
+    for share in SWAPPED_SHARES:
+        results["power", f"{share:.0%} swapped"] = [plant["found"] for plant in plants if plant["share"] == share]
+    large = (plant for plant in plants if plant["detectable"] and plant["effect"] >= plant["detectable"])
+    results["power", "at least `detectable`"] = [plant["found"] for plant in large]
+    return plants
+
+
+def _retrained_trials(study: Study, results: Results) -> None:
+    random = np.random.default_rng(study.settings.training.seed)
+    with Database(study.settings).reading() as session:
+        rosters = list(rosters_of(session, study.settings))
+        for _ in range(_RETRAININGS):
+            again = study_of(study.workers, study.settings, shuffled(rosters, random))
+            for family, alarms in family_alarms(again, verdicts(again)).items():
+                results["false_alarm_rate", f"{family}, retrained"] += alarms
+            for _, metric, covered in band_coverage(again):
+                results["band_coverage", f"{metric}, retrained"].append(covered)
+
+
+def _advice(study: Study, results: Results, plants: list[Row]) -> Iterator[str]:
+    period = study.settings.period
+    longer = (
+        f"{period}s are too small here; use {_LONGER[period]}"
+        if isinstance(period, str) and period in _LONGER
+        else "use longer periods"
+    )
+    if small := len(study.periods) - len(study.chain):
+        most = f": {longer}." if 4 * small > len(study.periods) else "."
+        yield f"{small} of {len(study.periods)} periods have too little text to measure{most}"
+    if not plants:
+        yield "Nothing can be tested until two periods are large enough to measure."
+        return
+    rate = study.settings.changes.false_discovery_rate
+    alarms = [
+        alarm for (measure, _), outcomes in results.items() if measure == "false_alarm_rate" for alarm in outcomes
+    ]
+    if binom.sf(sum(alarms) - 1, len(alarms), rate) < 0.05:
+        yield f"False alarms exceed {rate:.0%}. Raise changes.min_units, or lower changes.false_discovery_rate."
+    else:
+        yield f"On shuffled dates {np.mean(alarms):.1%} of families had a finding; the promise is {rate:.0%}."
+    if (untested := np.mean([plant["detectable"] is None for plant in plants])) > 0.25:
+        yield f"{untested:.0%} of tracked words are too rare for a verdict: {longer}, or add forms under [merge]."
+    if (found := results["power", f"{SWAPPED_SHARES[-1]:.0%} swapped"]) and np.mean(found) < 0.5:
+        yield f"Only {np.mean(found):.0%} of complete swaps are found: {longer}, or add concept words."
+    if not any(source.cluster for source in study.settings.sources):
+        yield "Shuffling takes documents to be independent. If many share an author or outlet, set `cluster`."

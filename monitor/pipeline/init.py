@@ -1,0 +1,160 @@
+"""Writes a first settings file from a look at the data."""
+
+import json
+import logging
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+from pydantic import ValidationError
+
+from monitor.config import Settings, Source
+from monitor.config_file import DEFAULT_PATH, first_problem, load_settings
+from monitor.corpus.documents import NO_TEXT, Document, Rejection
+from monitor.corpus.lexicon import Lexicon
+from monitor.corpus.placement import passes_filter
+from monitor.errors import InputError
+from monitor.pipeline.inputs import open_inputs
+from monitor.pipeline.intake import describe, most_telling, require_mostly_sound
+from monitor.pipeline.survey import Survey
+
+log = logging.getLogger(__name__)
+
+_CLUSTER_NAMES = ("author", "byline", "country", "outlet", "speaker", "user", "username")
+_LISTS = {
+    "concepts": {"female": "female_wide", "male": "male_wide"},
+    "track": {"occupations": "occupations", "traits": "traits"},
+}
+_TEMPLATE = """\
+# Run this with `monitor run`. Paths start at this file's folder.
+name = {name}
+period = "{period}"  # day, week, month, quarter, year, decade or "20y"
+{sources}
+# Each entry below takes words in brackets, a file's name, or a list that `monitor lists` shows.
+[concepts]
+female = "female_wide"
+male = "male_wide"
+
+[biases]  # two or more concepts each, such as religion = ["christian", "muslim", "jewish"]
+gender = ["female", "male"]
+
+[track]
+occupations = "occupations"
+traits = "traits"
+# topics = ["immigration", "climate change"]
+"""
+
+
+def init(
+    *sources: str | os.PathLike[str],
+    config: str | os.PathLike[str] = DEFAULT_PATH,
+    text: str | Sequence[str] = (),
+    date: str | None = None,
+    date_format: str | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    """Write `config` for these sources, and return the periods. With no sources, survey the existing settings."""
+    path = Path(config)
+    if not sources:
+        settings = load_settings(path)
+        survey = Survey(Lexicon.of(settings))
+        for source in settings.sources:
+            for document in _documents(source, settings.folder) if source.path or source.query else ():
+                survey.add(document)
+        return survey.present(settings)
+    if path.exists():
+        raise InputError(f"{path} already exists, and was left alone. Edit it, or pass --config with a new name.")
+    folder, survey = path.resolve().parent, Survey(Lexicon.of(Settings.model_validate(_LISTS)))
+    options = {
+        "text": text if isinstance(text, str) else list(text),
+        "date": date,
+        "date_format": date_format,
+        "encoding": encoding,
+    }
+    entries, names = [], _names(sources)
+    for name, given in zip(names, sources, strict=True):
+        try:
+            source = Source.model_validate(options | {"name": name, "path": _from_folder(str(given), folder)})
+        except ValidationError as error:
+            raise InputError(first_problem(error)) from None
+        entries.append(_entry(source, folder, survey))
+    period, min_tokens = survey.propose()
+    written = _TEMPLATE.format(name=_quoted(names[0]), period=period, sources="".join(entries))
+    if min_tokens is not None:
+        log.warning("This is little text for word vectors. Expect wide bands, and mostly 'too little data'.")
+        written += (
+            f"\n[training]\nmin_tokens = {min_tokens}  # lowered to suit this corpus; 100000 is the usual least\n"
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    with path.open("x", encoding="utf-8") as out:
+        out.write(written)
+    periods = survey.present(load_settings(path))
+    log.info('Wrote %s, with period = "%s". Next: monitor run', path, period)
+    return periods
+
+
+def _documents(source: Source, folder: Path) -> Iterator[Document]:
+    examples: list[Rejection] = []
+    usable = rejected = malformed = 0
+    with open_inputs(source, folder, {}) as inputs:
+        for item in (item for each in inputs for item in each.read()):
+            if isinstance(item, Rejection):
+                examples = most_telling([*examples, item])
+                rejected += 1
+                malformed += item.reason != NO_TEXT
+            else:
+                usable += 1
+                if passes_filter(source, item.fields):
+                    yield item
+    require_mostly_sound(source, usable, malformed, examples)
+    if not usable:
+        raise InputError(f"Source '{source.name}' has no documents.")
+    log.info("%s: %s documents, %s rejected.", source.name, f"{usable:,}", f"{rejected:,}")
+    for example in examples:
+        log.warning("Rejected %s", describe(example))
+
+
+def _entry(source: Source, folder: Path, survey: Survey) -> str:
+    """Survey a source, and return its [[sources]] entry."""
+    columns, ids, fields, count = set(), set(), Counter[str](), 0
+    for document in _documents(source, folder):
+        survey.add(document)
+        columns.add(document.columns)
+        ids.add(document.fields.get("id"))
+        fields.update(document.fields.keys())
+        count += 1
+    values = source.model_dump(include={"name", "path", "date_format", "encoding"}, exclude_none=True)
+    if len(columns) == 1 and not (found := columns.pop()).id:
+        values |= {"text": found.text if len(found.text) > 1 else found.text[0], "date": found.date}
+        # Row numbers begin again in the next export, where they would overwrite these documents.
+        if len(ids) == count and all(ids) and not ids & {"0", "1"}:
+            values["id"] = "id"
+    elif source.text or source.date:
+        values |= source.model_dump(include={"text", "date"}, exclude_defaults=True)
+    lines = ["", "[[sources]]", *(f"{key} = {_quoted(value)}" for key, value in values.items())]
+    cluster = next((name for name in _CLUSTER_NAMES if name in fields), "author")
+    return "\n".join([*lines, f'# cluster = "{cluster}"  # documents that share it are not independent evidence\n'])
+
+
+def _names(sources: Sequence[str | os.PathLike[str]]) -> list[str]:
+    names: list[str] = []
+    for given in sources:
+        parts = re.split(r"[/\\]", str(given).partition("?")[0].rpartition("@")[2])
+        stems = (re.sub(r"[\W_]+", "-", part.partition(".")[0]).strip("-") for part in reversed(parts))
+        name = next(filter(None, stems), "corpus")[:80]
+        names.append(name if name not in names else f"{name}-{len(names) + 1}")
+    return names
+
+
+def _from_folder(given: str, folder: Path) -> str:
+    """A path typed in the working directory, as the settings file must spell it."""
+    if "://" in given or "${" in given or Path(given).is_absolute():
+        return given
+    return Path(os.path.relpath(given, folder)).as_posix()
+
+
+def _quoted(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,60 @@
+"""Opens the stored models for questions that train nothing and leave nothing behind."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+
+from monitor.config import Settings
+from monitor.corpus.lexicon import Lexicon
+from monitor.corpus.periods import Period
+from monitor.db import documents
+from monitor.db.database import Database, Row, Session
+from monitor.errors import InputError, suggestion
+from monitor.hashing import digest
+from monitor.pipeline.analysis import Study
+from monitor.pipeline.concepts import choose_concepts
+from monitor.pipeline.findings import Cite
+from monitor.pipeline.prepare import Prepared, from_artefacts
+from monitor.pipeline.workers import Workers
+from monitor.workspace import Workspace
+
+
+@contextmanager
+def reopened(settings: Settings, jobs: int | None = 1) -> Iterator[tuple[Study, Cite]]:
+    lexicon = Lexicon.of(settings)
+    with Database(settings).reading() as session, Workspace.of(settings).scratch() as workspace:
+        periods = stored_periods(session)
+        if session.state()["rewriting"] != digest(lexicon.rules):
+            raise InputError("The tracked phrases or [merge] changed since the last run. Run `monitor run` first.")
+        chosen, _ = choose_concepts(workspace, settings, lexicon, periods, session.select("concept_choices"))
+        with Workers(workspace, jobs) as workers:
+            study = Study.align(workers, settings, lexicon, chosen, periods)
+            yield study, lambda start, text: documents.citation(session, start, text)
+
+
+def stored_periods(session: Session) -> list[Prepared]:
+    periods = sorted(map(_prepared, session.select("periods")), key=lambda each: each.period)
+    if not periods:
+        raise InputError(f"There are no results for '{session.corpus}' yet. Run `monitor run` first.")
+    return periods
+
+
+def position_of(label: str | None, periods: list[Prepared]) -> int:
+    """A period's place among the measured ones; by default the last."""
+    measured = [each.period.label for each in periods if each.measured]
+    if label is None and measured:
+        return len(measured) - 1
+    if label in measured:
+        return measured.index(label)
+    if label is None or label in (each.period.label for each in periods):
+        raise InputError(
+            f"{label or 'Every period'} is too small to have a model. Lower training.min_tokens, or add text."
+        )
+    raise InputError(f"There is no period '{label}'. {suggestion(label, measured)}")
+
+
+def _prepared(row: Row) -> Prepared:
+    stored = from_artefacts(json.loads(row["artefacts"]))
+    start, end = date.fromisoformat(row["period_start"]), date.fromisoformat(row["period_end"])
+    return Prepared(Period(stored.index, stored.label, start, end), row["provisional"], stored, row["documents"])

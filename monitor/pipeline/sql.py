@@ -1,0 +1,18 @@
+"""Read-only queries on the results."""
+
+import pandas as pd
+
+from monitor.config_file import DEFAULT_PATH, Config, load_settings
+from monitor.db.database import Database
+from monitor.db.query import read_only
+
+
+def sql(query: str, config: Config = DEFAULT_PATH) -> pd.DataFrame:
+    """Run one SELECT. It sees every corpus in the database."""
+    columns, *rows = read_only(Database(load_settings(config)).engine, query)
+    frame = pd.DataFrame(rows, columns=list(columns))
+    for position in range(len(columns)):
+        cells = [row[position] for row in rows]
+        if {type(cell) for cell in cells} == {int, type(None)}:  # pandas would make these floats
+            frame.isetitem(position, pd.array(cells, dtype="Int64"))
+    return frame

@@ -1,0 +1,113 @@
+"""Counts a corpus before any training: which periods and words can it support?"""
+
+import logging
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+import pandas as pd
+
+from monitor.config import Settings
+from monitor.corpus.documents import Document
+from monitor.corpus.lexicon import Lexicon
+from monitor.corpus.periods import Calendar, Period, TooCoarse
+from monitor.corpus.tokens import words
+from monitor.embedding.train import Recipe
+
+log = logging.getLogger(__name__)
+
+_PERIODS = ("day", "week", "month", "quarter", "year", "2y", "5y", "decade", "20y", "50y", "100y")
+# Tokens and documents a period: what gives tests some power, then the least that gives a model.
+_STANDARDS = ((500_000, 24), (100_000, 16), (100_000, 8), (100_000, 1))
+_MOSTLY = 0.85
+_TOKENS_A_SECOND = 300_000  # on one core
+_TOKENS, _DOCUMENTS = " tokens", " documents"  # no word has a space
+
+
+class Survey:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon, self._merges = lexicon, dict(lexicon.rules.merges)
+        self._watched = {
+            *lexicon.tracked.values(),
+            *(word for each in lexicon.concepts.values() for word in each),
+        }
+        self._watched |= self._merges.keys()
+        self._by_date: dict[str, Counter[str]] = defaultdict(Counter)
+        self._texts: set[str] = set()
+
+    def add(self, document: Document) -> None:
+        counts = self._by_date[document.date[:10]]
+        counts[_DOCUMENTS] += 1
+        if document.text_digest not in self._texts:
+            self._texts.add(document.text_digest)
+            tokens = words(document.text)
+            counts[_TOKENS] += len(tokens)
+            counts.update(self._merges.get(token, token) for token in tokens if token in self._watched)
+            for phrase in self._lexicon.rules.phrases:
+                counts[self._merges.get(phrase, phrase)] += f"_{'_'.join(tokens)}_".count(f"_{phrase}_")
+
+    def by_period(self, calendar: Calendar) -> dict[Period, Counter[str]]:
+        periods: dict[Period, Counter[str]] = defaultdict(Counter)
+        for stamp, counts in self._by_date.items():
+            with suppress(TooCoarse):
+                if period := calendar.place(stamp):
+                    periods[period].update(counts)
+        return dict(sorted(periods.items()))
+
+    def propose(self) -> tuple[str, int | None]:
+        """The shortest period that the text supports and, if none does, a lower `min_tokens`."""
+        total = sum(counts[_TOKENS] for counts in self._by_date.values())
+        options = {name: list(self.by_period(Calendar(name)).values()) for name in _PERIODS}
+        for tokens, documents in _STANDARDS:
+            for name, periods in options.items():
+                sizes = [each[_TOKENS] for each in periods if each[_TOKENS] >= tokens and each[_DOCUMENTS] >= documents]
+                if len(sizes) > 1 and sum(sizes) >= _MOSTLY * total:
+                    return name, None
+        sizes_of = {
+            name: sorted((each[_TOKENS] for each in periods), reverse=True) for name, periods in options.items()
+        }
+        usable = {name: sizes for name, sizes in sizes_of.items() if sum(sizes) >= _MOSTLY * total}
+        name = max(usable, key=lambda name: usable[name][1] if len(usable[name]) > 1 else 0)
+        second = usable[name][:2][-1]
+        return name, min(100_000, int(float(f"{second / 2:.1g}")))
+
+    def present(self, settings: Settings) -> pd.DataFrame:
+        """Log what the words and the run will be like, and return the periods."""
+        periods, training = self.by_period(settings.calendar), settings.training
+        measured = [counts for counts in periods.values() if counts[_TOKENS] >= training.min_tokens]
+        for note in self._word_notes(settings, measured or list(periods.values())):
+            log.info("%s", note)
+        seen = sum(each[_TOKENS] * Recipe.of(training, each[_TOKENS]).epochs for each in measured) * (
+            1 + training.splits
+        )
+        minutes = max(1, round(seen / _TOKENS_A_SECOND / (os.cpu_count() or 1) / 60))
+        log.info("The first run will take roughly %d minute(s) on %d cores.", minutes, os.cpu_count())
+        return pd.DataFrame(
+            {"period": period.label, "documents": counts[_DOCUMENTS], "tokens": counts[_TOKENS]}
+            | {"status": "ok" if counts[_TOKENS] >= training.min_tokens else "period_too_small"}
+            for period, counts in periods.items()
+        )
+
+    def _word_notes(self, settings: Settings, periods: list[Counter[str]]) -> Iterator[str]:
+        groups = [
+            (f"Concept '{name}'", terms, settings.training.min_count)
+            for name, terms in settings.concepts_in_use.items()
+        ]
+        groups += [
+            (f"List '{name}'", terms, settings.changes.min_occurrences) for name, terms in settings.track.items()
+        ]
+        for title, terms, least in groups:
+            counts = {term: [each[self._lexicon.rules.token(term)] for each in periods] for term in terms}
+            absent = [term for term in terms if not any(counts[term])]
+            rare = [
+                term
+                for term in terms
+                if term not in absent and 2 * sum(n >= least for n in counts[term]) <= len(periods)
+            ]
+            note = f"{title}: {len(terms) - len(absent) - len(rare)} of {len(terms)} words are common enough."
+            note += f" Too rare (under {least} uses in half the periods): {', '.join(rare)}." if rare else ""
+            note += f" Never match: {', '.join(absent)}." if absent else ""
+            if len(absent) + len(rare) == len(terms):
+                note += " The built-in lists are English; for other text, write your own words in the settings."
+            yield note

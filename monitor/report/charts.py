@@ -1,0 +1,222 @@
+"""Every chart, as a function from rows to an Altair chart.
+
+Words are only ever values in the data. They are never field names or parts of an expression.
+"""
+
+import json
+from typing import Any
+
+import altair as alt
+
+from monitor.corpus.lexicon import Contrast
+
+Rows = list[dict[str, Any]]
+
+INK, MUTED, RULE, LINE, ACCENT = "#1d2228", "#5c6570", "#d9dcdf", "#14665f", "#c25700"
+_SCALE = ["#b35806", "#f1a340", "#f7f7f7", "#998ec3", "#542788"]
+_FONT = "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif"
+_CONFIG = {
+    "font": _FONT,
+    "view": {"stroke": None},
+    "axis": {"labelColor": MUTED, "labelFontSize": 11, "titleColor": MUTED, "titleFontWeight": "normal"}
+    | {"domainColor": RULE, "tickColor": RULE, "gridColor": "#eef0f1"},
+    "axisY": {"domain": False, "ticks": False, "labelPadding": 6},
+    "legend": {"labelColor": MUTED, "titleColor": MUTED, "titleFontWeight": "normal", "orient": "top"},
+    "title": {"anchor": "start", "color": INK, "subtitleColor": MUTED},
+}
+_MOST_TICKS = 12
+_FEW_PERIODS = 25
+_PROVISIONAL = "datum.provisional"
+_CHANGED = "datum.verdict === 'changed'"
+_WHEN = "datum.period + (datum.provisional ? ' (provisional)' : '')"
+# Vega keeps scale domains in plain objects, so a label such as "constructor" would blank the chart.
+_LABEL = "datum.word + '\u200b'"
+
+
+def bias(rows: Rows, periods: Rows, contrast: Contrast) -> alt.LayerChart:
+    """A value with its band, on an axis whose ends are named after the concepts."""
+    y = alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=4), scale=alt.Scale(zero=True, padding=20, nice=False))
+    tooltip = [_tip("value"), _tip("low", "band from"), _tip("high", "band to"), "status:N", "verdict:N"]
+    band = {"x": _time(periods), "y": alt.Y("low:Q", title=None), "y2": "high:Q"}
+    other = contrast.others[0] if len(contrast.others) == 1 else "the other concepts"
+    return _finish(
+        rows,
+        alt.Chart().mark_area(color=LINE, opacity=0.13, aria=False).encode(detail="stretch:N", **band),
+        alt.Chart().mark_rule(color=LINE, opacity=0.25, aria=False).encode(**band),
+        _once().mark_rule(color=MUTED, aria=False).encode(y=alt.datum(0)),
+        _end_label(f"▲ toward {contrast.toward}", 0, "top"),
+        _end_label(f"▼ toward {other}", "height", "bottom"),
+        *_line(periods, y, tooltip),
+    )
+
+
+def drift(rows: Rows, periods: Rows) -> alt.LayerChart:
+    y = alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=4), scale=alt.Scale(zero=True))
+    floor = {"x": _time(periods), "y": alt.Y("noise_floor:Q", title=None), "detail": "stretch:N"}
+    return _finish(
+        rows,
+        alt.Chart().mark_area(color=MUTED, opacity=0.14, aria=False).encode(**floor),
+        alt.Chart().mark_tick(color=MUTED, orient="horizontal", size=6, aria=False).encode(**floor),
+        *_line(
+            periods,
+            y,
+            [_tip("value", "distance"), _tip("noise_floor", "noise floor"), "status:N", "verdict:N"],
+        ),
+    )
+
+
+def frequency(rows: Rows, periods: Rows) -> alt.LayerChart:
+    tooltip = [alt.Tooltip("rate:Q", title="per million words", format=",.1f"), _count("occurrences", "uses")]
+    chart = _finish(rows, _columns(periods, "rate", tooltip))
+    return chart.transform_calculate(rate="1e6 * datum.occurrences / max(datum.tokens, 1)")
+
+
+def corpus_size(rows: Rows, periods: Rows) -> alt.LayerChart:
+    return _finish(rows, _columns(periods, "tokens", [_count("tokens", "words"), _count("documents", "documents")]))
+
+
+def heat_map(rows: Rows, periods: Rows, contrast: Contrast) -> alt.LayerChart:
+    other = contrast.others[0] if len(contrast.others) == 1 else "the others"
+    legend = alt.Legend(title=f"← {other}   ·   {contrast.toward} →", gradientLength=180, titleLimit=260, format="~g")
+    colour = alt.Color(
+        "value:Q",
+        legend=legend,
+        scale=alt.Scale(range=_SCALE, domain=alt.ExprRef("[-reach, reach]"), interpolate="lab"),
+    )
+    word = alt.Y("label:N", title=None, sort=None, axis=alt.Axis(labelLimit=110, labelColor=INK, labelFontSize=12))
+    tooltip: list[Any] = ["word:N", alt.Tooltip("when:N", title="period"), _tip("value"), "status:N", "verdict:N"]
+    cell = alt.Chart().encode(x=_time(periods, "start"), x2="end:Q", y=word, tooltip=tooltip)
+    chart = _finish(
+        rows,
+        cell.mark_rect(color="white", aria=False),
+        cell.transform_filter("isValid(datum.value)")
+        .mark_rect(stroke="white", strokeWidth=1, cursor="pointer", aria=False)
+        .encode(color=colour, opacity=alt.condition(_PROVISIONAL, alt.value(0.55), alt.value(1))),
+        alt.Chart()
+        .transform_filter("!isValid(datum.value)")
+        .mark_text(text="–", color=MUTED, aria=False)
+        .encode(x=_time(periods), y=word),
+        alt.Chart()
+        .transform_filter(_CHANGED)
+        .mark_point(shape="diamond", fill="white", stroke=INK, size=40, opacity=1, aria=False)
+        .encode(x=_time(periods), y=word, tooltip=tooltip),
+    )
+    reach = alt.param(name="reach", value=max((abs(row["value"] or 0) for row in rows), default=0) or 1)
+    return chart.transform_calculate(label=_LABEL).add_params(reach).properties(height=alt.Step(19))
+
+
+def path(rows: Rows) -> alt.LayerChart:
+    """A word's position in each period, among its neighbours."""
+    x = alt.X("x:Q", axis=None, scale=alt.Scale(zero=False, padding=48, nice=False))
+    y = alt.Y("y:Q", axis=None, scale=alt.Scale(zero=False, padding=22, nice=False))
+    own = alt.Chart().transform_filter("!isValid(datum.neighbour)").encode(x=x, y=y)
+    near = alt.Chart().transform_filter("isValid(datum.neighbour)").encode(x=x, y=y)
+    ends = own.transform_joinaggregate(first="min(order)", last="max(order)").transform_filter(
+        "datum.order === datum.first || datum.order === datum.last"
+    )
+    return _finish(
+        rows,
+        near.mark_circle(color=MUTED, size=22).encode(
+            tooltip=["neighbour:N", alt.Tooltip("period:N", title="near in")]
+        ),
+        near.mark_text(color=MUTED, dy=-9, fontSize=11, aria=False).encode(text="neighbour:N"),
+        own.mark_line(color=LINE, strokeWidth=1.5, aria=False).encode(order="order:Q"),
+        own.mark_circle(color=LINE, size=45, opacity=1).encode(tooltip=["period:N"]),
+        ends.mark_text(color=LINE, dy=13, fontWeight="bold").encode(text="period:N"),
+    ).properties(height=280)
+
+
+def context_words(rows: Rows) -> alt.LayerChart:
+    """The words behind a finding: their rates near the word, before and after."""
+    word = alt.Y("label:N", title=None, sort=None, axis=alt.Axis(labelLimit=110, labelColor=INK, labelFontSize=12))
+    axis = alt.Axis(tickCount=4, title="times near 100 uses")
+    colours = alt.Scale(domain=["before", "after"], range=["#b4bac0", LINE])
+    dots = alt.Chart().transform_fold(["before", "after"], as_=["side", "rate"]).mark_circle(size=90, opacity=1)
+    return (
+        _finish(
+            rows,
+            alt.Chart()
+            .mark_rule(color=RULE, strokeWidth=3, aria=False)
+            .encode(x=alt.X("before:Q", axis=axis), x2="after:Q", y=word),
+            dots.encode(
+                x=alt.X("rate:Q", axis=axis),
+                y=word,
+                color=alt.Color("side:N", scale=colours, title=None),
+                tooltip=["word:N", "side:N", alt.Tooltip("rate:Q", format=".1f")],
+            ),
+        )
+        .transform_calculate(label=_LABEL)
+        .properties(height=alt.Step(22))
+    )
+
+
+def _finish(rows: Rows, *layers: Any) -> alt.LayerChart:
+    chart = alt.LayerChart(layer=list(layers), data={"values": rows}, width=560, height=200, config=_CONFIG)
+    return chart.transform_calculate(when=_WHEN)
+
+
+def _time(periods: Rows, field: str = "x") -> alt.X:
+    ticks = periods[:: -(-len(periods) // _MOST_TICKS)]
+    values, labels = [tick["x"] for tick in ticks], [tick["period"] for tick in ticks]
+    axis = alt.Axis(
+        values=values,
+        labelExpr=f"{json.dumps(labels)}[indexof({json.dumps(values)}, datum.value)]",
+        labelOverlap="greedy",
+        labelSeparation=6,
+        labelFlush=False,
+        grid=False,
+        title=None,
+    )
+    scale = alt.Scale(domain=[periods[0]["start"], periods[-1]["end"]], nice=False, zero=False)
+    return alt.X(f"{field}:Q", axis=axis, scale=scale)
+
+
+def _line(periods: Rows, y: alt.Y, tooltip: list[Any]) -> list[alt.Chart]:
+    """Broken at gaps, dashed and hollow where provisional, and ringed where there is a finding."""
+    base = alt.Chart().encode(x=_time(periods), y=y)
+    tips = [alt.Tooltip("when:N", title="period"), *tooltip]
+    size = 45 if len(periods) <= _FEW_PERIODS else 16
+    return [
+        base.mark_line(color=LINE, strokeWidth=1.5, strokeDash=[3, 3], aria=False).encode(detail="stretch:N"),
+        base.transform_filter(f"!{_PROVISIONAL}")
+        .mark_line(color=LINE, strokeWidth=2, aria=False)
+        .encode(detail="stretch:N"),
+        base.transform_filter(_CHANGED)
+        .mark_point(color=ACCENT, size=230, strokeWidth=2, opacity=1)
+        .encode(tooltip=tips),
+        base.mark_point(stroke=LINE, size=size, opacity=1).encode(
+            fill=alt.condition(_PROVISIONAL, alt.value("white"), alt.value(LINE)), tooltip=tips
+        ),
+    ]
+
+
+def _columns(periods: Rows, field: str, tooltip: list[Any]) -> alt.Chart:
+    return (
+        alt.Chart()
+        .mark_rect(stroke="white", strokeWidth=1)
+        .encode(
+            x=_time(periods, "start"),
+            x2="end:Q",
+            y=alt.Y(f"{field}:Q", title=None, axis=alt.Axis(tickCount=4, format="~s")),
+            y2=alt.datum(0),
+            color=alt.condition("datum.measured", alt.value("#6fa39e"), alt.value("#c5c9cd")),
+            opacity=alt.condition(_PROVISIONAL, alt.value(0.5), alt.value(1)),
+            tooltip=[alt.Tooltip("when:N", title="period"), *tooltip],
+        )
+    )
+
+
+def _once() -> alt.Chart:
+    return alt.Chart({"values": [{}]})
+
+
+def _end_label(text: str, y: Any, baseline: Any) -> alt.Chart:
+    return _once().mark_text(text=text, x=4, y=y, align="left", baseline=baseline, color=MUTED, fontSize=11)
+
+
+def _tip(field: str, title: str | None = None) -> alt.Tooltip:
+    return alt.Tooltip(f"{field}:Q", title=title or field, format=".3~f")
+
+
+def _count(field: str, title: str) -> alt.Tooltip:
+    return alt.Tooltip(f"{field}:Q", title=title, format=",")

@@ -1,0 +1,142 @@
+"""Series in a compact form: one array a column, with a place for every period.
+
+The page and the notebook charts both draw from these, so they cannot disagree.
+"""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from monitor.report.views import Views, records
+
+Row = dict[str, Any]
+_NEIGHBOURS_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Cube:
+    keys: list[str]
+    columns: list[str]
+    levels: dict[str, list[Any]]  # the values of each text column, which its cells number
+    series: dict[tuple[Any, ...], list[list[Any]]]
+
+    @classmethod
+    def of(
+        cls, frame: pd.DataFrame, labels: list[str], keys: list[str], numbers: list[str], texts: list[str]
+    ) -> "Cube":
+        number, distinct = pd.factorize(
+            pd.Series(list(zip(*(frame[key].fillna("") for key in keys), strict=True)), dtype=object)
+        )
+        period = pd.Index(labels).get_indexer(frame.period)
+        levels, grids = {}, []
+        for column in numbers + texts:
+            grid = np.full((len(distinct), len(labels)), None)
+            if column in texts:
+                codes, found = pd.factorize(frame[column])
+                levels[column] = list(found)
+                grid[number, period] = [None if code < 0 else code for code in codes.tolist()]
+            else:
+                grid[number, period] = list(map(rounded, frame[column].astype(float).tolist()))
+            grids.append(grid.tolist())
+        ordered = sorted(enumerate(distinct), key=lambda pair: pair[1])
+        return cls(keys, numbers + texts, levels, {key: [grid[row] for grid in grids] for row, key in ordered})
+
+    def rows(self, key: tuple[Any, ...], periods: list[Row]) -> list[Row]:
+        rows = [dict(period) for period in periods]
+        for column, cells in zip(self.columns, self.series.get(key, []), strict=False):
+            for row, cell in zip(rows, cells, strict=True):
+                row[column] = self.levels[column][cell] if column in self.levels and cell is not None else cell
+        return rows
+
+    def plain(self) -> Row:
+        return {
+            "keys": self.keys,
+            "columns": self.columns,
+            "levels": self.levels,
+            "series": list(self.series.items()),
+        }
+
+
+class Series:
+    def __init__(self, views: Views) -> None:
+        self._views = views
+        self.labels = list(views["period_stats"].period)
+
+    @cached_property
+    def periods(self) -> list[Row]:
+        """`x` is the middle day as a plain number, so no time zone can move it. `stretch` rises at a gap."""
+        rows, stretch, previous_end = [], 0, None
+        for row in records(self._views["period_stats"]):
+            start, end = (date.fromisoformat(row[key]).toordinal() for key in ("period_start", "period_end"))
+            stretch += previous_end not in (None, start)
+            previous_end = end
+            rows.append(
+                {key: row[key] for key in ("period", "documents", "tokens")}
+                | {"start": start, "end": end, "x": (start + end) / 2, "stretch": stretch}
+                | {"provisional": bool(row["provisional"]), "measured": row["status"] == "ok"}
+            )
+        return rows
+
+    @cached_property
+    def cubes(self) -> dict[str, Cube]:
+        views, labels, contrast = self._views, self.labels, ["bias", "toward"]
+        band, verdict = ["value", "low", "high"], ["effect", "detectable", "units", "p_value", "q_value"]
+        words = views["bias_trend"].drop_duplicates(["word", "period"])
+        near = views["neighbours"].query(f"rank <= {_NEIGHBOURS_SHOWN}").sort_values("rank")
+        joined: dict[tuple[str, str], list[str]] = {}
+        for word, period, neighbour in zip(
+            *(near[key].tolist() for key in ("word", "period", "neighbour")), strict=True
+        ):
+            joined.setdefault((word, period), []).append(neighbour)
+        words = words.assign(
+            neighbours=[", ".join(joined.get(key, [])) for key in zip(words.word, words.period, strict=True)]
+        )
+        bias = self._marked(views["bias_trend"], "bias", [*contrast, "word"])
+        groups = self._marked(views["group_trend"], "bias", [*contrast, "word_group"])
+        drift = self._marked(views["drift_trend"], "drift", ["word"])
+        subject = ["test", "kind", "scope", *contrast, "word", "word_group"]
+        group_keys = [*contrast, "metric", "word_group", "against_group"]
+        return {
+            "bias": Cube.of(bias, labels, [*contrast, "metric", "word"], band, ["status", "verdict"]),
+            "lists": Cube.of(groups, labels, group_keys, [*band, "p_value", "words"], ["status", "verdict"]),
+            "drift": Cube.of(
+                drift,
+                labels,
+                ["metric", "reference", "word"],
+                ["value", "noise_floor"],
+                ["status", "verdict"],
+            ),
+            "associations": Cube.of(views["association_trend"], labels, ["concept", "word"], ["value"], ["status"]),
+            "words": Cube.of(words, labels, ["word"], ["occurrences"], ["neighbours"]),
+            "verdicts": Cube.of(views["changes"], labels, subject, verdict, ["lens", "verdict"]),
+        }
+
+    @cached_property
+    def paths(self) -> dict[str, list[list[Any]]]:
+        """For each word: [period's position, neighbour or None, x, y]."""
+        position = {label: number for number, label in enumerate(self.labels)}
+        paths: dict[str, list[list[Any]]] = {word: [] for word in self._views.words}
+        for row in records(self._views["word_paths"]):
+            paths[row["word"]].append(
+                [position[row["period"]], row["neighbour"], round(row["x"], 3), round(row["y"], 3)]
+            )
+        return {word: sorted(points, key=lambda point: (point[0], point[1] or "")) for word, points in paths.items()}
+
+    def _marked(self, frame: pd.DataFrame, kind: str, subject: list[str]) -> pd.DataFrame:
+        changes, keys = self._views["changes"], [*subject, "period"]
+        found = changes[(changes.kind == kind) & (changes.verdict == "changed") & changes.repeats.isna()]
+        marks = set(zip(*(found[key] for key in keys), strict=True))
+        return frame.assign(
+            verdict=[
+                "changed" if key in marks else None for key in zip(*(frame[k].tolist() for k in keys), strict=True)
+            ]
+        )
+
+
+def rounded(value: float) -> float | int | None:
+    """Whole numbers as they are, and others to four significant digits."""
+    return None if value != value else int(value) if value.is_integer() else float(f"{value:.4g}")

@@ -1,0 +1,61 @@
+"""Findings with their evidence, ranked for a reader."""
+
+import json
+from collections import defaultdict
+from typing import Any
+
+from monitor.report.views import Views, records
+
+Row = dict[str, Any]
+_SCOPES = ("word", "group", "corpus")
+
+
+def read_findings(views: Views, view: str) -> list[Row]:
+    """From `changes` or `discoveries`. Sturdy findings on single words lead, the surest first."""
+    evidence = {row["finding_id"]: row for row in records(views["evidence"])}
+    context, passages = defaultdict(list), defaultdict(list)
+    for row in records(views["context_words"].sort_values("rank")):
+        rates = {"before": round(row["rate_before"], 2), "after": round(row["rate_after"], 2)}
+        context[row["finding_id"]].append({"word": row["context_word"]} | rates)
+    for row in records(views["passages"].sort_values("rank")):
+        passages[row["finding_id"]].append(row)
+    frame = views[view]
+    findings: list[Row] = [
+        evidence[row["finding_id"]]
+        | row
+        | {"context": context[row["finding_id"]], "passages": passages[row["finding_id"]]}
+        for row in records(frame[frame.verdict == "changed"])
+        if view == "discoveries" or not row["repeats"]
+    ]
+    for finding in findings:
+        finding["detail"] = finding["sentence"].removeprefix(f"{finding['headline']}. ")
+    return sorted(findings, key=_rank)
+
+
+def split_leading(findings: list[Row], count: int) -> tuple[list[Row], list[Row]]:
+    """The findings to show in full, one for each subject, and the rest."""
+    leading: dict[tuple[Any, ...], Row] = {}
+    rest = []
+    for finding in findings:
+        subject = (finding["word"], finding["word_group"], finding["kind"])
+        if subject in leading or len(leading) == count:
+            rest.append(finding)
+        else:
+            leading[subject] = finding
+    return list(leading.values()), rest
+
+
+def pieces(passage: Row) -> list[tuple[str, str | None]]:
+    """A passage cut into plain and marked runs of text."""
+    text, at = passage["passage"], 0
+    found: list[tuple[str, str | None]] = []
+    for start, end, role in json.loads(passage["marks"]):
+        found += [(text[at:start], None), (text[start:end], role)]
+        at = end
+    return [*found, (text[at:], None)]
+
+
+def _rank(finding: Row) -> tuple[Any, ...]:
+    fragile = not finding["survives_document"]
+    indirect = finding["lens"] == "thematic"
+    return _SCOPES.index(finding["scope"]), fragile, indirect, finding["q_value"], finding["finding_id"]

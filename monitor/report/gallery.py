@@ -1,0 +1,131 @@
+"""The report's charts as Altair objects, for notebooks and papers."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import altair as alt
+
+from monitor.config_file import DEFAULT_PATH, Config, load_settings
+from monitor.corpus.lexicon import Contrast
+from monitor.db.database import Database
+from monitor.errors import InputError, suggestion
+from monitor.report import charts as draw
+from monitor.report.cubes import Series
+from monitor.report.findings import read_findings
+from monitor.report.views import Views
+
+
+class Gallery:
+    """Each method returns an Altair chart. `bias` and `toward` default to the first that is configured."""
+
+    def __init__(self, views: Views) -> None:
+        self._views, self._series = views, Series(views)
+        self._periods = self._series.periods
+
+    def bias(
+        self, word: str, *, bias: str | None = None, toward: str | None = None, metric: str = "centred_cosine"
+    ) -> alt.LayerChart:
+        contrast = self._contrast(bias, toward, metric)
+        rows = self._rows("bias", contrast.bias, contrast.toward, metric, self._word(word))
+        return _titled(draw.bias(rows, self._periods, contrast), word, f"{contrast.bias}, {metric}, with its 95% band")
+
+    def word_list(
+        self, name: str, *, bias: str | None = None, toward: str | None = None, metric: str = "centred_cosine"
+    ) -> alt.LayerChart:
+        contrast = self._contrast(bias, toward, metric)
+        _require(name, list(self._views.lists), "tracked list")
+        rows = self._rows("lists", contrast.bias, contrast.toward, metric, name, "")
+        return _titled(draw.bias(rows, self._periods, contrast), name, f"{contrast.bias}, mean {metric} of the list")
+
+    def heat_map(
+        self, *, bias: str | None = None, toward: str | None = None, metric: str = "centred_cosine"
+    ) -> alt.LayerChart:
+        contrast = self._contrast(bias, toward, metric)
+        rows = [
+            row | {"word": word}
+            for word in self._views.words
+            for row in self._rows("bias", contrast.bias, contrast.toward, metric, word)
+        ]
+        return _titled(draw.heat_map(rows, self._periods, contrast), contrast.bias, f"{metric} by word and period")
+
+    def drift(self, word: str, *, reference: str = "previous") -> alt.LayerChart:
+        _require(reference, ["previous", "first"], "reference")
+        rows = self._rows("drift", "displacement", reference, self._word(word))
+        return _titled(draw.drift(rows, self._periods), word, f"Distance from the {reference} period; grey is noise")
+
+    def frequency(self, word: str) -> alt.LayerChart:
+        return _titled(
+            draw.frequency(self._rows("words", self._word(word)), self._periods),
+            word,
+            "Uses per million words",
+        )
+
+    def path(self, word: str) -> alt.LayerChart:
+        rows = [
+            {"order": order, "period": self._series.labels[order], "neighbour": neighbour, "x": x, "y": y}
+            for order, neighbour, x, y in self._series.paths[self._word(word)]
+        ]
+        return _titled(draw.path(rows), word, "Its path among its neighbours")
+
+    def corpus_size(self) -> alt.LayerChart:
+        return _titled(draw.corpus_size(self._periods, self._periods), self._views.corpus, "Words per period")
+
+    def all(self) -> Iterator[tuple[str, alt.LayerChart]]:
+        """Every chart with a name, for the default metric."""
+        yield "corpus-size", self.corpus_size()
+        for contrast in self._views.contrasts:
+            bias, toward = contrast.bias, contrast.toward
+            yield f"overview-{bias}-{toward}", self.heat_map(bias=bias, toward=toward)
+            for name in self._views.lists:
+                yield f"list-{name}-{bias}-{toward}", self.word_list(name, bias=bias, toward=toward)
+            for word in self._views.words:
+                yield f"{word}-{bias}-{toward}", self.bias(word, bias=bias, toward=toward)
+        for word in self._views.words:
+            yield from ((f"{word}-{chart.__name__}", chart(word)) for chart in (self.drift, self.frequency, self.path))
+        for finding in read_findings(self._views, "changes"):
+            chart = draw.context_words(finding["context"])
+            yield (
+                f"finding-{finding['finding_id']}",
+                _titled(chart, finding["headline"], "The words behind it"),
+            )
+
+    def _rows(self, cube: str, *key: str) -> draw.Rows:
+        return self._series.cubes[cube].rows(key, self._periods)
+
+    def _word(self, word: str) -> str:
+        return _require(word, self._views.words, "tracked word")
+
+    def _contrast(self, bias: str | None, toward: str | None, metric: str) -> Contrast:
+        _require(metric, self._views.metrics, "stored metric")
+        contrasts = self._views.contrasts
+        bias = _require(bias or contrasts[0].bias, [each.bias for each in contrasts], "bias")
+        sides = {each.toward: each for each in contrasts if each.bias == bias}
+        return sides[_require(toward or next(iter(sides)), list(sides), f"`toward` of {bias}")]
+
+
+def charts(config: Config = DEFAULT_PATH) -> Gallery:
+    """The charts of the stored results."""
+    with Database(load_settings(config)).reading() as session:
+        return Gallery(Views.read(session, quotes=False))
+
+
+def save_charts(config: Config, folder: Path, chart_format: str) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    taken: set[str] = set()
+    for name, chart in charts(config).all():
+        stem = re.sub(r"\W+", "-", name.lower()).strip("-")[:80]
+        while stem in taken:
+            stem += "-again"
+        taken.add(stem)
+        chart.save(folder / f"{stem}.{chart_format}", scale_factor=3 if chart_format == "png" else 1)
+
+
+def _titled(chart: alt.LayerChart, title: str, subtitle: str) -> alt.LayerChart:
+    return chart.properties(title=alt.Title(title, subtitle=subtitle), description=f"{title}: {subtitle}")
+
+
+def _require(name: str, known: list[str], kind: str) -> str:
+    if name not in known:
+        raise InputError(f"'{name}' is not a {kind}. {suggestion(name, known)}")
+    return name

@@ -1,0 +1,120 @@
+import json
+import os
+import threading
+import uuid
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+import sqlalchemy as sa
+from corpora import JOBS, Project, documents
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
+settings.load_profile("quick")
+os.environ.pop("MONITOR_DATABASE_URL", None)  # never the developer's own results
+
+MARKUP = "</script><!--<script>window.ran=1</script><img src=x>"
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path).configure()
+
+
+@contextmanager
+def postgres_database():
+    if not (server := os.environ.get("MONITOR_TEST_POSTGRES")):
+        pytest.skip("MONITOR_TEST_POSTGRES is not set")
+    name = f"test_{uuid.uuid4().hex}"
+    with sa.create_engine(server, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool).connect() as admin:
+        admin.exec_driver_sql(f"CREATE DATABASE {name} ENCODING 'UTF8' TEMPLATE template0")
+        yield sa.make_url(server).set(database=name).render_as_string(hide_password=False)
+        admin.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def any_project(request, project, monkeypatch):
+    """A project on each database in turn."""
+    if request.param == "sqlite":
+        yield project
+        return
+    with postgres_database() as url:
+        monkeypatch.setenv("MONITOR_DATABASE_URL", url)
+        yield project
+
+
+@pytest.fixture(scope="session")
+def story(tmp_path_factory):
+    """Five years. In 2003 "teacher" turns female and "mouse" changes topic; 2005 is tiny; 2100 is still open."""
+    project = Project(tmp_path_factory.mktemp("story"))
+    project.configure(track=[*JOBS, "mouse", "latecomer", "=sum", "a0 a1"], splits=2).add(2001, 2002)
+    for year in (2003, 2004, 2100):
+        rows = list(documents(year, female_share={"teacher": 0.97}, mouse_topic=9))
+        for row in rows:
+            row["text"] = row["text"].replace(" teacher ", f" {MARKUP} teacher ") if year == 2003 else row["text"]
+            row["text"] += " Latecomer b1 b2." if year > 2003 else ""
+        project.write(year, rows)
+    project.write(2005, [{"id": "tiny", "date": "2005-01-01", "text": "The nurse said five words."}])
+    project.run()
+    return project
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """A folder that holds data/ and reference/, which cannot be shipped."""
+    if not (folder := os.environ.get("MONITOR_TEST_DATA")):
+        pytest.skip("MONITOR_TEST_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def expected(shared):
+    entries = json.loads((shared / "reference/expected.json").read_text())
+
+    def approximately(key, *path):
+        value = entries[key]["value"]
+        for step in path:
+            value = value[step]
+        return pytest.approx(value, abs=entries[key]["tolerance"])
+
+    approximately.raw = {key: entry["value"] for key, entry in entries.items()}
+    return approximately
+
+
+@pytest.fixture
+def web():
+    """A server on loopback. It serves `pages` with an ETag, and keeps what is posted while `status` is 200."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.hold.wait()
+            body = server.pages.get(self.path.partition("?")[0])
+            tag = f'"{hash(body)}"'
+            status = 404 if body is None else 304 if self.headers["If-None-Match"] == tag else 200
+            server.answers.append(status)
+            self.send_response(status)
+            self.send_header("ETag", tag)
+            self.end_headers()
+            self.wfile.write(body if status == 200 else b"")
+
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if server.status == 200:
+                server.posts.append(body)
+            self.send_response(server.status)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.pages, server.posts, server.answers, server.status = {}, [], [], 200
+    server.address, server.hold = f"127.0.0.1:{server.server_port}", threading.Event()
+    server.hold.set()
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield server
+    server.hold.set()
+    server.shutdown()
+    server.server_close()

@@ -1,0 +1,110 @@
+"""A small invented corpus with known leanings, and a project folder around it."""
+
+import json
+import random
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import monitor
+
+FEMALE, MALE = ["she", "her", "woman", "girl"], ["he", "him", "man", "boy"]
+JOBS = ["nurse", "engineer", "teacher", "constructor", "clerk", "pilot", "baker", "judge"]
+TOPICS = [[f"{topic}{number}" for number in range(25)] for topic in "abcdefghij"]
+STEADY = dict.fromkeys(JOBS, 0.5) | {"nurse": 0.9, "engineer": 0.1}
+
+SETTINGS = """
+period = "year"
+{top}
+[[sources]]
+path = "texts/*.jsonl"
+id = "id"
+{source}
+[track]
+jobs = {track}
+[training]
+dimensions = 16
+epochs = 4
+min_tokens = 2000
+splits = {splits}
+{rest}
+"""
+
+
+def documents(year, count=50, female_share=None, mouse_topic=0, seed=0):
+    """Each job keeps to one topic, with a female word at its `female_share` and otherwise a male one."""
+    rng, shares = random.Random(f"{year} {seed}"), STEADY | (female_share or {})
+    for number in range(count):
+        sentences = []
+        for _ in range(36):
+            topic = rng.randrange(len(TOPICS))
+            words = rng.choices(TOPICS[topic], k=7)
+            if topic < len(JOBS) and rng.random() < 0.6:
+                words[3:3] = [JOBS[topic], rng.choice(FEMALE if rng.random() < shares[JOBS[topic]] else MALE)]
+            elif rng.random() < 0.8:
+                words.insert(2, rng.choice(FEMALE + MALE))
+            if topic == mouse_topic and rng.random() < 0.7:
+                words.insert(5, "mouse")
+            sentences.append(" ".join(words).capitalize() + ".")
+        yield {"id": f"{year}-{seed}-{number}", "date": f"{year}-{number % 12 + 1:02}-15", "text": " ".join(sentences)}
+
+
+@dataclass
+class Project:
+    folder: Path
+
+    @property
+    def config(self):
+        return self.folder / "monitor.toml"
+
+    def configure(self, top="", source="", track=JOBS, splits=0, rest=""):
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.config.write_text(
+            SETTINGS.format(top=top, source=source, track=json.dumps(track), splits=splits, rest=rest)
+        )
+        return self
+
+    def write(self, name, rows):
+        (self.folder / "texts").mkdir(parents=True, exist_ok=True)
+        (self.folder / "texts" / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+        return self
+
+    def add(self, *years, **options):
+        for year in years:
+            self.write(year, documents(year, **options))
+        return self
+
+    def run(self, **options):
+        return monitor.run(self.config, **{"jobs": 1} | options)
+
+    def rows(self, query):
+        return json.loads(monitor.sql(query, self.config).to_json(orient="records", double_precision=15))
+
+    def column(self, query):
+        return [next(iter(row.values())) for row in self.rows(query)]
+
+    def values(self, where="1 = 1"):
+        """Every number of the main views, by its key."""
+        queries = [
+            "SELECT metric, word, period, status, value, low, high FROM bias_trend",
+            "SELECT metric || reference AS m, word, period, status, value, noise_floor, 0 AS z FROM drift_trend",
+            "SELECT finding_id, test, period, verdict, effect, p_value, q_value FROM changes",
+        ]
+        rows = (list(row.values()) for query in queries for row in self.rows(f"{query} WHERE {where}"))
+        return {tuple(row[:4]): row[4:] for row in rows}
+
+    def command(self, *arguments):
+        return [sys.executable, "-m", "monitor", *arguments, "--config", str(self.config)]
+
+    def cli(self, *arguments):
+        return subprocess.run(self.command(*arguments), capture_output=True, text=True, cwd=self.folder)
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+    return result

@@ -1,0 +1,80 @@
+import ast
+import csv
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import monitor
+
+PACKAGE = Path(monitor.__file__).parent
+LAYERS = {"cli": 3, "service": 2, "pipeline": 1, "report": 1}
+
+
+def test_exit_codes(project):
+    bad = project.cli("run")
+    assert (bad.returncode, len(bad.stderr.splitlines()), bad.stdout) == (2, 1, "")
+    project.add(2001).add(2002, female_share={"nurse": 0.05})
+    first = project.cli("run", "--fail-on-change")
+    assert (first.returncode, first.stdout.strip()) == (3, str(project.folder / "report.html"))
+    assert project.cli("run", "--fail-on-change").returncode == 0
+
+
+def test_tables_come_as_json_csv_or_text(story):
+    query = "SELECT word, value, occurrences FROM bias_trend WHERE word = '=sum' LIMIT 1"
+    assert json.loads(story.cli("sql", query, "--format", "json").stdout) == [
+        {"word": "=sum", "value": None, "occurrences": 0}
+    ]
+    assert list(csv.reader(io.StringIO(story.cli("sql", query, "--format", "csv").stdout)))[1] == ["'=sum", "", "0"]
+    assert "[bold]x" in story.cli("sql", "SELECT '[bold]x'").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shown"),
+    [
+        (["explain", "teacher"], "moved toward female in 2003"),
+        (["compare", "2001", "2004"], "Discovered words"),
+        (["check", "--shuffles", "3", "--jobs", "1"], "false_alarm_rate"),
+        (["status"], "healthy"),
+        (["lists"], "occupations"),
+    ],
+)
+def test_commands_answer(story, arguments, shown):
+    assert shown in story.cli(*arguments).stdout
+    assert json.loads(story.cli(*arguments, "--format", "json").stdout)[0].keys()
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "DELETE FROM monitor_bias",
+        "COMMIT; DELETE FROM monitor_bias",
+        "SELECT 1; COMMIT; DROP VIEW changes",
+        "ATTACH 'x.db' AS x",
+        "SELEC",
+    ],
+)
+def test_sql_only_reads(any_project, query):
+    with pytest.raises(monitor.InputError, match="read-only"):
+        monitor.sql(query, any_project.config)
+    assert any_project.column("SELECT COUNT(*) FROM changes WHERE word LIKE '%:a%'") == [0]
+
+
+def test_status_and_an_idle_run_import_nothing_heavy(story):
+    script = "import sys, monitor; from monitor.service.status import status_row as row; c = sys.argv[1]; "
+    script += "row(monitor.load_settings(c)); monitor.run(c); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script, story.config], capture_output=True, text=True, check=True)
+    assert not {"gensim", "pandas", "altair", "scipy", "alembic"} & set(loaded.stdout.split())
+
+
+def test_imports_point_one_way():
+    for path in PACKAGE.glob("*/*.py"):
+        home = path.parent.name
+        nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        modules = (node.module.split(".") for node in nodes if isinstance(node, ast.ImportFrom))
+        for other in {parts[1] for parts in modules if parts[0] == "monitor" and len(parts) > 1} - {home}:
+            assert home != "measures", path
+            assert LAYERS.get(other, -1) < LAYERS.get(home, 0), (path, other)

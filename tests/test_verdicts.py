@@ -1,0 +1,113 @@
+import json
+
+import pytest
+from corpora import JOBS, documents
+
+import monitor
+
+CHANGED = "FROM changes WHERE verdict = 'changed' AND scope = 'word' AND test = 'period' AND repeats IS NULL"
+
+
+def test_planted_changes_are_found_in_their_period_once(story):
+    found = {(row["word"], row["kind"]): row for row in story.rows(f"SELECT * {CHANGED} AND period <= '2003'")}
+    assert found["teacher", "bias"]["period"] == found["mouse", "drift"]["period"] == "2003"
+    assert found["teacher", "bias"]["effect"] > 0
+    assert not {word for word, _ in found} & {"engineer", "pilot", "judge", "baker", "clerk"}
+    assert story.column(f"SELECT period {CHANGED} AND word = 'mouse' AND kind = 'drift'") == ["2003"]
+    trend = story.rows("SELECT * FROM changes WHERE word = 'mouse' AND kind = 'drift' AND test = 'trend'")
+    assert trend[0]["effect"] > 0.1
+
+
+def test_every_verdict_has_its_numbers_or_says_too_little_data(story):
+    rows = story.rows("SELECT * FROM changes")
+    assert {row["verdict"] for row in rows if row["period"] == "2005"} == {"too_little_data"}
+    assert all(
+        (row["verdict"] == "too_little_data") == (row["detectable"] is None) == (row["effect"] is None) for row in rows
+    )
+    assert len({row["finding_id"] for row in rows}) == len(rows)
+
+
+def test_evidence_quotes_the_documents_it_names(story):
+    passages = story.rows(
+        "SELECT p.*, d.text FROM passages p JOIN documents d ON d.id = p.document_id "
+        f"WHERE finding_id IN (SELECT finding_id {CHANGED} AND word = 'teacher' AND kind = 'bias')"
+    )
+    assert {(row["side"], row["date"] >= "2003") for row in passages} == {("before", False), ("after", True)}
+    for row in passages:
+        assert row["passage"] in row["text"]
+        assert [row["passage"][a:b] for a, b, role in json.loads(row["marks"]) if role == "word"] == ["teacher"]
+    (mouse,) = story.rows(
+        f"SELECT * FROM evidence WHERE finding_id IN (SELECT finding_id {CHANGED} AND word = 'mouse' AND kind = 'drift')"
+    )
+    assert mouse["survives_document"] and mouse["documents"] > 50
+    assert mouse["neighbours_gained"][0] == "j" and "a1" in mouse["neighbours_lost"]
+
+
+def test_untracked_changes_are_discovered_and_explained(project):
+    project.configure(track=["judge"], splits=1).add(2001).add(2002, female_share={"nurse": 0.1}, mouse_topic=9).run()
+    first = project.rows("SELECT kind, word FROM discoveries WHERE test = 'period' AND rank = 1 ORDER BY kind")
+    assert first == [{"kind": "bias", "word": "nurse"}, {"kind": "drift", "word": "mouse"}]
+    files = sorted(project.folder.glob("workspace/*/*"))
+    told = monitor.explain("Nurse", project.config)
+    assert "moved toward male in 2002" in told.verdicts.sentence.dropna().iloc[0]
+    assert told.passages.passage.str.contains("nurse").all() and len(told.bias) >= 6
+    assert len(monitor.explain("pilot", project.config).passages) > 0
+    assert sorted(project.folder.glob("workspace/*/*")) == files
+    with pytest.raises(monitor.InputError, match="Did you mean 'nurse'"):
+        monitor.explain("nursse", project.config)
+
+
+def test_compare_takes_any_two_periods_in_either_order(story):
+    def teacher(first, second):
+        rows = monitor.compare(first, second, story.config)
+        return rows.query("word == 'teacher' and kind == 'bias' and family == 'tracked'").iloc[0]
+
+    assert teacher("2001", "2004").verdict == "changed"
+    assert teacher("2001", "2004").effect == pytest.approx(-teacher("2004", "2001").effect)
+    assert teacher("2001", "2002").verdict == "no_evidence"
+    with pytest.raises(monitor.InputError, match="too small"):
+        teacher("2001", "2005")
+
+
+def test_a_corpus_wide_shift_is_reported_once(project):
+    def swapped(row):
+        sentences = row["text"].split(". ")
+        for male, female in ((" he ", " she "), (" him ", " her "), (" man ", " woman "), (" boy ", " girl ")):
+            sentences[::2] = [sentence.replace(male, female) for sentence in sentences[::2]]
+        return row | {"text": ". ".join(sentences)}
+
+    project.configure(track=JOBS[2:]).add(2001).write(2002, map(swapped, documents(2002))).run()
+    assert project.column("SELECT verdict FROM changes WHERE scope = 'corpus' AND test = 'period'") == ["changed"]
+    words = project.column("SELECT verdict FROM changes WHERE scope = 'word' AND test = 'period'")
+    assert words.count("corpus_wide") >= 4 and words.count("changed") <= 1
+
+
+def test_growth_and_copies_are_notes_and_not_findings(project):
+    wire = [{"id": f"w{n}", "date": "2002-05-05", "text": "The pilot she her woman girl. " * 9} for n in range(80)]
+    project.configure(splits=2).add(2001, count=20).add(2002, count=180).write("wire", wire).run()
+    assert project.column("SELECT word FROM changes WHERE verdict = 'changed'") == []
+    assert set(project.column("SELECT aspect FROM corpus_health")) == {"size", "duplicates"}
+    for metric in ("centred_cosine", "cooccurrence"):
+        small, large = project.column(
+            f"SELECT AVG(high - low) FROM bias_trend WHERE metric = '{metric}' GROUP BY period ORDER BY period"
+        )
+        assert small > large
+
+
+def test_few_authors_are_too_little_data(project):
+    for year, share in ((2001, 0.9), (2002, 0.1)):
+        rows = documents(year, female_share={"nurse": share})
+        project.write(year, (row | {"author": f"{year}{number % 3}"} for number, row in enumerate(rows)))
+    project.configure(source='cluster = "author"').run()
+    assert set(project.column("SELECT verdict FROM changes")) == {"too_little_data"}
+
+
+def test_check_measures_this_corpus_and_leaves_it_alone(project):
+    project.configure(splits=1).add(2001, 2002).run()
+    before = project.values(), sorted(project.folder.glob("workspace/*/*"))
+    rates = monitor.check(project.config, shuffles=60, retrain=True, jobs=1).set_index(["measure", "detail"]).value
+    assert rates["false_alarm_rate", "bias, period"] <= 0.1 and rates["false_alarm_rate", "drift, period"] <= 0.1
+    assert 0.9 <= rates["band_coverage", "cooccurrence"] <= 0.99
+    assert rates["band_coverage", "centred_cosine, retrained"] >= 0.75
+    assert rates["power", "100% swapped"] >= 0.8 > rates["power", "25% swapped"]
+    assert (project.values(), sorted(project.folder.glob("workspace/*/*"))) == before
