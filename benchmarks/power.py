@@ -22,7 +22,8 @@ from monitor.pipeline.shuffling import study_of, verdicts
 from monitor.pipeline.workers import Workers
 from monitor.workspace import Workspace
 
-FEMININE = dict(zip(GENDER["male"], ["she", "her", "her", "woman", "women", "girl", "mother", "daughter", "wife"], strict=True))
+COUNTERPARTS = ["she", "her", "her", "woman", "women", "girl", "mother", "daughter", "wife"]
+FEMININE = dict(zip(GENDER["male"], COUNTERPARTS, strict=True))
 MALE_WORD = re.compile(rf"\b({'|'.join(FEMININE)})\b", re.IGNORECASE)
 SENTENCE_END = re.compile(r"(?<=[.!?])(?<!Mr\.)(?<!Mrs\.)(?<!Dr\.)(?=\s)")
 FAMILY = 300

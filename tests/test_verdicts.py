@@ -37,7 +37,7 @@ def test_evidence_quotes_the_documents_it_names(story):
         assert row["passage"] in row["text"]
         assert [row["passage"][a:b] for a, b, role in json.loads(row["marks"]) if role == "word"] == ["teacher"]
     (mouse,) = story.rows(
-        f"SELECT * FROM evidence WHERE finding_id IN (SELECT finding_id {CHANGED} AND word = 'mouse' AND kind = 'drift')"
+        f"SELECT * FROM evidence NATURAL JOIN (SELECT finding_id {CHANGED} AND word = 'mouse' AND kind = 'drift')"
     )
     assert mouse["survives_document"] and mouse["documents"] > 50
     assert mouse["neighbours_gained"][0] == "j" and "a1" in mouse["neighbours_lost"]

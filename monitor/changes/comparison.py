@@ -108,7 +108,7 @@ class Comparison:
                 document = block.document_at(positions)
                 offset = (positions - block.starts[document - block.first]).astype(np.int32)
                 document += int(self.first_document[period])
-                context = renumber[block.around(positions, DIRECT_REACH)]
+                context = np.ascontiguousarray(renumber[block.around(positions, DIRECT_REACH)])
                 found.append(Uses(subject, self.unit_of_document[document], document, offset, context))
         return Uses.joined(found)
 

@@ -88,7 +88,8 @@ def _drift_candidates(comparison: Comparison, numbers: np.ndarray, typical: floa
     if not len(furthest):
         return [], len(numbers)
     examination = Examination(comparison, [comparison.words[number] for number in furthest])
-    return examination.drift_outcomes(examination.slopes(), typical), len(numbers)
+    unscored = examination.uses.tally(np.zeros(len(examination.uses)))  # only to see which words have data enough
+    return examination.drift_outcomes(examination.slopes(tally=unscored), typical), len(numbers)
 
 
 def _sure_effect(threshold: float, outcome: Outcome) -> float:

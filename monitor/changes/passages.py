@@ -1,5 +1,6 @@
 """Finds the sentence behind a use, in the words of its document."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,7 @@ from monitor.hashing import text_digest
 
 _CHUNKS_EACH_WAY = 28
 _LONGEST_CHUNK = 120
+_MAY_BREAK = re.compile(r"[.!?]|[^ -~]")
 _CORE = regex.compile(r"[\p{L}\p{N}](?:.*[\p{L}\p{M}\p{N}])?")
 
 
@@ -62,7 +64,7 @@ def quote(comparison: Comparison, spots: list[Spot]) -> None:
 
 class _BreakCounts(dict[str, int]):
     def __missing__(self, chunk: str) -> int:
-        count = self[chunk] = 0 if chunk.isalpha() and chunk.isascii() else chunk_tokens(chunk).count(BREAK)
+        count = self[chunk] = chunk_tokens(chunk).count(BREAK) if _MAY_BREAK.search(chunk) else 0
         return count
 
 

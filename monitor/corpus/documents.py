@@ -86,9 +86,7 @@ def read_file(file: File, source: Source, siblings: Siblings) -> Iterator[Item]:
 def _read_member(file: File, source: Source, siblings: Siblings, shared_dates: DateReader) -> Iterator[Item]:
     kind = format_of(file, source)
     if kind != "text" and not source.format and siblings.mostly_dated_texts:
-        raise NotATable(
-            f"{file.name} lies among dated text files, and is taken to describe them. To read it, give it its own source."
-        )
+        raise NotATable(f"{file.name} is taken to describe the text files around it. To read it, make it a source.")
     if kind in ("text", "feed"):
         source = source.model_copy(update={"id": source.id or "id"})
     dates = DateReader(
