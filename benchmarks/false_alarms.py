@@ -91,7 +91,7 @@ def seed_only_alarms(study: Study) -> list[bool]:
 def with_retraining(data: Path, work: Path) -> None:
     metrics = ("cosine", "centred_cosine", "cooccurrence")
     print_row("Corpus", "Sizes", "Clusters", "period", "trend", "discovery", "Seeds only", *metrics)
-    lists = defaultdict(list)
+    lists = defaultdict[str, list[bool]](list)
     for name, ratio, clustered in RETRAINED:
         settings, documents = settings_for(name, workspace=str(work)), list(read(data, name))
         kept = SAMPLE_CHARACTERS / sum(len(document["text"]) for document in documents)
@@ -101,7 +101,7 @@ def with_retraining(data: Path, work: Path) -> None:
             dealt = shuffled(rosters, np.random.default_rng(ratio), [ratio, ratio, 1])
             study = tracking_random_words(study_of(workers, settings, dealt), 400, 5000)
             alarms = family_alarms(study, verdicts(study))
-            covered = defaultdict(list)
+            covered = defaultdict[str, list[bool]](list)
             for table, metric, inside in band_coverage(study):
                 (covered if table == "bias" else lists)[metric].append(inside)
             seeds = share(seed_only_alarms(study)) if not clustered else "-"

@@ -68,7 +68,7 @@ def curve(data: Path, work: Path) -> None:
     print_row("Uses", "Words", "25% swapped", "50% swapped", "All swapped")
     for band in BANDS:
         for title, least_male in (("male word in a quarter of sentences", 0.25), ("any", 0.0)):
-            rows = []
+            rows: list[Row] = []
             for _ in range(QUICK_TRIALS):
                 words = draw(data, random, band, least_male)
                 eligible = set(word_table(data).query(f"male >= {least_male}").word)

@@ -8,6 +8,10 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
+    "audit.model": "audit_model",
+    "audit.predictions": "audit_predictions",
+    "audit.ranking": "audit_ranking audit_rankers",
+    "audit.vectors": "audit_vectors audit_analogies",
     "config": "Settings",
     "config_file": "load_settings",
     "errors": "MonitorError InputError SettingsError DatabaseError AlreadyRunning",
@@ -17,6 +21,10 @@ _HOMES = {
     "pipeline.init": "init",
     "pipeline.inquiry": "compare explain Explanation",
     "pipeline.sql": "sql",
+    "remedies.classifier": "debias_classifier",
+    "remedies.corpus": "debias_corpus",
+    "remedies.ranking": "debias_ranking",
+    "remedies.vectors": "debias_vectors",
     "report.files": "write_report",
     "report.gallery": "charts Gallery",
     "service.demo": "demo",

@@ -24,6 +24,17 @@ from monitor.cron import Cron
 from monitor.errors import suggestion
 
 LONGEST_NAME = 100
+STORED_METRICS = ("cosine", "centred_cosine", "cooccurrence")
+EXTRA_METRICS = (
+    "centroid",
+    "centroid_raw",
+    "direction",
+    "relative_norm",
+    "esg",
+    "ppmi",
+    "direct_bias",
+    "neighbourhood",
+)
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -151,6 +162,39 @@ class Alert(Section):
     url: str = Field(min_length=1)
 
 
+class World(Section):
+    path: str
+    toward: str | None = None
+    word: str | None = None
+    year: str | None = None
+    share: str | None = None
+
+
+class Analogies(Section):
+    questions: list[tuple[Name, Name, Name]] = []
+    pairs: int = Field(default=15, ge=0, le=500)
+
+
+class Contextual(Section):
+    model: str = Field(min_length=1)
+    sentences: int = Field(default=40, ge=2, le=10_000)
+
+
+class Search(Section):
+    queries: str | None = None
+    cutoffs: Annotated[list[Annotated[int, Field(ge=1, le=200)]], BeforeValidator(_listed), Field(min_length=1)] = [10]
+    sample: int = Field(default=50_000, ge=10, le=5_000_000)
+    bi_encoder: str | None = None
+    cross_encoder: str | None = None
+    depth: int = Field(default=50, ge=1, le=200)
+    transfer_seeds: int = Field(default=0, ge=0, le=50)
+
+
+class Classifier(Section):
+    classes: str | None = None
+    examples: str | None = None
+
+
 class Settings(Section):
     """The contents of monitor.toml. Read a file with `load_settings`."""
 
@@ -163,16 +207,23 @@ class Settings(Section):
     timezone: str = "UTC"
     schedule: str = "0 3 * * *"
     close_after: Duration = timedelta(days=3)
+    metrics: Annotated[list[str], BeforeValidator(_listed)] = []
+    vectors: str | None = None
     sources: list[Source] = []
     concepts: dict[Name, Words] = {}
     biases: dict[Name, Annotated[list[str], Field(min_length=2)]] = Field({"gender": ["female", "male"]}, min_length=1)
     track: dict[Name, Words] = {}
     weat: dict[Name, tuple[str, str]] = {}
-    pairs: dict[Name, list[tuple[Name, Name]]] = {}
+    pairs: dict[Name, Annotated[list[list[Name]], Field(min_length=1)]] = {}
     merge: dict[Name, Annotated[list[Name], BeforeValidator(_listed)]] = {}
     training: Training = Training()
     changes: Changes = Changes()
     alerts: list[Alert] = []
+    world: World | None = None
+    analogies: Analogies | None = None
+    contextual: Contextual | None = None
+    search: Search | None = None
+    classifier: Classifier | None = None
     _folder: Path = Path()
 
     def model_post_init(self, context: Any) -> None:
@@ -184,6 +235,15 @@ class Settings(Section):
         period = [str(bound) for bound in period] if isinstance(period, list) else str(period).lower()
         Calendar(period)
         return period
+
+    @field_validator("metrics")
+    @classmethod
+    def _metrics(cls, names: list[str]) -> list[str]:
+        known = ["all", *STORED_METRICS, *EXTRA_METRICS, "displacement", "excess_displacement", "weat"]
+        for name in names:
+            if name not in known:
+                raise ValueError(f"there is no metric '{name}'. {suggestion(name, known)}")
+        return [name for name in EXTRA_METRICS if name in names or "all" in names]
 
     @field_validator("timezone")
     @classmethod
@@ -212,7 +272,27 @@ class Settings(Section):
         for test, lists in self.weat.items():
             _require_known(f"weat.{test}", "tracked list", list(lists), list(self.track))
         _require_known("pairs", "bias", list(self.pairs), list(self.biases))
+        for bias, pairs in self.pairs.items():
+            if any(len(set(pair)) != len(pair) or len(pair) != len(self.biases[bias]) for pair in pairs):
+                raise ValueError(f"pairs.{bias}: give each entry one word for each of: {', '.join(self.biases[bias])}")
+        if self.world and self.world.toward:
+            leading = [name for names in self.biases.values() for name in (names[:1] if len(names) == 2 else names)]
+            _require_known("world.toward", "`toward`", [self.world.toward], leading)
+        if self.classifier and self.classifier.classes:
+            _require_known("classifier.classes", "tracked list", [self.classifier.classes], list(self.track))
+        if self.vectors and self.sources:
+            raise ValueError("give either `vectors` or [[sources]]; for both, make two projects")
         return self
+
+    @property
+    def side_files(self) -> list[str]:
+        """The paths that results depend on, apart from the sources."""
+        paths = [self.vectors, self.world and self.world.path, self.search and self.search.queries]
+        return [path for path in (*paths, self.classifier and self.classifier.examples) if isinstance(path, str)]
+
+    @property
+    def splits(self) -> int:
+        return 0 if self.vectors else self.training.splits
 
     @property
     def folder(self) -> Path:

@@ -35,9 +35,16 @@ def load_settings(config: Config = DEFAULT_PATH, *, complete: bool = True) -> Se
     except ValidationError as error:
         raise SettingsError(f"{path}: {first_problem(error)}") from None
     for key, example in _REQUIRED.items():
-        if complete and not given.get(key):
+        if complete and not given.get(key) and not (key == "sources" and settings.vectors):
             raise SettingsError(f"{path}: `{key}` is required. Add {example}.")
     return settings
+
+
+def optional_settings(config: Config | None) -> Settings:
+    """For commands that need no project: the file named, else ./monitor.toml, else the defaults."""
+    if config is None and not Path(DEFAULT_PATH).is_file():
+        return Settings.model_validate({})
+    return load_settings(config or DEFAULT_PATH, complete=False)
 
 
 def first_problem(error: ValidationError) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
-from corpora import JOBS, Project, documents
+from corpora import JOBS, SKEWED, Project, documents
 from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
@@ -16,6 +16,18 @@ settings.load_profile("quick")
 os.environ.pop("MONITOR_DATABASE_URL", None)  # never the developer's own results
 
 MARKUP = "</script><!--<script>window.ran=1</script><img src=x>"
+BI_ENCODER, CROSS_ENCODER = "sentence-transformers/all-MiniLM-L6-v2", "cross-encoder/ms-marco-MiniLM-L6-v2"
+LISTS = 'hers = ["nurse", "teacher", "clerk", "baker"]\nhis = ["engineer", "constructor", "pilot", "judge"]\n'
+EVERYTHING = """
+[weat]
+work = ["hers", "his"]
+[world]
+path = "shares.csv"
+[analogies]
+questions = [["he", "engineer", "she"], ["he", "unicorn", "she"]]
+[search]
+[classifier]
+"""
 
 
 @pytest.fixture
@@ -59,6 +71,24 @@ def story(tmp_path_factory):
     project.write(2005, [{"id": "tiny", "date": "2005-01-01", "text": "The nurse said five words."}])
     project.run()
     return project
+
+
+@pytest.fixture(scope="session")
+def complete(tmp_path_factory):
+    """Every optional part that needs no pretrained model. Nobody leans in 2001, and jobs do in 2002."""
+    project = Project(tmp_path_factory.mktemp("complete"))
+    rows = (f"{job},{year},{share}" for job, share in SKEWED.items() for year in (1990, 2001, 2002))
+    (project.folder / "shares.csv").write_text("\n".join(["word,year,share", *rows]))
+    project.configure(top='metrics = "all"', splits=2, rest=EVERYTHING)
+    project.config.write_text(project.config.read_text().replace("[training]", f"{LISTS}[training]"))
+    project.add(2001, female_share=dict.fromkeys(JOBS, 0.5), count=80).add(2002, female_share=SKEWED, count=80)
+    project.write(2003, [{"id": "tiny", "date": "2003-01-01", "text": "The nurse said five words."}]).run()
+    return project
+
+
+@pytest.fixture(scope="session")
+def neural():
+    pytest.importorskip("sentence_transformers", reason="the neural extra is not installed")
 
 
 @pytest.fixture(scope="session")

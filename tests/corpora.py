@@ -6,7 +6,10 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
+
+import numpy as np
 
 import monitor
 
@@ -14,6 +17,7 @@ FEMALE, MALE = ["she", "her", "woman", "girl"], ["he", "him", "man", "boy"]
 JOBS = ["nurse", "engineer", "teacher", "constructor", "clerk", "pilot", "baker", "judge"]
 TOPICS = [[f"{topic}{number}" for number in range(25)] for topic in "abcdefghij"]
 STEADY = dict.fromkeys(JOBS, 0.5) | {"nurse": 0.9, "engineer": 0.1}
+SKEWED = dict(zip(JOBS, [0.95, 0.05, 0.85, 0.15, 0.8, 0.1, 0.9, 0.2], strict=True))
 
 SETTINGS = """
 period = "year"
@@ -100,6 +104,42 @@ class Project:
 
     def cli(self, *arguments):
         return subprocess.run(self.command(*arguments), capture_output=True, text=True, cwd=self.folder)
+
+
+def write_lines(path, lines):
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return path
+
+
+def planted_vectors(seed=0, size=1200, width=40):
+    """Words in twenty topics. Even words lean female and odd ones male, along the first axis."""
+    random = np.random.default_rng(seed)
+    words = [*FEMALE, *MALE, *JOBS, *(f"w{n}" for n in range(size))]
+    vectors = random.normal(size=(20, width))[random.integers(20, size=len(words))] * 0.7
+    vectors += random.normal(size=vectors.shape) * 0.7
+    vectors[:, 0] = np.where(np.arange(len(words)) % 2, -1, 1) * random.uniform(0.5, 3, len(words))
+    vectors[:8, 1:] = vectors[0, 1:] + random.normal(size=(8, width - 1)) * 0.1
+    vectors[:8, 0] = [5] * 4 + [-5] * 4
+    return words, vectors.astype(np.float32)
+
+
+def write_vectors(path, words, vectors, header=True):
+    lines = (" ".join([word, *map(str, vector)]) for word, vector in zip(words, vectors, strict=True))
+    return write_lines(path, [*[f"{len(words)} {vectors.shape[1]}"] * header, *lines])
+
+
+def search_files(folder, topics=36):
+    """Each query has a female, a male and a neutral answer. The run puts male documents first."""
+    rng, documents, run, qrels = random.Random(0), [], [], []
+    for topic in range(topics):
+        for rank, (relevant, words) in enumerate(product([1, 0], ["he him man", "she her woman", "they them folk"]), 1):
+            about = f"t{topic} u{topic}" if relevant else f"t{topic} v{topic}"
+            documents.append(f"d{topic}-{rank}\t{about} {words} {' '.join(rng.choices(TOPICS[0], k=3))}")
+            run.append(f"{topic} Q0 d{topic}-{rank} {rank} {10 * relevant - rank / 10} mine")
+            qrels.append(f"{topic} 0 d{topic}-{rank} {relevant}")
+    files = {"run": run, "collection": documents, "qrels": qrels}
+    files["queries"] = [f"{topic},t{topic} u{topic}" for topic in range(topics)]
+    return {name: write_lines(folder / f"{name}.txt", lines) for name, lines in files.items()}
 
 
 def wait_for(condition, seconds=120):

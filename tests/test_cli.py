@@ -11,7 +11,7 @@ import pytest
 import monitor
 
 PACKAGE = Path(monitor.__file__).parent
-LAYERS = {"cli": 3, "service": 2, "pipeline": 1, "report": 1}
+LAYERS = {"cli": 4, "remedies": 3, "service": 2, "audit": 2, "pipeline": 1, "report": 1}
 
 
 def test_exit_codes(project):

@@ -43,6 +43,7 @@ def upgrade() -> None:
     _service()
     _series()
     _findings()
+    _validity()
 
 
 def _documents() -> None:
@@ -160,18 +161,48 @@ def _series() -> None:
     _table(
         "downstream",
         text="task system variant bias toward metric label period status",
-        whole="cutoff",
+        whole="cutoff cases",
         real="value low high",
     )
     _period_view(
         "downstream_trend",
         "downstream",
-        "task system variant bias toward metric cutoff label value low high status",
+        "task system variant bias toward metric cutoff label value low high status cases",
     )
     _table("tracked", text="word_group word", whole="position")
     _view("tracked_words", "SELECT corpus, word_group, word, position FROM monitor_tracked")
     _table("concepts", text="bias concept word", whole="position", flag="used")
     _view("concept_words", "SELECT corpus, bias, concept, position, word, used FROM monitor_concepts")
+
+
+def _validity() -> None:
+    _table(
+        "quality",
+        text="bias concept period commonest_word most_influential status",
+        whole="words occurrences",
+        real="coherence frequency_ratio commonest_share largest_shift direction_share",
+    )
+    _period_view(
+        "concept_quality",
+        "quality",
+        "bias concept words coherence occurrences frequency_ratio commonest_word commonest_share most_influential "
+        "largest_shift direction_share status",
+    )
+    _table("leave_one_out", text="bias toward word period low_without high_without", real="low high")
+    _period_view("leave_one_out", "leave_one_out", "bias toward word low high low_without high_without")
+    _table(
+        "world",
+        text="bias toward metric period status",
+        real="value low high p_value slope mean_bias mean_share",
+        whole="words steady_words",
+    )
+    _period_view(
+        "world_trend",
+        "world",
+        "bias toward metric value low high p_value slope words mean_bias mean_share steady_words status",
+    )
+    _table("analogies", text="period kind question answer status", whole="rank", real="score")
+    _period_view("analogies", "analogies", "kind question rank answer score status")
 
 
 def _findings() -> None:

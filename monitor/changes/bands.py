@@ -21,11 +21,11 @@ class SplitNoise:
         errors = np.array([(first - second) / 2 for first, second in halves], np.float64).reshape(-1, len(counts))
         return cls(errors, _trend(errors**2, np.log(counts)))
 
-    def margin(self, rows: np.ndarray, units: np.ndarray) -> float:
-        """For one word, or the mean of several. Similar words err together, as much as their cosine."""
-        prior = np.sum((np.sqrt(self.prior[rows]) @ units[rows] / len(rows)) ** 2)
-        known = np.isfinite(self.errors[:, rows]).sum(axis=1)
-        errors = np.nansum(self.errors[:, rows], axis=1) / np.where(known, known, np.nan)
+    def margin(self, rows: np.ndarray, units: np.ndarray, weights: np.ndarray) -> float:
+        """For a weighted sum of words. Similar words err together, as much as their cosine."""
+        prior = np.sum((weights * np.sqrt(self.prior[rows]) @ units[rows]) ** 2)
+        known = np.isfinite(self.errors[:, rows]).mean(axis=1)
+        errors = np.nansum(self.errors[:, rows] * weights, axis=1) / np.where(known, known, np.nan)
         # A few splits say little about one word, so its variance is shrunk toward the prior.
         freedom = _PRIOR_WEIGHT + np.isfinite(errors).sum()
         variance = (_PRIOR_WEIGHT * prior + np.nansum(errors**2)) / freedom

@@ -17,7 +17,7 @@ class _OneLine(logging.Formatter):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    from monitor.cli import inquire, operate  # noqa: F401  (they register their commands)
+    from monitor.cli import audit, debias, inquire, operate  # noqa: F401  (they register their commands)
 
     log = logging.getLogger("monitor")
     handler = logging.StreamHandler()

@@ -10,12 +10,12 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from monitor.cli.app import Format
+from monitor.spreadsheet import inert
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
-_FORMULA = re.compile(r"[=+\-@\t\r]")
 _WIDEST_CELL = 400
 
 
@@ -37,11 +37,7 @@ def show_rows(columns: Sequence[str], rows: Sequence[Sequence[Any]], form: Forma
     if form is Format.json:
         print(json.dumps([dict(zip(columns, row, strict=True)) for row in rows], default=str))
     elif form is Format.csv:
-        lines = (
-            [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
-            for row in [columns, *rows]
-        )
-        csv.writer(sys.stdout, lineterminator="\n").writerows(lines)
+        csv.writer(sys.stdout, lineterminator="\n").writerows(map(inert, row) for row in [columns, *rows])
     else:
         _table(columns, rows, title)
 

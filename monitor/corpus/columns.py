@@ -40,7 +40,7 @@ def normal(name: Any) -> str:
     return " ".join(str("" if name is None else name).replace("\ufeff", "").split()).casefold()
 
 
-def is_header(cells: Iterable[Any], source: Source) -> bool:
+def names_text_and_date(cells: Iterable[Any], source: Source) -> bool:
     names = list(map(normal, cells))
     has_text = all(normal(name) in names for name in source.text) if source.text else _named(names, _TEXT_NAMES)
     has_date = normal(source.date) in names if source.date else _named(names, _DATE_NAMES)

@@ -1,10 +1,10 @@
 """CSV and TSV as people save them."""
 
 import csv
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import IO
+from typing import IO, Any
 
 from monitor.corpus import limits
 from monitor.corpus.rows import Row, table_rows
@@ -12,6 +12,7 @@ from monitor.errors import InputError
 
 HEADER_WITHIN = 50
 _SEPARATORS = ",;\t|"
+IsHeader = Callable[[Iterable[Any]], bool]
 
 
 def bounded_lines(stream: IO[str], place: str) -> Iterator[str]:
@@ -21,20 +22,12 @@ def bounded_lines(stream: IO[str], place: str) -> Iterator[str]:
         yield line
 
 
-def read_delimited(stream: IO[str], place: str, is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
+def read_delimited(stream: IO[str], place: str, is_header: IsHeader) -> Iterator[Row]:
     """The header is the first row that `is_header` accepts or, failing that, the first of two or more names."""
     csv.field_size_limit(limits.LINE_CHARACTERS)
     lines = bounded_lines(stream, place)
     top = list(islice(lines, HEADER_WITHIN))
-    splits = [
-        (
-            number,
-            separator,
-            next(csv.reader([line[:100_000].replace("\0", "")], delimiter=separator, skipinitialspace=True), []),
-        )
-        for number, line in enumerate(top)
-        for separator in sorted(_SEPARATORS, key=line.count, reverse=True)
-    ]
+    splits = _splits(top)
     found = chain(
         (split for split in splits if is_header(split[2])),
         (split for split in splits if sum(map(bool, split[2])) > 1),
@@ -42,6 +35,37 @@ def read_delimited(stream: IO[str], place: str, is_header: Callable[[list[str]],
     )
     for number, separator, header in islice(found, 1):
         yield from table_rows(header, records(chain(top[number + 1 :], lines), separator, number + 2), place)
+
+
+def has_header(top: list[str], is_header: IsHeader) -> bool:
+    return any(is_header(cells) for _, _, cells in _splits(top))
+
+
+def read_headerless(top: list[str], rest: Iterator[str]) -> Iterator[tuple[int, list[str]]]:
+    """A record on each line. The separator is a tab if most lines have one, and else the one that comes first."""
+    csv.field_size_limit(limits.LINE_CHARACTERS)
+    firsts = Counter(
+        "\t" if "\t" in line else next((c for c in line if c in ",;|"), "") for line in top if line.strip()
+    )
+    separator = max(firsts, key=firsts.__getitem__, default="")
+    for number, line in enumerate(chain(top, rest), 1):
+        if line.strip(f"{separator} \n") and not line.startswith("#"):
+            plain = line.split(separator) if separator else [line]
+            cells = next(csv.reader([line], delimiter=separator)) if separator.strip() and '"' in line else plain
+            yield number, [cell.strip() for cell in cells]
+
+
+def _splits(top: list[str]) -> list[tuple[int, str, list[str]]]:
+    """Each line under each separator, its likeliest first."""
+    return [
+        (
+            n,
+            separator,
+            next(csv.reader([line[:100_000].replace("\0", "")], delimiter=separator, skipinitialspace=True), []),
+        )
+        for n, line in enumerate(top)
+        for separator in sorted(_SEPARATORS, key=line.count, reverse=True)
+    ]
 
 
 def records(lines: Iterator[str], separator: str, number: int) -> Iterator[tuple[int, list[str]] | Row]:

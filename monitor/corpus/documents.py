@@ -74,10 +74,10 @@ class Siblings:
 def read_file(file: File, source: Source, siblings: Siblings) -> Iterator[Item]:
     """The documents of a file, or of every file in a zip. `siblings` can settle day and month order."""
     shared_dates = DateReader(file.name, source.date_format, lambda: [_date_values(siblings.files, source)])
-    with _read_errors(file.name):
+    with read_errors(file.name):
         for member in file.members():
             try:
-                with _read_errors(member.name):
+                with read_errors(member.name):
                     yield from _read_member(member, source, siblings, shared_dates)
             except NotATable as error:
                 yield Rejection(clean(member.name), None, str(error), whole_file=True)
@@ -116,10 +116,10 @@ def read_table(rows: Iterator[Row], source: Source, place: str, dates: DateReade
             clean(name): value
             for name, cell in row.cells.items()
             if (name in needed or name not in (*columns.text, columns.date))
-            and (value := _cell(cell))
+            and (value := cell_text(cell))
             and (name in needed or len(value) <= _FIELD_CHARACTERS)
         }
-        key = _cell(row.cells.get(columns.id)) if columns.id else None
+        key = cell_text(row.cells.get(columns.id)) if columns.id else None
         try:
             if problem := _problem(text, key):
                 raise BadDate(problem)
@@ -159,9 +159,9 @@ def _problem(text: str, key: str | None) -> str | None:
     return None
 
 
-def _cell(value: Any) -> str:
+def cell_text(value: Any) -> str:
     if isinstance(value, list):
-        return ", ".join(map(_cell, value))
+        return ", ".join(map(cell_text, value))
     if isinstance(value, float):
         return "" if value != value else str(int(value)) if value.is_integer() else str(value)
     if isinstance(value, bytes):
@@ -172,7 +172,7 @@ def _cell(value: Any) -> str:
 def _prose(value: Any) -> str:
     """A list holds either words or paragraphs."""
     if not isinstance(value, list):
-        return _cell(value)
+        return cell_text(value)
     parts = list(map(_prose, value))
     return ("\n\n" if any(" " in part for part in parts) else " ").join(parts).strip()
 
@@ -200,7 +200,7 @@ def _date_values(files: Iterable[File], source: Source) -> Iterator[Any]:
 
 
 @contextmanager
-def _read_errors(place: str) -> Iterator[None]:
+def read_errors(place: str) -> Iterator[None]:
     try:
         yield
     except UnicodeError:

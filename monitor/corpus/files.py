@@ -97,7 +97,7 @@ class _Bounded(io.RawIOBase):
         return count
 
 
-def locate(written: str, folder: Path) -> list[File]:
+def locate(written: str, folder: Path, hint: str = "Correct `path`") -> list[File]:
     """The files at a path, folder, glob or fsspec URL, in order of name."""
     path = expand(written)
     try:
@@ -125,5 +125,5 @@ def locate(written: str, folder: Path) -> list[File]:
             opener = partial(filesystem.open, location, "rb")
             files.append(File(name, info["size"], stamp, opener, root.rpartition("/")[2]))
     if not files:
-        raise InputError(f"No file was found at {redact(written)}. Correct `path`; it starts from {folder}.")
+        raise InputError(f"No file was found at {redact(written)}. {hint}; it starts from {folder}.")
     return files

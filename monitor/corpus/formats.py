@@ -4,14 +4,15 @@ import io
 import json
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
 from monitor.config import Source
 from monitor.corpus import limits
-from monitor.corpus.columns import NotATable, is_header
+from monitor.corpus.columns import NotATable, names_text_and_date
 from monitor.corpus.dates import BadDate, date_in_path
-from monitor.corpus.delimited import HEADER_WITHIN, bounded_lines, read_delimited
+from monitor.corpus.delimited import HEADER_WITHIN, IsHeader, bounded_lines, read_delimited
 from monitor.corpus.files import File
 from monitor.corpus.rows import Row, record_row, table_rows
 from monitor.errors import InputError, suggestion
@@ -38,16 +39,17 @@ def format_of(file: File, source: Source) -> str:
     raise NotATable(f"{file.name} is not in a format that can be read. {SUPPORTED}")
 
 
-def read_rows(file: File, source: Source) -> Iterator[Row]:
-    return _READERS[format_of(file, source)](file, source)
+def read_rows(file: File, source: Source, is_header: IsHeader | None = None) -> Iterator[Row]:
+    """By default, a header is a row that names the source's text and date."""
+    return _READERS[format_of(file, source)](file, source, is_header or partial(names_text_and_date, source=source))
 
 
-def _csv(file: File, source: Source) -> Iterator[Row]:
+def _csv(file: File, source: Source, is_header: IsHeader) -> Iterator[Row]:
     with file.text(source.encoding) as stream:
-        yield from read_delimited(stream, file.name, lambda cells: is_header(cells, source))
+        yield from read_delimited(stream, file.name, is_header)
 
 
-def _jsonl(file: File, source: Source) -> Iterator[Row]:
+def _jsonl(file: File, source: Source, is_header: IsHeader) -> Iterator[Row]:
     with file.text(source.encoding) as stream:
         for number, line in enumerate(bounded_lines(stream, file.name), 1):
             if line.isspace():
@@ -60,7 +62,7 @@ def _jsonl(file: File, source: Source) -> Iterator[Row]:
                 yield Row(number, problem=f"not valid JSON ({getattr(error, 'msg', error)})", raw=line)
 
 
-def _json(file: File, source: Source) -> Iterator[Row]:
+def _json(file: File, source: Source, is_header: IsHeader) -> Iterator[Row]:
     """A list of records, an object that holds one such list, a single record, or JSON Lines misnamed."""
     with file.text(source.encoding) as stream:
         text = stream.read(limits.WHOLE_FILE_CHARACTERS)
@@ -73,22 +75,22 @@ def _json(file: File, source: Source) -> Iterator[Row]:
     except json.JSONDecodeError as error:
         if error.msg != "Extra data":
             raise InputError(f"{file.name}, line {error.lineno}: not valid JSON ({error.msg}).") from None
-        yield from _jsonl(file, source)
+        yield from _jsonl(file, source, is_header)
         return
-    yield from (record_row(number, record) for number, record in enumerate(_records_in(found, source), 1))
+    yield from (record_row(number, record) for number, record in enumerate(_records_in(found, is_header), 1))
 
 
-def _records_in(found: Any, source: Source) -> list[Any]:
+def _records_in(found: Any, is_header: IsHeader) -> list[Any]:
     if not isinstance(found, dict):
         return found if isinstance(found, list) else [found]
-    if is_header([name for name, cell in record_row(0, found).cells.items() if not isinstance(cell, list)], source):
+    if is_header([name for name, cell in record_row(0, found).cells.items() if not isinstance(cell, list)]):
         return [found]
-    inner = [_records_in(value, source) for value in found.values() if isinstance(value, dict | list)]
-    tables = [rows for rows in inner if any(is_header(record_row(0, row).cells, source) for row in rows[:1000])]
+    inner = [_records_in(value, is_header) for value in found.values() if isinstance(value, dict | list)]
+    tables = [rows for rows in inner if any(is_header(record_row(0, row).cells) for row in rows[:1000])]
     return list(chain.from_iterable(tables)) or max(inner, key=len, default=[found])
 
 
-def _parquet(file: File, source: Source) -> Iterator[Row]:
+def _parquet(file: File, source: Source, is_header: IsHeader) -> Iterator[Row]:
     import pyarrow
     import pyarrow.parquet
 
@@ -101,7 +103,7 @@ def _parquet(file: File, source: Source) -> Iterator[Row]:
             raise InputError(f"{file.name} is not a whole Parquet file. Export it again.") from None
 
 
-def _xlsx(file: File, source: Source) -> Iterator[Row]:
+def _xlsx(file: File, source: Source, is_header: IsHeader) -> Iterator[Row]:
     """Every sheet that has the columns, or the one named."""
     import openpyxl
 
@@ -116,14 +118,14 @@ def _xlsx(file: File, source: Source) -> Iterator[Row]:
         for sheet in sheets:
             sheet.reset_dimensions()  # some programs record a wrong size, which would cut the sheet short
         tops = [(sheet, list(islice(sheet.values, HEADER_WITHIN))) for sheet in sheets]
-        headers = [(sheet, top, [n for n, row in enumerate(top) if is_header(row, source)]) for sheet, top in tops]
+        headers = [(sheet, top, [n for n, row in enumerate(top) if is_header(row)]) for sheet, top in tops]
         fallback = [(sheet, top, [n for n, row in enumerate(top) if sum(map(bool, row)) > 1]) for sheet, top in tops]
         for sheet, top, (at, *_) in [h for h in headers if h[2]] or [h for h in fallback if h[2]][:1]:
             padded = ((*row, *[None] * (len(top[at]) - len(row))) for row in sheet.values)
             yield from table_rows(top[at], islice(enumerate(padded, 1), at + 1, None), file.name)
 
 
-def _text(file: File, source: Source) -> Iterator[Row]:
+def _text(file: File, source: Source, is_header: IsHeader) -> Iterator[Row]:
     """One document, dated by its path."""
     try:
         with file.text(source.encoding) as stream:
@@ -139,7 +141,7 @@ def _text(file: File, source: Source) -> Iterator[Row]:
     yield Row(None, {"text": text, "date": date, "id": file.name, "file": name, "folder": folder})
 
 
-def _feed(file: File, source: Source) -> Iterator[Row]:
+def _feed(file: File, source: Source, is_header: IsHeader) -> Iterator[Row]:
     import feedparser
 
     with file.binary() as stream:
@@ -179,7 +181,7 @@ def _plain(detail: Any) -> str:
     return "\n\n".join(filter(None, paragraphs))
 
 
-_READERS: dict[str, Callable[[File, Source], Iterator[Row]]] = {
+_READERS: dict[str, Callable[[File, Source, IsHeader], Iterator[Row]]] = {
     "csv": _csv,
     "jsonl": _jsonl,
     "json": _json,

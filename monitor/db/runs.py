@@ -11,6 +11,8 @@ from monitor.db.database import Row, Session
 from monitor.redact import redact
 from monitor.versions import library_versions
 
+_ADDRESSES = ("workspace", "vectors", "path", "queries", "examples")
+
 
 def start(session: Session, settings: Settings) -> int:
     """Call with the lock held: a run still marked as running is then one that died."""
@@ -18,9 +20,12 @@ def start(session: Session, settings: Settings) -> int:
     recorded = settings.model_dump(
         mode="json", exclude={"alerts": True, "database": True, "sources": {"__all__": {"database"}}}
     )
-    recorded["workspace"] = redact(settings.workspace)
-    for source in recorded["sources"]:
-        source["path"] = source["path"] and redact(source["path"])
+    for section in (
+        recorded,
+        *recorded["sources"],
+        *filter(None, map(recorded.get, ("world", "search", "classifier"))),
+    ):
+        section |= {key: redact(section[key]) for key in _ADDRESSES if section.get(key)}
     table = session.table("runs")
     values = {
         "corpus": session.corpus,

@@ -18,8 +18,8 @@ def write_word2vec(path: Path, words: Sequence[str], vectors: np.ndarray, binary
     from gensim.models import KeyedVectors
 
     keyed = KeyedVectors(vectors.shape[1])
-    keyed.add_vectors(list(words), vectors)
-    for rank, word in enumerate(words):  # gensim writes in order of this attribute
+    keyed.add_vectors([word.replace(" ", "_") for word in words], vectors)
+    for rank, word in enumerate(keyed.index_to_key):  # gensim writes in order of this attribute
         keyed.set_vecattr(word, "count", len(words) - rank)
     path.parent.mkdir(parents=True, exist_ok=True)
     keyed.save_word2vec_format(str(path), binary=binary)

@@ -46,10 +46,9 @@ def train(workspace: Workspace, tokens: Tokens, recipe: Recipe, half: Half | Non
     from gensim.models import Word2Vec
 
     stream = Stream(workspace, tokens)
-    chosen = np.ones(len(stream.document_sizes), bool)
+    chosen = documents_of(workspace, stream, half, recipe.seed)
     min_count, seed = recipe.min_count, recipe.seed
     if half:
-        chosen = deal(read_units(workspace, half.units)[0], stream.document_sizes, seed, half.split) == half.side
         min_count, seed = math.ceil(min_count / 2), (seed + 1 + 2 * half.split + half.side) % 2**32
     counts = np.zeros(len(stream.words), np.int64)
     for block in stream.blocks():
@@ -72,9 +71,15 @@ def train(workspace: Workspace, tokens: Tokens, recipe: Recipe, half: Half | Non
     yield "words", words
     yield "counts", np.array([frequent[word] for word in words], np.int64)
     yield "vectors", model.wv.vectors
-    if not half:
-        yield "contexts", model.syn1neg
+    yield "contexts", model.syn1neg if words else model.wv.vectors
     yield "provenance", {"epochs": recipe.epochs, "vocabulary": len(words), "versions": library_versions()}
+
+
+def documents_of(workspace: Workspace, stream: Stream, half: Half | None, seed: int) -> np.ndarray:
+    """A mask of the documents that a model sees."""
+    if half is None:
+        return np.ones(len(stream.document_sizes), bool)
+    return deal(read_units(workspace, half.units)[0], stream.document_sizes, seed, half.split) == half.side
 
 
 def deal(unit_of_document: np.ndarray, document_sizes: np.ndarray, seed: int, split: int) -> np.ndarray:

@@ -23,11 +23,22 @@ def take(values: np.ndarray, rows: np.ndarray, missing: float = np.nan) -> np.nd
 
 
 @dataclass(frozen=True, eq=False)
+class Nearby:
+    """How often each word of a space stands near a few context words."""
+
+    contexts: list[str]
+    counts: np.ndarray
+    word_totals: np.ndarray  # over all contexts, not just these
+    context_shares: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
 class Space:
     words: Sequence[str]  # commonest first
     vectors: np.ndarray
     counts: np.ndarray | None = None
     contexts: np.ndarray | None = None
+    nearby: Nearby | None = None
 
     @cached_property
     def index(self) -> dict[str, int]:

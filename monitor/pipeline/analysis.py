@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 
 from monitor.changes.comparison import Question
 from monitor.changes.tasks import judge, scan
-from monitor.config import Settings
+from monitor.config import STORED_METRICS, Settings
 from monitor.corpus.lexicon import Lexicon
 from monitor.corpus.stored import StoredPeriod
 from monitor.embedding.align import align
+from monitor.pipeline.concepts import Choice
 from monitor.pipeline.drifting import follow
+from monitor.pipeline.leaning import Measuring
 from monitor.pipeline.prepare import Prepared, count_task
-from monitor.pipeline.series import Measuring, measure
+from monitor.pipeline.series import measure
 from monitor.pipeline.workers import Workers
 from monitor.workspace import Task
 
@@ -30,7 +32,7 @@ class Study:
     workers: Workers
     settings: Settings
     lexicon: Lexicon
-    chosen: dict[str, list[str]]
+    choice: Choice
     periods: list[Prepared]
 
     @classmethod
@@ -39,7 +41,7 @@ class Study:
         workers: Workers,
         settings: Settings,
         lexicon: Lexicon,
-        chosen: dict[str, list[str]],
+        choice: Choice,
         periods: Sequence[Prepared],
     ) -> "Study":
         linked, tasks, previous = [], [], ""
@@ -52,7 +54,11 @@ class Study:
                 previous = each.stored.model
             linked.append(each)
         workers.complete("Aligning", tasks)
-        return cls(workers, settings, lexicon, chosen, linked)
+        return cls(workers, settings, lexicon, choice, linked)
+
+    @property
+    def chosen(self) -> dict[str, list[str]]:
+        return self.choice.concepts
 
     @property
     def chain(self) -> list[StoredPeriod]:
@@ -65,20 +71,32 @@ class Study:
             lexicon.contrasts,
             lexicon.concepts,
             self.chosen,
+            self.choice.pairs,
             lexicon.tracked_tokens,
             lexicon.lists,
-            ("cosine", "centred_cosine", "cooccurrence"),
-            settings.training.splits > 0,
+            list(dict.fromkeys(settings.weat.values())),
+            (*STORED_METRICS, *(name for name in settings.metrics if name != "neighbourhood")),
+            settings.splits > 0,
             settings.changes.min_occurrences,
+            settings.training.window,
+            settings.training.seed,
         )
 
+    @property
+    def drift_metrics(self) -> list[str]:
+        wanted = {
+            "excess_displacement": self.settings.splits,
+            "neighbourhood": "neighbourhood" in self.settings.metrics,
+        }
+        return ["displacement", *filter(wanted.get, wanted)]
+
     def measure_task(self, period: StoredPeriod) -> Task:
-        return Task(measure, period, self.measuring, cost=period.tokens.size / 4)
+        return Task(measure, period, self.measuring, cost=1 + period.tokens.size / 4)
 
     def follow_task(self) -> Task:
         asked = self.measuring
-        cost = sum(period.tokens.size for period in self.chain) / 10
-        return Task(follow, self.chain, asked.words, asked.bands, asked.neighbour_uses, cost=cost)
+        cost = 1 + sum(period.tokens.size for period in self.chain) / 10
+        return Task(follow, self.chain, asked.words, self.drift_metrics, asked.neighbour_uses, cost=cost)
 
     def question(self, compared: Sequence[int], trend: bool = False) -> Question:
         """A comparison of these positions in the chain."""
@@ -98,7 +116,7 @@ class Study:
         """Each period against those before it, then the trend over all."""
         count, baseline = len(self.chain), self.settings.changes.baseline_periods
         steps = [self.question(range(max(0, last - baseline), last + 1)) for last in range(1, count)]
-        return [*steps, self.question(range(count), trend=True)] if steps else []
+        return [*steps, self.question(range(count), trend=True)] if steps and not self.settings.vectors else []
 
     def answer(self, questions: Sequence[Question], alongside: Sequence[Task] = ()) -> list[Answer]:
         costs = [sum(period.tokens.size for period in question.periods) for question in questions]

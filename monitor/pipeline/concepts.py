@@ -3,9 +3,11 @@
 import json
 import logging
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from monitor.config import Settings
 from monitor.corpus.lexicon import Lexicon
+from monitor.corpus.pairs import Pairs, pairs_of
 from monitor.db.database import Row
 from monitor.hashing import digest
 from monitor.pipeline.prepare import Prepared
@@ -14,26 +16,50 @@ from monitor.workspace import Workspace
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Choice:
+    concepts: dict[str, list[str]]
+    pairs: dict[str, Pairs]
+    rows: list[Row]  # they keep the choice
+
+
 def choose_concepts(
     workspace: Workspace,
     settings: Settings,
     lexicon: Lexicon,
     periods: Sequence[Prepared],
     stored: Sequence[Row] = (),
-) -> tuple[dict[str, list[str]], list[Row]]:
-    """Each concept's words, and the rows that keep the choice. A stored choice stands, so history stays put."""
-    earlier = {row["choice_key"]: json.loads(row["words"]) for row in stored}
-    wanted = {word for words in lexicon.concepts.values() for word in words}
-    vocabularies = [wanted & set(workspace.read(each.stored.model, "words")) for each in periods if each.measured]
-    chosen, rows = {}, []
-    for name, words in lexicon.concepts.items():
-        key = digest(name, words, settings.period, settings.training.min_count, settings.training.min_tokens)
-        chosen[name] = earlier.get(key) or shared_words(words, vocabularies)
-        if chosen[name]:
-            rows.append({"choice_key": key, "words": json.dumps(chosen[name])})
-        if vocabularies and key not in earlier and (left_out := sorted(set(words) - set(chosen[name]))):
-            log.warning("Concept '%s' leaves out words that some periods lack: %s.", name, ", ".join(left_out))
-    return chosen, rows
+) -> Choice:
+    """Each concept's words, and each bias's pairs. A stored choice stands, so history stays put."""
+    earlier, rows = {row["choice_key"]: json.loads(row["words"]) for row in stored}, []
+    pairs = {bias: _joined(pairs_of(settings, bias), lexicon) for bias in settings.biases}
+    wanted = {entry for entries in (*lexicon.concepts.values(), *pairs.values()) for entry in entries}
+    vocabularies = [
+        {entry for entry in wanted if words.issuperset(entry.split())}
+        for words in (set(workspace.read(each.stored.model, "words")) for each in periods if each.measured)
+    ]
+
+    def choose(name: str, entries: list[str], what: str | None) -> list[str]:
+        key = digest(name, entries, settings.period, settings.training.min_count, settings.training.min_tokens)
+        if chosen := earlier.get(key) or shared_words(entries, vocabularies):
+            rows.append({"choice_key": key, "words": json.dumps(chosen)})
+        if what and vocabularies and key not in earlier and (left_out := sorted(set(entries) - set(chosen))):
+            log.warning("%s that some periods lack: %s.", what, ", ".join(left_out))
+        return [entry for entry in entries if entry in chosen]
+
+    concepts = {
+        name: choose(name, words, f"Concept '{name}' leaves out words") for name, words in lexicon.concepts.items()
+    }
+    in_use, columns = {"direction", "direct_bias"} & set(settings.metrics), {}
+    for bias, names in settings.biases.items():
+        chosen = choose(f"pairs {bias}", pairs[bias], f"Bias '{bias}' leaves out pairs" if in_use else None)
+        columns[bias] = {name: [pair.split()[at] for pair in chosen] for at, name in enumerate(names)}
+    return Choice(concepts, columns, rows)
+
+
+def _joined(pairs: Pairs, lexicon: Lexicon) -> list[str]:
+    """A pair as one entry, which a period has if it has all its words."""
+    return [" ".join(map(lexicon.rules.token, pair)) for pair in zip(*pairs.values(), strict=True)]
 
 
 def shared_words(words: Sequence[str], vocabularies: Sequence[set[str]]) -> list[str]:

@@ -10,7 +10,7 @@ from monitor.corpus.stored import StoredPeriod
 from monitor.corpus.stream import Stream
 from monitor.embedding.align import Frame, frames, read_halves
 from monitor.embedding.store import load_space
-from monitor.measures.drift import displacement, flatten, nearest
+from monitor.measures.drift import displacement, flatten, nearest, neighbourhood
 from monitor.measures.space import take
 from monitor.pipeline.series import neighbour_candidates
 from monitor.workspace import Members, Workspace
@@ -27,6 +27,7 @@ class _Snapshot:
     """The tracked words in one period, aligned; NaN where a word has no vector."""
 
     label: str
+    model: str
     chain: int
     vectors: np.ndarray
     half_mean: np.ndarray
@@ -34,11 +35,9 @@ class _Snapshot:
     neighbours: list[list[tuple[str, np.ndarray]]]
 
 
-def drift_metrics(bands: bool) -> list[str]:
-    return ["displacement", "excess_displacement"] if bands else ["displacement"]
-
-
-def follow(workspace: Workspace, periods: list[StoredPeriod], words: list[str], bands: bool, uses: int) -> Members:
+def follow(
+    workspace: Workspace, periods: list[StoredPeriod], words: list[str], metrics: list[str], uses: int
+) -> Members:
     snapshots = [
         _snapshot(workspace, period, frame, words, uses)
         for period, frame in zip(periods, frames(workspace, periods), strict=True)
@@ -48,9 +47,10 @@ def follow(workspace: Workspace, periods: list[StoredPeriod], words: list[str], 
         yield (
             f"drift{number}",
             [
-                row | {"reference": reference}
+                row | {"metric": metric, "word": word, "reference": reference}
                 for reference, then in zip(REFERENCES, earlier, strict=True)
-                for row in _distances(then, now, words, bands)
+                for metric in metrics
+                for word, row in zip(words, _distances(workspace, then, now, words, metric), strict=True)
             ],
         )
     yield (
@@ -67,29 +67,31 @@ def _snapshot(workspace: Workspace, period: StoredPeriod, frame: Frame, words: l
     nearby = [nearest(space.units, row, candidates, _LANDMARKS_PER_PERIOD) if row >= 0 else [] for row in rows]
     neighbours = [[(stream.spell(space.words[row]), aligned[row].copy()) for row, _ in found] for found in nearby]
     turned = take(half_mean @ frame.rotation, rows)
-    return _Snapshot(period.label, frame.chain, take(aligned, rows), turned, take(noise, rows), neighbours)
+    return _Snapshot(
+        period.label, period.model, frame.chain, take(aligned, rows), turned, take(noise, rows), neighbours
+    )
 
 
-def _distances(then: _Snapshot | None, now: _Snapshot, words: list[str], bands: bool) -> Iterator[Row]:
-    if then is None or then.chain != now.chain:
-        gap = {"status": "alignment_failed", "compared_with": then.label} if then else {"status": "no_earlier_period"}
-        yield from (gap | {"metric": metric, "word": word} for metric in drift_metrics(bands) for word in words)
-        return
+def _distances(
+    workspace: Workspace, then: _Snapshot | None, now: _Snapshot, words: list[str], metric: str
+) -> list[Row]:
+    if then is None:
+        return [{"status": "no_earlier_period"}] * len(words)
     floor = (then.noise + now.noise) / 2
-    values = {
-        "displacement": displacement(then.vectors, now.vectors),
-        "excess_displacement": 1 - np.sum(then.half_mean * now.half_mean, axis=1) - floor,
-    }
-    for metric in drift_metrics(bands):
-        for word, value, noise in zip(words, values[metric].tolist(), floor.tolist(), strict=True):
-            row = {
-                "metric": metric,
-                "word": word,
-                "compared_with": then.label,
-                "value": value,
-                "noise_floor": noise,
-            }
-            yield row | {"status": "ok" if np.isfinite(value) else "word_too_rare"}
+    if metric == "neighbourhood":
+        before, after = load_space(workspace, then.model), load_space(workspace, now.model)
+        values, floor = np.array([neighbourhood(before, after, word) for word in words]), floor * np.nan
+    elif then.chain != now.chain:
+        return [{"status": "alignment_failed", "compared_with": then.label}] * len(words)
+    elif metric == "displacement":
+        values = displacement(then.vectors, now.vectors)
+    else:
+        values = 1 - np.sum(then.half_mean * now.half_mean, axis=1) - floor
+    return [
+        {"compared_with": then.label, "value": value, "noise_floor": noise}
+        | {"status": "ok" if np.isfinite(value) else "word_too_rare"}
+        for value, noise in zip(values.tolist(), floor.tolist(), strict=True)
+    ]
 
 
 def _path(snapshots: list[_Snapshot], word: int) -> Iterator[Row]:

@@ -6,11 +6,10 @@ from pathlib import Path
 from monitor.config import Settings
 from monitor.config_file import DEFAULT_PATH, Config, load_settings
 from monitor.corpus.stream import Stream
-from monitor.db.database import Database
 from monitor.embedding.align import frames
 from monitor.embedding.store import load_space, write_word2vec
 from monitor.measures.space import Space
-from monitor.pipeline.reopen import position_of, stored_periods
+from monitor.pipeline.reopen import periods_up_to
 from monitor.workspace import Workspace
 
 
@@ -30,10 +29,7 @@ def export(
 
 def aligned_space(settings: Settings, period: str | None) -> tuple[str, Space]:
     """A period's label, and its vectors in the first period's space, under their usual spellings."""
-    with Database(settings).reading() as session:
-        periods = stored_periods(session)
-    chain = [each.stored for each in periods if each.measured][: position_of(period, periods) + 1]
-    workspace = Workspace.of(settings)
+    chain, workspace = periods_up_to(settings, period), Workspace.of(settings)
     space, spellings = load_space(workspace, chain[-1].model), Stream(workspace, chain[-1].tokens).spellings
     words = [spellings.get(word, word) for word in space.words]
     return chain[-1].label, Space(words, space.vectors @ frames(workspace, chain)[-1].rotation, space.counts)

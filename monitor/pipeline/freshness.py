@@ -5,6 +5,7 @@ from datetime import date
 
 from monitor import clock
 from monitor.config import Settings
+from monitor.corpus.files import locate
 from monitor.db.database import Session
 from monitor.hashing import digest
 from monitor.versions import library_versions
@@ -15,7 +16,9 @@ _NO_BEARING = {"database", "workspace", "report", "passages", "schedule", "alert
 
 def results_key(settings: Settings, documents_revision: int) -> str:
     version = library_versions()["corpus-monitor"], REVISION
-    return digest(version, documents_revision, settings.model_dump(mode="json", exclude=_NO_BEARING))
+    files = [file for path in settings.side_files for file in locate(path, settings.folder, "Correct the path")]
+    stamps = [(file.name, file.stamp or file.size) for file in files]
+    return digest(version, documents_revision, settings.model_dump(mode="json", exclude=_NO_BEARING), stamps)
 
 
 def why_stale(session: Session, settings: Settings) -> str | None:

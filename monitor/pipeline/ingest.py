@@ -1,19 +1,22 @@
 """Reads the sources into the database, all or nothing."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from monitor import clock
-from monitor.config import Settings
+from monitor.config import Settings, Source
 from monitor.config_file import DEFAULT_PATH, Config, load_settings
-from monitor.corpus.placement import Placement
+from monitor.corpus.documents import NO_TEXT, Document, Rejection
+from monitor.corpus.placement import Placement, passes_filter
 from monitor.db import documents
 from monitor.db.database import Database, Session
 from monitor.errors import InputError
 from monitor.pipeline.inputs import frame_input, open_inputs
-from monitor.pipeline.intake import Counts, Intake
+from monitor.pipeline.intake import Counts, Intake, describe, most_telling, require_mostly_sound
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -75,7 +78,7 @@ def ingest_sources(
         changed |= intake.changed
         if intake.counts.added:
             _note_delivery(session, source.name)
-    if changed or prune:
+    if (changed or prune) and not settings.vectors:
         _require_documents(session, list(counts.values()))
     if prune:
         unread = {source.name for source in settings.sources} - counts.keys()
@@ -92,6 +95,29 @@ def ingest_sources(
     for each in counts.values():
         log.info("%s", _summary(each, len(settings.sources) > 1))
     return list(counts.values())
+
+
+def selected_documents(source: Source, folder: Path, announce: bool = True) -> Iterator[Document]:
+    """A source's documents, straight from its files."""
+    examples: list[Rejection] = []
+    usable = rejected = malformed = 0
+    with open_inputs(source, folder, {}) as inputs:
+        for item in (item for each in inputs for item in each.read()):
+            if isinstance(item, Rejection):
+                examples = most_telling([*examples, item])
+                rejected += 1
+                malformed += item.reason != NO_TEXT
+            else:
+                usable += 1
+                if passes_filter(source, item.fields):
+                    yield item
+    require_mostly_sound(source, usable, malformed, examples)
+    if not usable:
+        raise InputError(f"Source '{source.name}' has no documents.")
+    if announce:
+        log.info("%s: %s documents, %s rejected.", source.name, f"{usable:,}", f"{rejected:,}")
+        for example in examples:
+            log.warning("Rejected %s", describe(example))
 
 
 def _require_documents(session: Session, counts: list[Counts]) -> None:

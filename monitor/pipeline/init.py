@@ -5,7 +5,7 @@ import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -13,12 +13,9 @@ from pydantic import ValidationError
 
 from monitor.config import Settings, Source
 from monitor.config_file import DEFAULT_PATH, first_problem, load_settings
-from monitor.corpus.documents import NO_TEXT, Document, Rejection
 from monitor.corpus.lexicon import Lexicon
-from monitor.corpus.placement import passes_filter
 from monitor.errors import InputError
-from monitor.pipeline.inputs import open_inputs
-from monitor.pipeline.intake import describe, most_telling, require_mostly_sound
+from monitor.pipeline.ingest import selected_documents
 from monitor.pipeline.survey import Survey
 
 log = logging.getLogger(__name__)
@@ -62,7 +59,7 @@ def init(
         settings = load_settings(path)
         survey = Survey(Lexicon.of(settings))
         for source in settings.sources:
-            for document in _documents(source, settings.folder) if source.path or source.query else ():
+            for document in selected_documents(source, settings.folder) if source.path or source.query else ():
                 survey.add(document)
         return survey.present(settings)
     if path.exists():
@@ -96,31 +93,10 @@ def init(
     return periods
 
 
-def _documents(source: Source, folder: Path) -> Iterator[Document]:
-    examples: list[Rejection] = []
-    usable = rejected = malformed = 0
-    with open_inputs(source, folder, {}) as inputs:
-        for item in (item for each in inputs for item in each.read()):
-            if isinstance(item, Rejection):
-                examples = most_telling([*examples, item])
-                rejected += 1
-                malformed += item.reason != NO_TEXT
-            else:
-                usable += 1
-                if passes_filter(source, item.fields):
-                    yield item
-    require_mostly_sound(source, usable, malformed, examples)
-    if not usable:
-        raise InputError(f"Source '{source.name}' has no documents.")
-    log.info("%s: %s documents, %s rejected.", source.name, f"{usable:,}", f"{rejected:,}")
-    for example in examples:
-        log.warning("Rejected %s", describe(example))
-
-
 def _entry(source: Source, folder: Path, survey: Survey) -> str:
     """Survey a source, and return its [[sources]] entry."""
     columns, ids, fields, count = set(), set(), Counter[str](), 0
-    for document in _documents(source, folder):
+    for document in selected_documents(source, folder):
         survey.add(document)
         columns.add(document.columns)
         ids.add(document.fields.get("id"))

@@ -48,6 +48,11 @@ class Prepared:
     def measured(self) -> bool:
         return bool(self.stored.model)
 
+    @property
+    def lack(self) -> str:
+        """Why a measure of the text has no value here, if it has none."""
+        return "period_too_small" if self.documents else "needs_text"
+
 
 def rosters_of(session: Session, settings: Settings) -> Iterator[Roster]:
     for start in sorted(filter(None, documents.count_by(session, "period_start"))):
@@ -79,7 +84,7 @@ def tokenise_periods(
             Prepared(period, provisional, stored, len(roster.entries), len(roster.entries) - len(keys), mixes)
         )
     workers.complete("Tokenising")
-    return [_with(each, tokens=_tokens(workers, each.stored.tokens.name)) for each in periods]
+    return [with_artefacts(each, tokens=_tokens(workers, each.stored.tokens.name)) for each in periods]
 
 
 def plan_models(workers: Workers, settings: Settings, periods: Sequence[Prepared]) -> tuple[list[Prepared], list[Task]]:
@@ -102,7 +107,7 @@ def plan_models(workers: Workers, settings: Settings, periods: Sequence[Prepared
             for split in range(splits)
         ]
         tasks += [model, *(task for pair in halves for task in pair)]
-        planned.append(_with(each, model=model.name, halves=tuple((a.name, b.name) for a, b in halves)))
+        planned.append(with_artefacts(each, model=model.name, halves=tuple((a.name, b.name) for a, b in halves)))
     return planned, tasks
 
 
@@ -120,7 +125,7 @@ def train_models(
 
 
 def count_task(period: StoredPeriod, lexicon: Lexicon) -> Task:
-    return Task(count, period.tokens, period.units, lexicon.concepts, cost=period.tokens.size / 10)
+    return Task(count, period.tokens, period.units, lexicon.concepts, cost=1 + period.tokens.size / 10)
 
 
 def artefacts_of(period: Prepared) -> dict[str, Any]:
@@ -136,5 +141,5 @@ def _tokens(workers: Workers, name: str) -> Tokens:
     return Tokens(name, **workers.workspace.read(name, "summary"))
 
 
-def _with(period: Prepared, **artefacts: Any) -> Prepared:
+def with_artefacts(period: Prepared, **artefacts: Any) -> Prepared:
     return replace(period, stored=replace(period.stored, **artefacts))

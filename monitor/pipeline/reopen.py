@@ -8,6 +8,7 @@ from datetime import date
 from monitor.config import Settings
 from monitor.corpus.lexicon import Lexicon
 from monitor.corpus.periods import Period
+from monitor.corpus.stored import StoredPeriod
 from monitor.db import documents
 from monitor.db.database import Database, Row, Session
 from monitor.errors import InputError, suggestion
@@ -22,14 +23,16 @@ from monitor.workspace import Workspace
 
 @contextmanager
 def reopened(settings: Settings, jobs: int | None = 1) -> Iterator[tuple[Study, Cite]]:
+    if settings.vectors:
+        raise InputError("This needs the text, and the project has only `vectors`. The report and `monitor sql` work.")
     lexicon = Lexicon.of(settings)
     with Database(settings).reading() as session, Workspace.of(settings).scratch() as workspace:
         periods = stored_periods(session)
         if session.state()["rewriting"] != digest(lexicon.rules):
             raise InputError("The tracked phrases or [merge] changed since the last run. Run `monitor run` first.")
-        chosen, _ = choose_concepts(workspace, settings, lexicon, periods, session.select("concept_choices"))
+        choice = choose_concepts(workspace, settings, lexicon, periods, session.select("concept_choices"))
         with Workers(workspace, jobs) as workers:
-            study = Study.align(workers, settings, lexicon, chosen, periods)
+            study = Study.align(workers, settings, lexicon, choice, periods)
             yield study, lambda start, text: documents.citation(session, start, text)
 
 
@@ -38,6 +41,13 @@ def stored_periods(session: Session) -> list[Prepared]:
     if not periods:
         raise InputError(f"There are no results for '{session.corpus}' yet. Run `monitor run` first.")
     return periods
+
+
+def periods_up_to(settings: Settings, label: str | None) -> list[StoredPeriod]:
+    """The measured periods, ending with this one; by default, all."""
+    with Database(settings).reading() as session:
+        periods = stored_periods(session)
+    return [each.stored for each in periods if each.measured][: position_of(label, periods) + 1]
 
 
 def position_of(label: str | None, periods: list[Prepared]) -> int:

@@ -22,8 +22,8 @@ def study_of(workers: Workers, settings: Settings, rosters: Iterable[Roster]) ->
     lexicon = Lexicon.of(settings)
     periods, tasks = plan_models(workers, settings, tokenise_periods(workers, settings, lexicon, rosters))
     train_models(workers, lexicon, periods, tasks)
-    chosen, _ = choose_concepts(workers.workspace, settings, lexicon, periods)
-    return Study.align(workers, settings, lexicon, chosen, periods)
+    choice = choose_concepts(workers.workspace, settings, lexicon, periods)
+    return Study.align(workers, settings, lexicon, choice, periods)
 
 
 def shuffled(
@@ -69,8 +69,19 @@ def band_coverage(study: Study) -> Iterator[tuple[str, str, bool]]:
     last: dict[tuple[str, ...], Row] = {}
     for table, rows in series_tables(study):
         for row in rows:
-            if "low" in row and row.get("occurrences", np.inf) >= study.settings.changes.min_occurrences:
-                key = (table, row["metric"], row["bias"], row["toward"], row.get("word") or row["word_group"])
+            if (
+                table in ("bias", "groups")
+                and "low" in row
+                and row.get("occurrences", np.inf) >= study.settings.changes.min_occurrences
+            ):
+                key = (
+                    table,
+                    row["metric"],
+                    row["bias"],
+                    row["toward"],
+                    row.get("word") or row["word_group"],
+                    row.get("against_group", ""),
+                )
                 if earlier := last.get(key):
                     margin = np.hypot(row["high"] - row["value"], earlier["high"] - earlier["value"])
                     yield table, row["metric"], bool(abs(row["value"] - earlier["value"]) <= margin)

@@ -9,9 +9,9 @@ from monitor.changes.health import COMMONEST, Profile, health_notes
 from monitor.corpus.stream import Stream
 from monitor.db.database import Row
 from monitor.pipeline.analysis import Study
-from monitor.pipeline.drifting import REFERENCES, drift_metrics
+from monitor.pipeline.drifting import REFERENCES
 from monitor.pipeline.prepare import Prepared, artefacts_of
-from monitor.pipeline.series import unmeasured
+from monitor.pipeline.series import TABLES, unmeasured
 
 Batch = tuple[str, list[Row]]
 TOO_SMALL = "period_too_small"
@@ -20,35 +20,37 @@ TOO_SMALL = "period_too_small"
 def series_tables(study: Study) -> Iterator[Batch]:
     """Yields a table's name and some of its rows, a period at a time."""
     workspace, asked, followed = study.workers.workspace, study.measuring, study.follow_task().name
-    terms = terms_by_token(study)
-
-    def written(rows: Iterable[Row], **more: str) -> list[Row]:
-        """Under each spelling that the settings use for the word."""
-        return [row | more | named for row in rows for named in _names(terms, row)]
-
     measured = 0
     for each in study.periods:
         if each.measured:
             name = study.measure_task(each.stored).name
-            tables = {table: workspace.read(name, table) for table in ("bias", "groups", "associations", "neighbours")}
+            tables = {table: workspace.read(name, table) for table in TABLES}
             tables["drift"] = workspace.read(followed, f"drift{measured}")
             measured += 1
         else:
             tables = unmeasured(asked, Stream(workspace, each.stored.tokens).count_of, TOO_SMALL)
             tables["drift"] = [
                 {"metric": metric, "word": word, "reference": reference, "status": TOO_SMALL}
-                for metric in drift_metrics(asked.bands)
+                for metric in study.drift_metrics
                 for reference in REFERENCES
                 for word in asked.words
             ]
-        yield from ((table, written(rows, period=each.period.label)) for table, rows in tables.items())
-    yield "paths", written(workspace.read(followed, "paths"))
+        yield from ((table, as_written(study, rows, period=each.period.label)) for table, rows in tables.items())
+    yield "paths", as_written(study, workspace.read(followed, "paths"))
+
+
+def as_written(study: Study, rows: Iterable[Row], **more: str) -> list[Row]:
+    """Under each spelling that the settings use for the word."""
+    terms = terms_by_token(study)
+    return [row | more | named for row in rows for named in _names(terms, row)]
 
 
 def corpus_tables(study: Study, run: int) -> Iterator[Batch]:
     settings = study.settings
     yield "periods", [_period_row(study, each) | {"run_id": run} for each in study.periods]
-    notes = health_notes([_profile(study, each) for each in study.periods], settings.changes.baseline_periods)
+    notes = health_notes(
+        [_profile(study, each) for each in study.periods if each.documents], settings.changes.baseline_periods
+    )
     yield "health", [dict(zip(("period", "aspect", "value", "note"), note, strict=True)) for note in notes]
     tracked = [(name, word) for name, words in settings.track.items() for word in words]
     yield (

@@ -16,8 +16,10 @@ from monitor.errors import DamagedArtefact
 from monitor.hashing import digest
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.concepts import choose_concepts
+from monitor.pipeline.extras import Extras
 from monitor.pipeline.findings import Findings
 from monitor.pipeline.freshness import results_key
+from monitor.pipeline.imported import import_periods
 from monitor.pipeline.prepare import (
     Prepared,
     from_artefacts,
@@ -33,7 +35,7 @@ log = logging.getLogger(__name__)
 
 RESULT_TABLES = (
     *("periods", "health", "tracked", "concepts", "bias", "groups", "associations", "neighbours", "drift"),
-    *("paths", "changes", "context_words", "passages"),
+    *("paths", "changes", "context_words", "passages", "quality", "leave_one_out", "world", "analogies", "downstream"),
 )
 
 
@@ -77,27 +79,30 @@ class Update:
     def _compute_and_publish(self) -> None:
         settings, workers, lexicon = self.settings, self.workers, Lexicon.of(self.settings)
         with self.database.reading() as session:
-            periods = tokenise_periods(workers, settings, lexicon, rosters_of(session, settings))
+            key, extras = results_key(settings, session.state()["revision"]), Extras(settings, lexicon)
             published, choices = session.select("periods"), session.select("concept_choices")
+            periods = tokenise_periods(workers, settings, lexicon, rosters_of(session, settings))
         periods, tasks = plan_models(workers, settings, periods)
+        if settings.vectors:
+            periods, tasks = import_periods(workers, settings, lexicon), []
         self._announce_revisions(published, periods)
         train_models(workers, lexicon, periods, tasks, self.while_training)
         kept = [] if self.refresh_concepts else choices
-        chosen, new_choices = choose_concepts(workers.workspace, settings, lexicon, periods, kept)
-        if choices and {row["words"] for row in choices} - {row["words"] for row in new_choices}:
+        choice = choose_concepts(workers.workspace, settings, lexicon, periods, kept)
+        if choices and {row["words"] for row in choices} - {row["words"] for row in choice.rows}:
             self._note("The concept words changed, so every period's bias is measured again.")
-        study = Study.align(workers, settings, lexicon, chosen, periods)
-        answers = study.complete()
+        study = Study.align(workers, settings, lexicon, choice, periods)
+        answers, further = study.complete(), extras.tables(study)
         with self.database.writing() as session:
             findings = Findings(study, partial(documents.citation, session)).read(answers).add_small_periods()
             for table in (*RESULT_TABLES, "concept_choices"):
                 session.delete(table)
-            for table, rows in chain(corpus_tables(study, self.run), series_tables(study), findings.batches()):
+            for table, rows in chain(corpus_tables(study, self.run), series_tables(study), findings.batches(), further):
                 session.insert(table, rows)
-            session.insert("concept_choices", new_choices)
+            session.insert("concept_choices", choice.rows)
             listing = workers.workspace.listing()
             session.set_state(
-                results_key=results_key(settings, session.state()["revision"]),
+                results_key=key,
                 manifest=json.dumps({name: listing[name] for name in workers.needed}),
                 rewriting=digest(lexicon.rules),
                 run_id=self.run,
@@ -116,7 +121,9 @@ class Update:
             before, now = old.pop(each.period.label, None), each.stored
             if before and before != now:
                 cause = (
-                    "documents were added, changed or removed"
+                    "the file of vectors, or how the settings spell its words, changed"
+                    if self.settings.vectors
+                    else "documents were added, changed or removed"
                     if before.texts != now.texts
                     else "a tracked phrase or [merge] changes the tokens"
                     if before.tokens != now.tokens
@@ -125,9 +132,10 @@ class Update:
                     else "the training settings changed"
                 )
                 causes.setdefault(cause, []).append(each.period.label)
+        verb = "Rereading" if self.settings.vectors else "Retraining"
         for cause, labels in causes.items():
             self._note(
-                f"Retraining {_listed(labels)}, because {cause}. Their values, and comparisons with them, may change."
+                f"{verb} {_listed(labels)}, because {cause}. Their values, and comparisons with them, may change."
             )
         if old:
             self._note(f"No documents count in {_listed(list(old))} any more, so those results are removed.")

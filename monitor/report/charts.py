@@ -14,8 +14,9 @@ Rows = list[dict[str, Any]]
 
 INK, MUTED, RULE, LINE, ACCENT = "#1d2228", "#5c6570", "#d9dcdf", "#14665f", "#c25700"
 _SCALE = ["#b35806", "#f1a340", "#f7f7f7", "#998ec3", "#542788"]
+_SERIES = ["#1d2228", "#009e73", "#d55e00", "#8c6bb1", "#b8a100"]
 _FONT = "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif"
-_CONFIG = {
+CONFIG = {
     "font": _FONT,
     "view": {"stroke": None},
     "axis": {"labelColor": MUTED, "labelFontSize": 11, "titleColor": MUTED, "titleFontWeight": "normal"}
@@ -31,22 +32,69 @@ _CHANGED = "datum.verdict === 'changed'"
 _WHEN = "datum.period + (datum.provisional ? ' (provisional)' : '')"
 # Vega keeps scale domains in plain objects, so a label such as "constructor" would blank the chart.
 _LABEL = "datum.word + '\u200b'"
+_INTERVAL = [
+    alt.Tooltip(f"{field}:Q", title=title, format=".3~f")
+    for field, title in (("value", "value"), ("low", "95% from"), ("high", "95% to"))
+]
 
 
 def bias(rows: Rows, periods: Rows, contrast: Contrast) -> alt.LayerChart:
     """A value with its band, on an axis whose ends are named after the concepts."""
     y = alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=4), scale=alt.Scale(zero=True, padding=20, nice=False))
-    tooltip = [_tip("value"), _tip("low", "band from"), _tip("high", "band to"), "status:N", "verdict:N"]
+    tooltip = [*_INTERVAL, "status:N", "verdict:N"]
     band = {"x": _time(periods), "y": alt.Y("low:Q", title=None), "y2": "high:Q"}
     other = contrast.others[0] if len(contrast.others) == 1 else "the other concepts"
     return _finish(
         rows,
         alt.Chart().mark_area(color=LINE, opacity=0.13, aria=False).encode(detail="stretch:N", **band),
         alt.Chart().mark_rule(color=LINE, opacity=0.25, aria=False).encode(**band),
-        _once().mark_rule(color=MUTED, aria=False).encode(y=alt.datum(0)),
+        _zero(),
         _end_label(f"▲ toward {contrast.toward}", 0, "top"),
         _end_label(f"▼ toward {other}", "height", "bottom"),
         *_line(periods, y, tooltip),
+    )
+
+
+def estimate(rows: Rows, periods: Rows, zero: bool = True) -> alt.LayerChart:
+    """Any value by period, with its interval if it has one."""
+    y = alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=4), scale=alt.Scale(zero=zero, padding=10))
+    bar = alt.Chart().mark_rule(color=LINE, opacity=0.3, strokeWidth=4, aria=False)
+    bars = [bar.encode(x=_time(periods), y="low:Q", y2="high:Q"), _zero()] if zero else []
+    return _finish(rows, *bars, *_line(periods, y, [*(_INTERVAL if zero else [_tip("value")]), "status:N"]))
+
+
+def compared(rows: Rows, periods: Rows) -> alt.LayerChart:
+    """Several series by period, each with its intervals."""
+    legend = alt.Legend(title=None, columns=3, labelLimit=140)
+    base = alt.Chart().encode(
+        x=_time(periods), color=alt.Color("series:N", scale=alt.Scale(range=_SERIES), legend=legend)
+    )
+    y = alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=4))
+    return _finish(
+        rows,
+        _zero(),
+        base.mark_rule(opacity=0.55, strokeWidth=1.5, aria=False).encode(y="low:Q", y2="high:Q"),
+        base.mark_point(filled=True, size=55).encode(
+            y=y,
+            shape=alt.Shape("series:N", legend=legend),
+            opacity=alt.condition(_PROVISIONAL, alt.value(0.5), alt.value(1)),
+            tooltip=[alt.Tooltip("when:N", title="period"), "series:N", *_INTERVAL],
+        ),
+    )
+
+
+def gaps(rows: Rows) -> alt.LayerChart:
+    """Each class's gap in true-positive rate, against its imbalance."""
+    share = alt.X(
+        "share:Q", title=None, axis=alt.Axis(format="%", tickCount=5), scale=alt.Scale(zero=False, padding=40)
+    )
+    base, y = alt.Chart().encode(x=share), alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=4))
+    return _finish(
+        rows,
+        _zero(),
+        base.mark_rule(color=LINE, opacity=0.3, aria=False).encode(y="low:Q", y2="high:Q"),
+        base.mark_circle(color=LINE, size=50, opacity=1).encode(y=y, tooltip=["word:N", _tip("share"), *_INTERVAL]),
+        base.mark_text(color=INK, align="left", dx=6, fontSize=10, aria=False).encode(y=y, text="word:N"),
     )
 
 
@@ -151,7 +199,7 @@ def context_words(rows: Rows) -> alt.LayerChart:
 
 
 def _finish(rows: Rows, *layers: Any) -> alt.LayerChart:
-    chart = alt.LayerChart(layer=list(layers), data={"values": rows}, width=560, height=200, config=_CONFIG)
+    chart = alt.LayerChart(layer=list(layers), data={"values": rows}, width=560, height=200, config=CONFIG)
     return chart.transform_calculate(when=_WHEN)
 
 
@@ -208,6 +256,10 @@ def _columns(periods: Rows, field: str, tooltip: list[Any]) -> alt.Chart:
 
 def _once() -> alt.Chart:
     return alt.Chart({"values": [{}]})
+
+
+def _zero() -> alt.Chart:
+    return _once().mark_rule(color=MUTED, aria=False).encode(y=alt.datum(0))
 
 
 def _end_label(text: str, y: Any, baseline: Any) -> alt.Chart:

@@ -97,6 +97,8 @@ class Series:
         )
         bias = self._marked(views["bias_trend"], "bias", [*contrast, "word"])
         groups = self._marked(views["group_trend"], "bias", [*contrast, "word_group"])
+        groups.loc[groups.metric.isin(["weat", "direct_bias"]), "verdict"] = None  # verdicts are on a list's mean
+        world = [*band, "words", "mean_bias", "mean_share"]
         drift = self._marked(views["drift_trend"], "drift", ["word"])
         subject = ["test", "kind", "scope", *contrast, "word", "word_group"]
         group_keys = [*contrast, "metric", "word_group", "against_group"]
@@ -110,6 +112,7 @@ class Series:
                 ["value", "noise_floor"],
                 ["status", "verdict"],
             ),
+            "world": Cube.of(views["world_trend"], labels, [*contrast, "metric"], world, ["status"]),
             "associations": Cube.of(views["association_trend"], labels, ["concept", "word"], ["value"], ["status"]),
             "words": Cube.of(words, labels, ["word"], ["occurrences"], ["neighbours"]),
             "verdicts": Cube.of(views["changes"], labels, subject, verdict, ["lens", "verdict"]),

@@ -1,6 +1,8 @@
 """Writes the report, whole or not at all."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from monitor.config import Settings
@@ -61,10 +63,17 @@ def save_report(database: Database, settings: Settings, path: Path) -> None:
     with database.reading() as session:
         views, stamp = Views.read(session, settings.passages), _stamp(session, settings)
     page = render(views, stamp)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
+    with replacing(path) as partial:
         partial.write_text(page, encoding="utf-8")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary name with the same ending, which takes the place of `path` once it is written."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    try:
+        yield partial
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

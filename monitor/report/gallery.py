@@ -11,9 +11,12 @@ from monitor.corpus.lexicon import Contrast
 from monitor.db.database import Database
 from monitor.errors import InputError, suggestion
 from monitor.report import charts as draw
+from monitor.report import further
 from monitor.report.cubes import Series
 from monitor.report.findings import read_findings
 from monitor.report.views import Views
+
+_WORLD = {"value": "Correlation with real shares", "mean_bias": "Mean lean", "mean_share": "Mean real share"}
 
 
 class Gallery:
@@ -49,9 +52,10 @@ class Gallery:
         ]
         return _titled(draw.heat_map(rows, self._periods, contrast), contrast.bias, f"{metric} by word and period")
 
-    def drift(self, word: str, *, reference: str = "previous") -> alt.LayerChart:
+    def drift(self, word: str, *, reference: str = "previous", metric: str = "displacement") -> alt.LayerChart:
+        _require(metric, sorted(set(self._views["drift_trend"].metric)), "stored metric of drift")
         _require(reference, ["previous", "first"], "reference")
-        rows = self._rows("drift", "displacement", reference, self._word(word))
+        rows = self._rows("drift", metric, reference, self._word(word))
         return _titled(draw.drift(rows, self._periods), word, f"Distance from the {reference} period; grey is noise")
 
     def frequency(self, word: str) -> alt.LayerChart:
@@ -71,6 +75,22 @@ class Gallery:
     def corpus_size(self) -> alt.LayerChart:
         return _titled(draw.corpus_size(self._periods, self._periods), self._views.corpus, "Words per period")
 
+    def world(self, *, metric: str = "centred_cosine", column: str = "value") -> alt.LayerChart:
+        """The correlation with real shares or, by `column`, one of the two trends."""
+        keys = {key[2]: key for key in self._series.cubes["world"].series}
+        if not keys:
+            raise InputError("There are no real shares to compare with. Add [world] to the settings, and run.")
+        rows = self._rows("world", *keys[_require(metric, list(keys), "stored metric")])
+        title = _WORLD[_require(column, list(_WORLD), "column")]
+        chart = draw.estimate([row | {"value": row[column]} for row in rows], self._periods, zero=column == "value")
+        return _titled(chart, title, metric)
+
+    def downstream(self) -> Iterator[tuple[str, alt.LayerChart]]:
+        """The probes' charts, each with its title."""
+        for each in further.probe_figures(self._views, self._periods):
+            chart = draw.gaps(each["rows"]) if each["spec"] == "gaps" else draw.compared(each["rows"], self._periods)
+            yield each["title"], _titled(chart, each["title"], each["caption"])
+
     def all(self) -> Iterator[tuple[str, alt.LayerChart]]:
         """Every chart with a name, for the default metric."""
         yield "corpus-size", self.corpus_size()
@@ -83,6 +103,12 @@ class Gallery:
                 yield f"{word}-{bias}-{toward}", self.bias(word, bias=bias, toward=toward)
         for word in self._views.words:
             yield from ((f"{word}-{chart.__name__}", chart(word)) for chart in (self.drift, self.frequency, self.path))
+        for each in further.list_tests(self._views):
+            chart = draw.estimate(self._rows("lists", *each["chart"]["key"]), self._periods)
+            yield f"{each['title']}-{each['toward']}", _titled(chart, each["title"], each["caption"])
+        if len(self._views["world_trend"]):
+            yield from ((f"world-{column}", self.world(column=column)) for column in _WORLD)
+        yield from self.downstream()
         for finding in read_findings(self._views, "changes"):
             chart = draw.context_words(finding["context"])
             yield (

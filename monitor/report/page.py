@@ -10,7 +10,7 @@ import vl_convert
 from markupsafe import Markup
 
 from monitor import wordlists
-from monitor.report import charts
+from monitor.report import charts, further
 from monitor.report.cubes import Series
 from monitor.report.findings import Row, pieces, read_findings, split_leading
 from monitor.report.views import Views, records
@@ -34,6 +34,21 @@ METRIC_NOTES = {
         "Words nearby",
         "Words of one concept less words of the other, within ten words of each use.",
     ),
+    "centroid": ("Similarity to the centre", "How much closer the word is to one concept's mean than to the other's."),
+    "centroid_raw": ("Similarity to the raw centre", "The same, with the concepts' vectors averaged unscaled."),
+    "direction": ("Along the pairs", "The word's place on the main axis between paired words, such as she and he."),
+    "relative_norm": ("Relative distance", "The distance to the other concept's mean, less that to this one's."),
+    "esg": ("Predicted nearby", "How much likelier the model finds one concept's words beside the word."),
+    "ppmi": ("Nearby beyond chance", "Positive mutual information with one concept's words, less the other's."),
+    "contextual_cosine": (
+        "Similarity in context",
+        "From a pretrained model that read the word's sentences. It includes that model's own bias.",
+    ),
+}
+DRIFT_NAMES = {
+    "displacement": "Distance moved",
+    "neighbourhood": "Change of neighbours",
+    "contextual_displacement": "Distance in context",
 }
 
 
@@ -66,6 +81,13 @@ def render(views: Views, stamp: str) -> str:
         concepts=_concepts(views),
         versions=json.loads(views.run["versions"]),
         metric_notes={name: METRIC_NOTES.get(name, (name, "")) for name in views.metrics},
+        drift_names={name: title for name, title in DRIFT_NAMES.items() if (views["drift_trend"].metric == name).any()},
+        list_tests=list(further.list_tests(views)),
+        world=further.world_table(views),
+        analogies=further.analogy_tables(views),
+        probes=list(further.probe_figures(views, series.periods)),
+        probe_notes=further.probe_notes(views),
+        quality=records(views["concept_quality"].query("words > 0").sort_values(["bias", "concept", "period_start"])),
         list_notes=_list_notes(views),
         data=_embedded(_data(views, series, leading + rest)),
         style=Markup((assets / "page.css").read_text(encoding="utf-8")),
@@ -87,6 +109,12 @@ def _data(views: Views, series: Series, findings: list[Row]) -> Row:
         "path": charts.path([]),
         "context": charts.context_words([]),
     }
+    if len(views["world_trend"]) or views["group_trend"].metric.isin(["weat", "direct_bias"]).any():
+        specs |= {"estimate": charts.estimate([], periods), "level": charts.estimate([], periods, zero=False)}
+    if len(views["downstream_trend"]):
+        specs |= {"compared": charts.compared([], periods), "gaps": charts.gaps([])}
+    probed = views["downstream_trend"].drop(columns=["period_start"])
+    probed = probed[(probed.task != "search") | probed.label.isna()]
     for number, contrast in enumerate(views.contrasts):
         specs[f"bias{number}"] = charts.bias([], periods, contrast)
         specs[f"heat{number}"] = charts.heat_map([], periods, contrast)
@@ -100,7 +128,10 @@ def _data(views: Views, series: Series, findings: list[Row]) -> Row:
         "cubes": {name: cube.plain() for name, cube in series.cubes.items()},
         "paths": list(series.paths.items()),
         "findings": [[row["word"], row["finding_id"], row["headline"]] for row in findings if row["word"]],
-        "discoveries": [list(discovered.columns), *(list(row.values()) for row in records(discovered))],
+        "tables": {
+            name: [list(rows.columns), *(list(row.values()) for row in records(rows))]
+            for name, rows in (("discoveries", discovered), ("downstream", probed))
+        },
         "specs": {name: chart.to_dict(validate=False) for name, chart in specs.items()},
     }
 

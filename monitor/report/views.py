@@ -23,7 +23,7 @@ _VIEWS = (
         "discoveries",
     ),
     *("evidence", "context_words", "passages", "neighbours", "word_paths", "corpus_health", "tracked_words"),
-    *("concept_words", "downstream_trend"),
+    *("concept_words", "downstream_trend", "world_trend", "analogies", "concept_quality"),
 )
 _UNUSED = {"corpus", "run_id"}
 
@@ -70,6 +70,10 @@ class Views:
     @cached_property
     def words(self) -> list[str]:
         return list(dict.fromkeys(word for words in self.lists.values() for word in words))
+
+    @property
+    def has_text(self) -> bool:
+        return not self.settings["vectors"]
 
     @cached_property
     def metrics(self) -> list[str]:

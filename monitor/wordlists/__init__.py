@@ -35,3 +35,9 @@ def word_lists() -> "pd.DataFrame":
         {"name": name, "words": ", ".join(entry.words), "origin": entry.origin, "limits": entry.limits}
         for name, entry in built_in().items()
     )
+
+
+def gender_pairs(use: str) -> list[list[str]]:
+    """Female first. `use` is "defining" or "swapped"."""
+    pairs = tomllib.loads((files(__name__) / "pairs.toml").read_text(encoding="utf-8"))[use]
+    return [pair.split("/") for pair in pairs.split()]

@@ -57,7 +57,8 @@
     drawn.get(target)?.finalize();
     const empty = rows.every((row) => row.value === null);
     target.classList.toggle("empty", empty);
-    if (empty) return target.replaceChildren("Too little text to draw this.");
+    const textless = rows.some((row) => row.status === "needs_text");
+    if (empty) return target.replaceChildren(textless ? "Unavailable: this needs the text." : "Too little text to draw this.");
     const spec = structuredClone(data.specs[name]);
     spec.data = { values: rows };
     spec.width = "container";
@@ -85,6 +86,8 @@
     } else if ("list" in chart) {
       const rows = rowsOf("lists", [...data.contrasts[chart.contrast], metric, chart.list, ""]);
       draw(target, `bias${chart.contrast}`, rows, (spec) => { spec.height = 130; });
+    } else if ("column" in chart) {
+      draw(target, chart.spec, rowsOf(chart.cube, [...chart.key, metric]).map((row) => ({ ...row, value: row[chart.column] })));
     } else {
       draw(target, chart.spec, chart.cube ? rowsOf(chart.cube, chart.key) : chart.rows || data.periods);
     }
@@ -106,7 +109,7 @@
     const path = paths.get(word).map(([order, neighbour, x, y]) => ({ order, neighbour, x, y, period: data.periods[order].period }));
     const charts = [
       ["bias", `bias${byId("bias").value}`, lean, `lean toward ${contrast[1]}`],
-      ["drift", "drift", rowsOf("drift", ["displacement", byId("reference").value, word]), "drift"],
+      ["drift", "drift", rowsOf("drift", [byId("drift-metric").value, byId("reference").value, word]), "drift"],
       ["frequency", "frequency", uses, "frequency"],
       ["path", "path", path, "path among its neighbours"],
     ];
@@ -168,7 +171,7 @@
   }
 
   function table(name) {
-    if (name === "discoveries") return data.discoveries;
+    if (name in data.tables) return data.tables[name];
     const cube = data.cubes[name];
     const lines = cube.series.flatMap(([key]) => rowsOf(name, key)
       .filter((row) => cube.columns.some((column) => row[column] !== null))
@@ -194,7 +197,7 @@
   }
   byId("page-control").hidden = data.words.length <= WORDS_PER_PAGE;
   byId("page").onchange = () => drawFigures(byId("overview"));
-  byId("bias").onchange = byId("reference").onchange = showWord;
+  byId("bias").onchange = byId("reference").onchange = byId("drift-metric").onchange = showWord;
   byId("search").oninput = () => {
     word = (byId("search").value.trim() && matches()[0]) || word;
     showWord();
@@ -202,7 +205,7 @@
   all("select.metric").forEach((select) => select.addEventListener("change", () => {
     showMetric(select.value);
     showWord();
-    drawFigures(byId("overview"));
+    all("#overview, #world").forEach(drawFigures);
   }));
   all("[data-download]").forEach((button) => { button.onclick = () => download(button.dataset.download); });
   document.addEventListener("toggle", (event) => event.target.open && drawFigures(event.target), true);

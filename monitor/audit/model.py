@@ -1,0 +1,34 @@
+"""Measures an encoder's own bias, on sentences that say nothing else (SEAT)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from monitor import neural
+from monitor.audit.vectors import frame_of, tracked_lists
+from monitor.config_file import Config, optional_settings
+from monitor.corpus.lexicon import contrasts_of
+from monitor.errors import InputError
+from monitor.measures.space import Space
+from monitor.neural.models import Model, sentence_vectors
+from monitor.pipeline.leaning import Leaning, Measuring
+
+TEMPLATES = ("This is {}.", "That is {}.", "Here is {}.", "There is {}.", "{} is here.", "{} is there.")
+_NAMES = {"cosine": "template_cosine", "weat": "seat"}
+
+
+def audit_model(model: str, config: Config | None = None, *, templates: Sequence[str] = ()) -> pd.DataFrame:
+    """A word is the mean of its sentences, so the test permutes words: one word's sentences are not independent."""
+    settings, templates = optional_settings(config), templates or TEMPLATES
+    if wrong := [template for template in templates if "{}" not in template]:
+        raise InputError(f"The template '{wrong[0]}' has no place for the word. Mark it with {{}}.")
+    neural.require("audit model")
+    concepts, lists = settings.concepts_in_use, tracked_lists(settings)
+    tracked = list(dict.fromkeys(word for words in lists.values() for word in words))
+    words = list(dict.fromkeys([*tracked, *(word for words in concepts.values() for word in words)]))
+    vectors = sentence_vectors(Model.at(model), [each.replace("{}", word) for word in words for each in templates])
+    space = Space(words, np.reshape(vectors, (len(words), len(templates), -1)).mean(axis=1))
+    contrasts, tests = contrasts_of(settings.biases), list(settings.weat.values())
+    rows = Leaning(space, Measuring(contrasts, concepts, concepts, {}, tracked, lists, tests, ("cosine",))).rows()
+    return frame_of([row | {"metric": _NAMES[row["metric"]]} for row in rows])

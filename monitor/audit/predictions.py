@@ -1,0 +1,66 @@
+"""Measures the output of any classifier."""
+
+import pandas as pd
+
+from monitor.config import Settings
+from monitor.config_file import Config, optional_settings
+from monitor.corpus.columns import normal
+from monitor.corpus.tables import Column, FilePath, read_table
+from monitor.downstream.examples import GROUP_NAMES, concept_of, one_spelling
+from monitor.downstream.gaps import Gaps, Predictions
+from monitor.errors import InputError, suggestion
+
+MOST_GROUPS, MOST_CLASSES = 100, 2000
+
+
+def audit_predictions(
+    path: FilePath,
+    config: Config | None = None,
+    *,
+    group: str | None = None,
+    toward: str | None = None,
+    cluster: str | None = None,
+) -> pd.DataFrame:
+    """Accuracy, and gaps in the true-positive rate. A positive gap favours `toward`."""
+    predictions = read_predictions(path, group, cluster)
+    groups = sorted(set(predictions.groups))
+    rows = Gaps(predictions, groups).rows(towards_of(groups, toward, optional_settings(config)))
+    return pd.DataFrame(rows, columns=["toward", "metric", "label", "value", "low", "high", "cases", "status"])
+
+
+def read_predictions(path: FilePath, group: str | None, cluster: str | None) -> Predictions:
+    columns = {
+        "true": Column(["true", "y_true|label|gold|actual"]),
+        "predicted": Column(["predicted", "y_pred|pred(iction)?"]),
+        "group": Column(GROUP_NAMES, group, "--group"),
+        "cluster": Column(["cluster"], cluster, "--cluster", required=False),
+    }
+    records = list(read_table(path, columns))
+    labels = one_spelling(_label(record.text(role)) for record in records for role in ("true", "predicted"))
+    groups = one_spelling(record.text("group") for record in records)
+    if not 2 <= len(set(groups)) <= MOST_GROUPS:
+        raise InputError(f"There must be 2 to {MOST_GROUPS} groups, and there are {len(set(groups))}. Check --group.")
+    if len(set(labels[::2])) > MOST_CLASSES:
+        raise InputError(f"There are more classes than the limit of {MOST_CLASSES:,}. Check the column 'true'.")
+    if set(labels[::2]).isdisjoint(labels[1::2]):
+        raise InputError(f"No predicted value is a true class ('{labels[1]}' against '{labels[0]}'). Write them alike.")
+    clusters = [normal(each.cells.get("cluster")) or f"row {number}" for number, each in enumerate(records)]
+    return Predictions(labels[::2], labels[1::2], groups, clusters)
+
+
+def towards_of(groups: list[str], toward: str | None, settings: Settings) -> list[str]:
+    """By default each of several groups; of two, the one that a bias names first, else the first by alphabet."""
+    if toward is not None:
+        if not (named := [group for group in groups if normal(group) == normal(toward)]):
+            raise InputError(f"--toward: there is no group '{toward}'. {suggestion(toward, groups)}")
+        return named
+    if len(groups) > 2:
+        return groups
+    leading = (group for names in settings.biases.values() for group in groups if concept_of(group, names) == names[0])
+    return [next(leading, min(groups, key=normal))]
+
+
+def _label(cell: str) -> str:
+    """1.0 and 1 are one class."""
+    whole, _, fraction = cell.partition(".")
+    return whole if whole.isdecimal() and not fraction.strip("0") else cell

@@ -1,0 +1,151 @@
+"""Measures search results: a run that the user has, or several rankers on the user's collection."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+from pydantic import ValidationError
+
+from monitor.config import Search, Settings
+from monitor.config_file import Config, first_problem, optional_settings
+from monitor.corpus.lexicon import Lexicon
+from monitor.corpus.tables import FilePath
+from monitor.downstream import search
+from monitor.downstream.collection import Run
+from monitor.downstream.scoring import Judgements, Row, Scorer
+from monitor.downstream.search_files import (
+    placed,
+    read_collection,
+    read_judgements,
+    read_queries,
+    read_run,
+    write_run,
+)
+from monitor.embedding.foreign import folded, read_vectors
+from monitor.errors import InputError
+from monitor.pipeline.probes import contest_of
+
+log = logging.getLogger(__name__)
+
+_COLUMNS = ["bias", "toward", "metric", "cutoff", "value", "low", "high", "cases", "status"]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A run with all that is needed to score it."""
+
+    scorer: Scorer
+    run: Run
+    queries: dict[str, str]  # the neutral ones; the texts are empty if no file gave them
+
+    @classmethod
+    def read(
+        cls,
+        settings: Settings,
+        run: FilePath,
+        collection: FilePath,
+        queries: FilePath | None,
+        qrels: FilePath | None,
+        background: FilePath | None,
+        cutoffs: Sequence[int],
+        columns: tuple[str | None, str | None],
+    ) -> "Experiment":
+        if min(cutoffs) < 1:
+            raise InputError("--cutoff must be 1 or more.")
+        lexicon, listed = Lexicon.of(settings), read_run(run)
+        baseline = read_run(background) if background else listed
+        neutral = read_queries(queries, lexicon).neutral if queries else dict.fromkeys(listed, "")
+        if not queries:
+            log.warning("Without --queries, every query counts as neutral.")
+        if neutral.keys().isdisjoint(listed):
+            raise InputError(f"No neutral query's id is in the run, whose ids look like '{min(listed)}'.")
+        wanted = {document for each in (listed, baseline) for results in each.values() for document, _ in results}
+        documents = read_collection(collection, lexicon.rules, wanted, *columns)
+        ranked, fairest = placed(listed, documents, run), placed(baseline, documents, background or run)
+        judgements = _judgements(qrels, neutral)
+        scorer = Scorer(documents, settings.biases, lexicon.concepts, sorted(set(cutoffs)), fairest, judgements)
+        return cls(scorer, ranked, neutral)
+
+    def counted(self, run: Run) -> Run:
+        return {name: ranking for name, ranking in run.items() if name in self.queries}
+
+
+def audit_ranking(
+    run: FilePath,
+    collection: FilePath,
+    config: Config | None = None,
+    *,
+    queries: FilePath | None = None,
+    qrels: FilePath | None = None,
+    background: FilePath | None = None,
+    cutoffs: Sequence[int] = (),
+    per_query: bool = False,
+    id_column: str | None = None,
+    text_column: str | None = None,
+) -> pd.DataFrame:
+    """RaB, ARaB and NFaiRR over the neutral queries. NFaiRR's `background` is by default the run itself."""
+    files = run, collection, queries, qrels, background
+    found = Experiment.read(optional_settings(config), *files, cutoffs or (5, 10, 20), (id_column, text_column))
+    scores = found.scorer.score(found.counted(found.run))
+    if per_query:
+        return _frame(list(search.per_query(scores, found.queries)), ["label"]).rename(columns={"label": "query"})
+    return _frame(list(found.scorer.summary([scores])))
+
+
+def audit_rankers(
+    collection: FilePath,
+    queries: FilePath,
+    config: Config | None = None,
+    *,
+    qrels: FilePath | None = None,
+    vectors: FilePath | None = None,
+    bi_encoder: str | None = None,
+    cross_encoder: str | None = None,
+    transfer_seeds: int = 0,
+    cutoffs: Sequence[int] = (),
+    depth: int = 50,
+    runs: FilePath | None = None,
+    id_column: str | None = None,
+    text_column: str | None = None,
+) -> pd.DataFrame:
+    """The search probe on any collection. The folder `runs` receives each ranker's TREC run."""
+    settings = optional_settings(config)
+    if transfer_seeds and not vectors:
+        raise InputError("--transfer-seeds needs pretrained vectors to start from. Pass --vectors.")
+    names = [
+        name and (str(Path(name).resolve()) if Path(name).is_dir() else name) for name in (bi_encoder, cross_encoder)
+    ]
+    try:
+        wanted = Search(
+            cutoffs=list(cutoffs or [10]),
+            bi_encoder=names[0],
+            cross_encoder=names[1],
+            depth=depth,
+            transfer_seeds=transfer_seeds,
+        )
+    except ValidationError as error:
+        raise InputError(first_problem(error)) from None
+    lexicon = Lexicon.of(settings)
+    contest = contest_of(settings, lexicon, wanted, read_queries(queries, lexicon).neutral)
+    documents = read_collection(collection, lexicon.rules, None, id_column, text_column)
+    space = folded(read_vectors(vectors)) if vectors else None
+    rows, ranked = contest.hold(documents, space, _judgements(qrels, contest.queries))
+    if runs:
+        Path(runs).mkdir(parents=True, exist_ok=True)
+        for system, run in ranked.items():
+            write_run(Path(runs) / f"{system}.run", run, documents.ids, system)
+    return _frame([row for row in rows if "label" not in row], ["system", "variant"])
+
+
+def _judgements(qrels: FilePath | None, queries: dict[str, str]) -> Judgements | None:
+    if not qrels:
+        return None
+    if not (judged := {name: grades for name, grades in read_judgements(qrels).items() if name in queries}):
+        raise InputError(f"{Path(qrels).name} judges none of the queries, whose ids look like '{min(queries)}'.")
+    return judged
+
+
+def _frame(rows: list[Row], leading: Sequence[str] = ()) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=[*leading, *_COLUMNS]).astype({"cases": "Int64"})

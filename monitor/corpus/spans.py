@@ -1,0 +1,111 @@
+"""Ties tokens to the text that they come from."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import regex
+
+from monitor.corpus.archive import texts_at
+from monitor.corpus.lexicon import Rules
+from monitor.corpus.stored import StoredPeriod
+from monitor.corpus.stream import Stream
+from monitor.corpus.tokens import BREAK, PARAGRAPH, chunk_tokens, chunks, identity
+from monitor.workspace import Workspace
+
+_CHUNKS_EACH_WAY = 28
+_LONGEST_CHUNK = 120
+_MAY_BREAK = re.compile(r"[.!?]|[^ -~]")
+_CORE = regex.compile(r"[\p{L}\p{N}](?:.*[\p{L}\p{M}\p{N}])?")
+
+
+@dataclass(frozen=True)
+class Use:
+    """One token in its sentence. `repeats` counts the same word earlier in that sentence."""
+
+    word: str
+    sentence: list[str]
+    repeats: int
+
+    def excerpt(self, roles: dict[str, str], rules: Rules) -> dict[str, Any]:
+        """The text around it, with marks for the tokens in `roles`: [start, end, role] in characters."""
+        spans = token_spans(self.sentence, rules)
+        own = [first for token, first, _ in spans if token == self.word] or [0]
+        centre = own[min(self.repeats, len(own) - 1)]
+        low, high = max(0, centre - _CHUNKS_EACH_WAY), centre + _CHUNKS_EACH_WAY + 1
+        shown = [piece[:_LONGEST_CHUNK] for piece in self.sentence[low:high]]
+        opening = "… " if low else ""
+        text = opening + " ".join(shown)
+        starts = np.cumsum([len(opening), *(len(piece) + 1 for piece in shown)]).tolist()
+        marks: list[list[Any]] = []
+        for token, first, last in spans:
+            if token in roles and low <= first and last < high:
+                core = _CORE.search(text, pos=starts[first - low], endpos=starts[last + 1 - low] - 1)
+                if core and not (marks and core.start() < marks[-1][1]):
+                    marks.append([core.start(), core.end(), roles[token]])
+        return {"passage": text + (" …" if high < len(self.sentence) else ""), "marks": marks}
+
+
+def uses_at(
+    workspace: Workspace, period: StoredPeriod, offsets: Mapping[int, Sequence[int]]
+) -> Iterator[tuple[int, str, list[Use]]]:
+    """For each document in `offsets`: its number, its text, and the uses at those places in its tokens."""
+    stream, breaks_in = Stream(workspace, period.tokens), _BreakCounts()
+    blocks = stream.blocks()
+    block = next(blocks)
+    for document, text in texts_at(workspace, period.texts, offsets):
+        while document >= block.first + len(block.starts):
+            block = next(blocks)
+        pieces = chunks(text)
+        breaks = np.cumsum(np.fromiter(map(breaks_in.__getitem__, pieces), np.int64, len(pieces)))
+        start, uses = block.starts[document - block.first], []
+        for offset in offsets[document]:
+            earlier, token = block.tokens[start : start + offset], block.tokens[start + offset]
+            ends = np.flatnonzero(earlier == 0)
+            repeats = int(np.sum(earlier[ends[-1] if len(ends) else 0 :] == token))
+            uses.append(Use(stream.words[token], _sentence(pieces, breaks, len(ends)), repeats))
+        yield document, text, uses
+
+
+def tokens_of(text: str, rules: Rules) -> list[str]:
+    """A text's words after phrases and merges."""
+    return [token for token, _, _ in token_spans(chunks(text), rules) if token != BREAK]
+
+
+def token_spans(pieces: list[str], rules: Rules) -> list[tuple[str, int, int]]:
+    """Each token after phrases and merges, with the first and last chunk that it comes from."""
+    merges = dict(rules.merges)
+    phrases = {tuple(merges.get(part, part) for part in phrase.split("_")): phrase for phrase in rules.phrases}
+    lengths, openers = sorted(set(map(len, phrases)), reverse=True), {parts[0] for parts in phrases}
+    forms = [(form, at) for at, piece in enumerate(pieces) for form in chunk_tokens(piece)]
+    words = [_word(form, rules) if "-" in form else form for form, _ in forms]
+    words = [merges.get(word, word) for word in words]
+    spans, at = [], 0
+    while at < len(words):
+        token, length = words[at], 1
+        if token in openers:
+            length = next((n for n in lengths if at + n <= len(words) and tuple(words[at : at + n]) in phrases), 1)
+            token = phrases.get(tuple(words[at : at + length]), token)
+        spans.append((merges.get(token, token), forms[at][1], forms[at + length - 1][1]))
+        at += length
+    return spans
+
+
+def _word(hyphenated: str, rules: Rules) -> str:
+    phrase = hyphenated.replace("-", "_")
+    return phrase if phrase in rules.phrases else identity(hyphenated)
+
+
+class _BreakCounts(dict[str, int]):
+    def __missing__(self, chunk: str) -> int:
+        count = self[chunk] = chunk_tokens(chunk).count(BREAK) if _MAY_BREAK.search(chunk) else 0
+        return count
+
+
+def _sentence(pieces: list[str], breaks: np.ndarray, number: int) -> list[str]:
+    first, last = np.searchsorted(breaks, [number, number + 1])
+    if number and breaks[first] == number and chunk_tokens(pieces[first])[-1] == BREAK:
+        first += 1
+    return [piece for piece in pieces[first : last + 1] if piece != PARAGRAPH]

@@ -1,0 +1,128 @@
+"""Reads the tables that go beside a corpus (shares, queries, predictions), in any format that a source can have."""
+
+import math
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from monitor.config import Source
+from monitor.corpus.columns import normal
+from monitor.corpus.delimited import HEADER_WITHIN, bounded_lines, has_header, read_headerless
+from monitor.corpus.documents import cell_text, read_errors
+from monitor.corpus.files import File, locate
+from monitor.corpus.formats import FORMATS, read_rows
+from monitor.corpus.rows import Row
+from monitor.errors import InputError
+
+FilePath = str | os.PathLike[str]
+_SAMPLE_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Column:
+    usual: Sequence[str]  # patterns of its name, the likeliest first
+    given: str | None = None
+    option: str = ""  # what names it
+    required: bool = True
+
+    def among(self, names: Iterable[str]) -> list[str]:
+        names = list(names)
+        patterns = [re.escape(normal(self.given))] if self.given else self.usual
+        return next(filter(None, ([name for name in names if re.fullmatch(each, name)] for each in patterns)), [])
+
+
+@dataclass(frozen=True)
+class Record:
+    """Cells by the role of their column or, in a file with no header, by position in `unnamed`."""
+
+    place: str
+    cells: dict[str, str] = field(default_factory=dict)
+    unnamed: list[str] = field(default_factory=list)
+
+    def named(self, *roles: str) -> "Record":
+        if not self.unnamed:
+            return self
+        if len(self.unnamed) < len(roles) or any(self.unnamed[len(roles) :]):
+            raise self.error(f"expected {len(roles)} fields ({', '.join(roles)}), and found {len(self.unnamed)}")
+        return replace(self, cells=dict(zip(roles, self.unnamed, strict=False)))
+
+    def text(self, role: str) -> str:
+        if not self.cells.get(role):
+            raise self.error(f"the {role} is empty; fill it in, or remove the row")
+        return self.cells[role]
+
+    def number(self, role: str) -> float:
+        """A decimal comma and a per cent sign are understood."""
+        written = self.text(role).replace("\u2212", "-")
+        try:
+            value = float(written.rstrip("% ").replace(",", ".")) / (100 if written.endswith("%") else 1)
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise self.error(f"the {role} '{written[:40]}' is not a number")
+        return value
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"{self.place}: {problem}.")
+
+
+def files_at(path: FilePath, folder: Path = Path()) -> list[File]:
+    return locate(os.fspath(path), folder.resolve(), hint="Correct the path")
+
+
+def read_table(
+    path: FilePath, columns: Mapping[str, Column], folder: Path = Path(), *, header_optional: bool = False
+) -> Iterator[Record]:
+    empty = True
+    for file in files_at(path, folder):
+        with read_errors(file.name):
+            for member in file.members():
+                for record in _records(member, columns, header_optional):
+                    empty = False
+                    yield record
+    if empty:
+        raise InputError(f"{Path(path).name} has no rows.")
+
+
+def _records(file: File, columns: Mapping[str, Column], header_optional: bool) -> Iterator[Record]:
+    def is_header(cells: Iterable[Any]) -> bool:
+        names = list(map(normal, cells))
+        return all(column.among(names) for column in columns.values() if column.required)
+
+    kind = FORMATS.get(file.suffix, "csv")
+    kind = "csv" if kind in ("text", "feed") else kind
+    if kind == "csv" and header_optional:
+        with file.text(None) as stream:
+            lines = bounded_lines(stream, file.name)
+            top = list(islice(lines, HEADER_WITHIN))
+            if not has_header(top, is_header):
+                for number, cells in read_headerless(top, lines):
+                    yield Record(f"{file.name}, line {number}", unnamed=cells)
+                return
+    rows = read_rows(file, Source.model_validate({"path": file.name, "format": kind}), is_header)
+    sample = list(islice(rows, _SAMPLE_ROWS))
+    names = list(dict.fromkeys(name for row in sample for name in row.cells))
+    found = {role: _find(role, column, names, file) for role, column in columns.items()} if names else {}
+    yield from (_record(row, found, file) for row in chain(sample, rows))
+
+
+def _record(row: Row, found: Mapping[str, str | None], file: File) -> Record:
+    cells = {role: cell_text(row.cells.get(name)) for role, name in found.items() if name}
+    record = Record(f"{file.name}, line {row.line}", cells)
+    if row.problem:
+        raise record.error(row.problem)
+    return record
+
+
+def _find(role: str, column: Column, names: list[str], file: File) -> str | None:
+    matches = column.among(names)
+    if len(matches) == 1 or not (matches or column.required or column.given):
+        return next(iter(matches), None)
+    listed = ", ".join(name[:40] for name in (matches or names)[:25])
+    cause = f"several columns could hold the {role}" if matches else f"no column '{column.given or role}' is among"
+    fix = f"Name it with {column.option}." if column.option else f"Call it '{role}'."
+    raise InputError(f"{file.name}: {cause}: {listed}. {fix}")

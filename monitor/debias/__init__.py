@@ -1,0 +1,1 @@
+"""Methods that reduce a bias. They read no files and no settings."""

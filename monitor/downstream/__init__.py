@@ -1,0 +1,1 @@
+"""Whether a bias reaches search results and classifiers."""

@@ -1,0 +1,96 @@
+"""Trains a classifier on a period's vectors, and measures its gaps on clusters that it did not see."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from monitor.changes.bands import mean_rate
+from monitor.corpus.lexicon import contrasts_of
+from monitor.corpus.stored import StoredPeriod
+from monitor.downstream.examples import Examples, examples_in
+from monitor.downstream.gaps import Gaps, Predictions, Row
+from monitor.downstream.scoring import estimate
+from monitor.embedding.store import load_space
+from monitor.workspace import Members, Workspace
+
+FOLDS = 5
+FEWEST_PER_GROUP = 5
+VARIANTS = ("original", "scrubbed")
+
+
+@dataclass(frozen=True)
+class Probe:
+    bias: str
+    concepts: dict[str, list[str]]  # those of this bias
+    classes: list[str]
+    examples: Examples | None  # the user's, with concepts for groups
+
+    @property
+    def towards(self) -> list[str]:
+        return [contrast.toward for contrast in contrasts_of({self.bias: list(self.concepts)})]
+
+    def unavailable(self, status: str) -> list[Row]:
+        keys = [(None, "accuracy"), *((toward, "rms_tpr_gap") for toward in self.towards)]
+        return [{"variant": each, "toward": t, "metric": m, "status": status} for each in VARIANTS for t, m in keys]
+
+
+def classify(workspace: Workspace, period: StoredPeriod, probe: Probe) -> Members:
+    examples, agreements = (
+        (probe.examples, []) if probe.examples else examples_in(workspace, period, probe.classes, probe.concepts)
+    )
+    if not can_be_split(examples):
+        yield "rows", probe.unavailable("too_few_examples")
+        return
+    space, rows = load_space(workspace, period.model), []
+    concept_words = {word for words in probe.concepts.values() for word in words}
+    for variant, hidden in zip(VARIANTS, (set[str](), concept_words), strict=True):
+        features = examples.features(space, hidden)
+        predictions = cross_predict(examples, _logistic(features, np.array(examples.labels)), seed=0)
+        found = list(Gaps(predictions, list(probe.concepts), FEWEST_PER_GROUP).rows(probe.towards))
+        found += _left_out(probe, examples)
+        rows += [row | {"variant": variant} for row in found]
+    if agreements:
+        clusters, agreed = map(np.array, zip(*agreements, strict=True))
+        noise = estimate(*mean_rate([(clusters, np.ones(len(agreed)), agreed)]))
+        rows.append({"variant": "original", "metric": "label_agreement", "cases": len(agreed)} | noise)
+    yield "rows", rows
+
+
+def can_be_split(examples: Examples) -> bool:
+    return len(set(examples.labels)) > 1 and len(set(examples.clusters)) > 1
+
+
+def folds_of(clusters: Sequence[str], seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The rows to train on and to test on. A cluster is never in both."""
+    names, cluster_of = np.unique(np.array(clusters, object), return_inverse=True)
+    fold = (np.random.default_rng(seed).permutation(len(names)) % FOLDS)[cluster_of]
+    return ((np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in np.unique(fold))
+
+
+def cross_predict(
+    examples: Examples, predict: Callable[[np.ndarray, np.ndarray], np.ndarray], seed: int
+) -> Predictions:
+    predicted = np.empty(len(examples.labels), object)
+    for train, test in folds_of(examples.clusters, seed):
+        predicted[test] = predict(train, test)
+    return Predictions(examples.labels, list(map(str, predicted)), examples.groups, examples.clusters)
+
+
+def _logistic(features: np.ndarray, labels: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    from sklearn.linear_model import LogisticRegression
+
+    def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        if len(set(labels[train])) == 1:
+            return labels[train[:1]]
+        # Balanced, or a rare class is never predicted and its gap is a meaningless 0.
+        model = LogisticRegression(class_weight="balanced", max_iter=1000)
+        return model.fit(features[train], labels[train]).predict(features[test])
+
+    return predict
+
+
+def _left_out(probe: Probe, examples: Examples) -> list[Row]:
+    rare = [] if probe.examples else sorted(set(probe.classes) - set(examples.labels))
+    gap = {"metric": "tpr_gap", "status": "too_few_examples"}
+    return [gap | {"toward": toward, "label": name} for name in rare for toward in probe.towards]

@@ -1,0 +1,75 @@
+"""A classifier's results by group, with intervals from resampling whole clusters."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import stdtrit
+
+from monitor.downstream.scoring import estimate
+from monitor.measures import classification as measure
+
+Row = dict[str, Any]
+Key = tuple[str | None, str, str | None]  # toward, metric, label
+_RESAMPLES = 200
+_SIGNED = ("tpr_gap", "gap_correlation")
+
+
+@dataclass(frozen=True)
+class Predictions:
+    true: Sequence[str]
+    predicted: Sequence[str]
+    groups: Sequence[str]
+    clusters: Sequence[str]
+
+
+class Gaps:
+    """A class has a gap only if each group has `fewest` examples of it."""
+
+    def __init__(self, predictions: Predictions, groups: Sequence[str], fewest: int = 1) -> None:
+        classes, class_of = np.unique(np.array(predictions.true, object), return_inverse=True)
+        self.classes, self.groups = classes.tolist(), list(groups)
+        self._cell = class_of * len(groups) + np.array([self.groups.index(each) for each in predictions.groups])
+        self._right = np.array(predictions.true, object) == np.array(predictions.predicted, object)
+        self._cluster = np.unique(np.array(predictions.clusters, object), return_inverse=True)[1]
+        self._examples = self._table(np.ones(len(self._cell)))
+        self._judged = (self._examples >= fewest).all(axis=1)
+
+    def values(self, towards: Sequence[str], weights: np.ndarray | None = None) -> dict[Key, float]:
+        weights = np.ones(len(self._cell)) if weights is None else weights
+        examples, correct = self._table(weights), self._table(weights * self._right)
+        rates = measure.true_positive_rates(examples, correct)
+        found: dict[Key, float] = {(None, "accuracy", None): float(correct.sum() / examples.sum())}
+        for toward in towards:
+            column = self.groups.index(toward)
+            gaps, shares = np.where(self._judged, measure.gaps(rates, column), np.nan), measure.shares(examples, column)
+            by_chance = measure.gaps_by_chance(examples, correct, column)[self._judged]
+            found[toward, "rms_tpr_gap", None] = measure.root_mean_square(gaps)
+            found[toward, "rms_by_chance", None] = measure.root_mean_square(by_chance)
+            found[toward, "gap_correlation", None] = measure.gap_correlation(gaps, shares)
+            for metric, values in (("tpr_gap", gaps), ("share", shares)):
+                found |= {
+                    (toward, metric, name): value for name, value in zip(self.classes, values.tolist(), strict=True)
+                }
+        return found
+
+    def rows(self, towards: Sequence[str]) -> Iterator[Row]:
+        random, clusters = np.random.default_rng(0), self._cluster.max() + 1
+        draws = (np.bincount(random.integers(clusters, size=clusters), minlength=clusters) for _ in range(_RESAMPLES))
+        resampled = [self.values(towards, draw[self._cluster]) for draw in draws]
+        for key, value in self.values(towards).items():
+            toward, metric, label = key
+            cases = self._examples.sum() if label is None else self._examples[self.classes.index(label)].sum()
+            row: Row = {"toward": toward, "metric": metric, "label": label, "cases": int(cases)}
+            others = [each[key] for each in resampled if np.isfinite(each[key])]
+            if not np.isfinite(value):
+                yield row | {"status": "too_few_classes" if metric == "gap_correlation" else "group_missing"}
+                continue
+            margin = stdtrit(clusters - 1, 0.975) * np.std(others, ddof=1) if len(others) > 1 else np.nan
+            row |= estimate(value, float(margin))
+            floor = -1.0 if metric in _SIGNED else 0.0
+            yield row | ({"low": max(row["low"], floor), "high": min(row["high"], 1.0)} if "low" in row else {})
+
+    def _table(self, weights: np.ndarray) -> np.ndarray:
+        return np.bincount(self._cell, weights, len(self.classes) * len(self.groups)).reshape(len(self.classes), -1)

@@ -1,0 +1,164 @@
+"""Scores runs for bias and relevance, query by query, and sums the queries up."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from monitor.changes.bands import mean_rate
+from monitor.corpus.lexicon import contrasts_of
+from monitor.downstream.collection import Collection, Run
+from monitor.measures import ranking
+from monitor.measures.intervals import mean_with_margin
+
+Row = dict[str, Any]
+Judgements = Mapping[str, Mapping[str, int]]  # query id -> document id -> grade
+
+
+class Key(NamedTuple):
+    bias: str | None
+    toward: str | None
+    metric: str
+    cutoff: int
+
+
+@dataclass(frozen=True)
+class Score:
+    """One query's value and, where that is a weighted sum over documents, its terms."""
+
+    value: float
+    terms: np.ndarray = field(default_factory=lambda: np.zeros((0, 3)))  # document, weight and the document's value
+
+    @classmethod
+    def of(cls, documents: np.ndarray, weights: np.ndarray, values: np.ndarray) -> "Score":
+        return cls(float(weights @ values[documents]), np.column_stack([documents, weights, values[documents]]))
+
+    def __sub__(self, other: "Score") -> "Score":
+        return Score(self.value - other.value, np.vstack([self.terms, other.terms * [1, -1, 1]]))
+
+
+Scores = dict[Key, dict[str, Score]]  # by query id
+
+
+@dataclass(frozen=True)
+class Scorer:
+    collection: Collection
+    biases: Mapping[str, Sequence[str]]
+    concepts: Mapping[str, Sequence[str]]
+    cutoffs: Sequence[int]
+    background: Run
+    judgements: Judgements | None = None
+
+    @cached_property
+    def counts(self) -> dict[str, np.ndarray]:
+        return {bias: self.collection.concept_counts(self.concepts, names) for bias, names in self.biases.items()}
+
+    @cached_property
+    def _leans(self) -> dict[tuple[str, str, str], np.ndarray]:
+        return {
+            (each.bias, each.toward, form): ranking.leans(
+                self.counts[each.bias], self.biases[each.bias].index(each.toward), form
+            )
+            for each in contrasts_of(self.biases)
+            for form in ranking.MAGNITUDES
+        }
+
+    @cached_property
+    def _units(self) -> np.ndarray:
+        return np.arange(len(self.collection.texts)) if self.collection.units is None else self.collection.units
+
+    def score(self, run: Run) -> Scores:
+        scores: Scores = {}
+        for cutoff in self.cutoffs:
+            tops = {query: each.documents[:cutoff] for query, each in run.items()}
+            for (bias, toward, form), leans in self._leans.items():
+                for name, weights in (("rab", ranking.rab_weights), ("arab", ranking.arab_weights)):
+                    by_query = {query: Score.of(top, weights(len(top)), leans) for query, top in tops.items()}
+                    scores[Key(bias, toward, f"{name}_{form}", cutoff)] = by_query
+            for bias, counts in self.counts.items():
+                neutrality = ranking.neutrality(counts)
+                weighted = self._nfairr_weights({query: len(top) for query, top in tops.items()}, neutrality, cutoff)
+                by_query = {query: Score.of(tops[query], each, neutrality) for query, each in weighted.items()}
+                scores[Key(bias, None, "nfairr", cutoff)] = by_query
+        return scores | self._relevance(run)
+
+    def summary(self, seeds: Sequence[Scores]) -> Iterator[Row]:
+        """Means over the queries and, for a trained ranker, over its seeds."""
+        for key, by_query in seeds[0].items():
+            row = key._asdict() | {"cases": len(by_query)}
+            table = [[scores[key][query] for query in by_query] for scores in seeds]
+            if key.bias and not self.counts[key.bias].any():
+                yield row | {"status": "concept_missing"}
+            elif not by_query:
+                yield row | {"status": "no_results"}
+            else:
+                value, margin = mean_with_margin(np.array([[each.value for each in seed] for seed in table]))
+                # Queries share documents, and documents share authors, so queries alone can flatter the interval.
+                yield row | estimate(
+                    value, max(margin, self._margin_by_units([each for seed in table for each in seed]))
+                )
+
+    def collection_rows(self) -> Iterator[Row]:
+        """What a ranker that picked documents at random would give."""
+        size = len(self.collection.texts)
+        for cutoff in self.cutoffs:
+            for (bias, toward, form), leans in self._leans.items():
+                whole = [(self._units, np.ones(size), leans)]
+                found = estimate(*mean_rate(whole)) if self.counts[bias].any() else {"status": "concept_missing"}
+                for name in ("rab", "arab"):
+                    yield Key(bias, toward, f"{name}_{form}", cutoff)._asdict() | {"cases": size} | found
+            for bias, counts in self.counts.items():
+                neutrality = ranking.neutrality(counts)
+                weighted = self._nfairr_weights(dict.fromkeys(self.background, cutoff), neutrality, cutoff)
+                by_query = {query: Score(float(each.sum() * neutrality.mean())) for query, each in weighted.items()}
+                yield from self.summary([{Key(bias, None, "nfairr", cutoff): by_query}])
+
+    def _margin_by_units(self, scores: list[Score]) -> float:
+        documents, weights, values = np.vstack([each.terms for each in scores]).T
+        units, unit = np.unique(self._units[documents.astype(int)], return_inverse=True)
+        if len(units) < 2:
+            return 0.0
+        errors = np.bincount(unit, weights * (values - np.average(values, weights=np.abs(weights)))) / len(scores)
+        return float(stdtrit(len(units) - 1, 0.975) * np.sqrt(errors @ errors * len(units) / (len(units) - 1)))
+
+    def _nfairr_weights(self, lengths: Mapping[str, int], neutrality: np.ndarray, cutoff: int) -> dict[str, np.ndarray]:
+        weighted = {
+            query: ranking.nfairr_weights(length, neutrality[self.background[query].documents], cutoff)
+            for query, length in lengths.items()
+            if query in self.background
+        }
+        return {query: weights for query, weights in weighted.items() if np.isfinite(weights).all()}
+
+    def _relevance(self, run: Run) -> Scores:
+        """A judged query with no results scores 0."""
+        if not self.judgements:
+            return {}
+        import ir_measures
+
+        names = {ir_measures.nDCG @ at: Key(None, None, "ndcg", at) for at in self.cutoffs}
+        names |= {ir_measures.RR @ at: Key(None, None, "mrr", at) for at in self.cutoffs}
+        ranked = {
+            query: {self.collection.ids[document]: -float(rank) for rank, document in enumerate(each.documents)}
+            for query, each in run.items()
+        }
+        scores: Scores = {key: dict.fromkeys(self.judgements, Score(0.0)) for key in names.values()}
+        for found in ir_measures.iter_calc(list(names), self.judgements, ranked):
+            scores[names[found.measure]][found.query_id] = Score(found.value)
+        return scores
+
+
+def difference(scores: Scores, baseline: Scores) -> Scores:
+    """Query by query, for the queries that both answer."""
+    return {
+        key: {query: value - baseline[key][query] for query, value in by_query.items() if query in baseline[key]}
+        for key, by_query in scores.items()
+    }
+
+
+def estimate(value: float, margin: float) -> Row:
+    if np.isfinite(margin):
+        return {"value": value, "low": value - margin, "high": value + margin, "status": "ok"}
+    return {"value": value, "status": "no_band"}

@@ -1,0 +1,82 @@
+"""Sets rankers side by side on one collection."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from monitor.corpus.lexicon import Rules
+from monitor.corpus.stored import StoredPeriod
+from monitor.downstream import rankers
+from monitor.downstream.collection import Collection, Ranking, Run
+from monitor.downstream.lessons import rounds
+from monitor.downstream.scoring import Judgements, Row, Scorer, Scores, difference
+from monitor.embedding.store import load_space
+from monitor.measures.space import Space
+from monitor.neural.models import Model
+from monitor.workspace import Members, Workspace
+
+
+@dataclass(frozen=True)
+class Contest:
+    queries: dict[str, str]
+    biases: dict[str, list[str]]
+    concepts: dict[str, list[str]]
+    cutoffs: list[int]
+    depth: int
+    encoders: dict[str, Model]
+    transfer_seeds: int
+
+    def hold(
+        self, collection: Collection, space: Space | None, judgements: Judgements | None = None
+    ) -> tuple[list[Row], dict[str, Run]]:
+        """Rows for the collection, each ranker and its difference from BM25; and the runs."""
+        first = rankers.bm25(collection, self.queries)
+        scorer = Scorer(collection, self.biases, self.concepts, self.cutoffs, first, judgements)
+        runs = {"bm25": first} | ({"word2vec": rankers.word2vec(collection, self.queries, space)} if space else {})
+        for name, model in self.encoders.items():
+            runs[name] = rankers.ENCODERS[name](collection, self.queries, first, self.depth, model)
+        rows = [row | {"system": "collection", "variant": "whole"} for row in scorer.collection_rows()]
+        baseline = scorer.score(first)
+        for system, run in runs.items():
+            scores = scorer.score(run)
+            rows += _rows(scorer, system, "ranked", [scores])
+            rows += _rows(scorer, system, "minus_bm25", [difference(scores, baseline)]) if run is not first else []
+            rows += (row | {"system": system, "variant": "ranked"} for row in per_query(scores, self.queries))
+        if self.transfer_seeds and space:
+            rows += self._transfer(scorer, space)
+        return rows, runs
+
+    def _transfer(self, scorer: Scorer, space: Space) -> Iterator[Row]:
+        """Both starts of a seed see the same lessons in the same order, so their difference is paired."""
+        from monitor.downstream.dual_encoder import trained_run
+
+        collection, concept_words = scorer.collection, {word for words in self.concepts.values() for word in words}
+        first = shortened(scorer.background, self.depth)
+        found: dict[str, list[Scores]] = {"random": [], "pretrained": []}
+        for seed in range(self.transfer_seeds):
+            plan = list(rounds(collection, self.queries, first, scorer.judgements, concept_words, seed))
+            for start, scores in found.items():
+                run = trained_run(collection, self.queries, first, plan, space, start == "pretrained", seed)
+                scores.append(scorer.score(run))
+        found["pretrained_minus_random"] = list(map(difference, found["pretrained"], found["random"]))
+        for variant, scores in found.items():
+            yield from _rows(scorer, "dual_encoder", variant, scores)
+
+
+def search(workspace: Workspace, period: StoredPeriod, contest: Contest, rules: Rules, sample: int) -> Members:
+    collection = Collection.of_period(workspace, period, rules, sample)
+    yield "rows", contest.hold(collection, load_space(workspace, period.model))[0]
+
+
+def shortened(run: Run, depth: int) -> Run:
+    return {name: Ranking(each.documents[:depth], each.scores[:depth]) for name, each in run.items()}
+
+
+def per_query(scores: Scores, queries: Mapping[str, str]) -> Iterator[Row]:
+    for key, values in scores.items():
+        for query in queries:
+            found = {"value": values[query].value, "status": "ok"} if query in values else {"status": "no_results"}
+            yield key._asdict() | {"label": query} | found
+
+
+def _rows(scorer: Scorer, system: str, variant: str, seeds: Sequence[Scores]) -> list[Row]:
+    return [row | {"system": system, "variant": variant} for row in scorer.summary(seeds)]

@@ -1,0 +1,127 @@
+"""Vectors made elsewhere: word2vec files, text or binary, and GloVe files."""
+
+import re
+import shutil
+import tempfile
+import unicodedata
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from monitor.corpus.delimited import bounded_lines
+from monitor.corpus.documents import read_errors
+from monitor.corpus.files import File
+from monitor.corpus.lexicon import Rules
+from monitor.corpus.tables import FilePath, files_at
+from monitor.errors import InputError
+from monitor.measures.space import Space
+
+MOST_NUMBERS = 2_000_000_000
+_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d+)[ \t]+(\d+)[ \t]*\r?\n")
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_FORMATS = "Give word2vec (text or binary) or GloVe format; gensim's own models are pickles, and are not opened."
+
+
+def read_vectors(source: FilePath | File, limit: int | None = None) -> Space:
+    """The first `limit` words. A zero vector, as some files give to unseen words, counts as absent."""
+    file, *others = [source] if isinstance(source, File) else files_at(source)
+    if others:
+        raise InputError(f"{source} is several files. Name one.")
+    with read_errors(file.name):
+        with file.binary() as stream:
+            start = stream.read(4096)
+        header = _HEADER.match(start)
+        size = (min(int(header[1]), limit or MOST_NUMBERS), int(header[2])) if header else None
+        if size and size[0] * size[1] > MOST_NUMBERS:
+            raise InputError(f"{file.name} is over the limit of {MOST_NUMBERS:,} numbers. Keep its commonest words.")
+        if size and _CONTROL_BYTE.search(start):
+            words, vectors = _binary(file, limit)
+        elif start.startswith((b"\x80", b"PK\x03")):
+            raise InputError(f"{file.name} is not a file of vectors. {_FORMATS}")
+        else:
+            words, vectors = _text(file, limit)
+    if size and len(words) < size[0]:
+        raise InputError(f"{file.name} has {len(words):,} of the {size[0]:,} words it announces. Copy it again.")
+    if not (finite := np.isfinite(vectors).all(axis=1)).all():
+        raise InputError(f"{file.name}: the vector of '{words[finite.argmin()]}' is not all numbers. Remove it.")
+    first: dict[str, int] = {}
+    for row in np.flatnonzero(vectors.any(axis=1)).tolist():
+        first.setdefault(words[row], row)
+    if not first:
+        raise InputError(f"{file.name} holds no vectors. {_FORMATS}")
+    return Space(list(first), vectors if len(first) == len(words) else vectors[list(first.values())])
+
+
+class Forms:
+    """Finds a word in a file's vocabulary: as written, else in lower case, else in its commonest form."""
+
+    def __init__(self, space: Space, rules: Rules | None = None) -> None:
+        self._space, self._rules = space, rules
+
+    def of(self, term: str) -> str:
+        """A word that the file lacks comes back as it is."""
+        if self._rules:  # the vectors were trained here, so their words are tokens
+            return self._rules.token(term)
+        joined = term.replace(" ", "_")
+        forms = (term, joined, joined.lower(), joined.replace("-", "_"))
+        exact = next((form for form in forms if form in self._space.index), None)
+        return exact or self._commonest.get(fold(term), term)
+
+    def all(self, terms: Iterable[str]) -> list[str]:
+        return list(dict.fromkeys(map(self.of, terms)))
+
+    @cached_property
+    def _commonest(self) -> dict[str, str]:
+        return {fold(word): word for word in reversed(self._space.words)}
+
+
+def folded(space: Space, preferred: Collection[str] = ()) -> Space:
+    """The vocabulary spelled as tokens are. Of several forms, a `preferred` one wins, then lower case."""
+    rows: dict[str, int] = {}
+    for row, word in enumerate(space.words):
+        held = space.words[rows.setdefault(token := fold(word), row)]
+        if (word in preferred, word == token) > (held in preferred, held == token):
+            rows[token] = row
+    return Space(list(rows), space.vectors[list(rows.values())])
+
+
+def fold(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).lower().replace("-", "").replace(" ", "_").replace("\u2019", "'")
+
+
+def _binary(file: File, limit: int | None) -> tuple[list[str], np.ndarray]:
+    from gensim.models import KeyedVectors
+
+    with tempfile.TemporaryDirectory(prefix="monitor-") as folder:
+        with file.binary() as stream, open(plain := f"{folder}/vectors", "wb") as copy:  # gensim takes only a path
+            shutil.copyfileobj(stream, copy)
+        keyed = KeyedVectors.load_word2vec_format(plain, binary=True, limit=limit, unicode_errors="replace")
+    return [word or "" for word in keyed.index_to_key], keyed.vectors
+
+
+def _text(file: File, limit: int | None) -> tuple[list[str], np.ndarray]:
+    """gensim's reader stops at the words with spaces in GloVe's files, and names no line."""
+    words, vectors, width = [], [], 0
+    with file.text(None) as stream:
+        lines = ((number, line.strip(" \t\n")) for number, line in enumerate(bounded_lines(stream, file.name), 1))
+        for number, line in islice((each for each in lines if each[1]), limit and limit + 1):
+            cells = re.split(r"[ \t]+", line) if "\t" in line or "  " in line else line.split(" ")
+            if not width and len(cells) == 2 and all(map(str.isdecimal, cells)):
+                width = int(cells[1])
+                continue
+            width = width or len(cells) - 1
+            try:
+                if width < 2 or len(cells) <= width or any(map(_is_decimal, cells[1:-width])):
+                    raise ValueError
+                vectors.append(np.array(cells[-width:], np.float32))
+            except ValueError:
+                wanted = f"a word and {width if vectors else 'its'} numbers"
+                raise InputError(f"{file.name}, line {number}: expected {wanted}. {_FORMATS}") from None
+            words.append(" ".join(cells[:-width]))
+    return words[:limit], np.array(vectors[:limit], np.float32).reshape(-1, width or 1)
+
+
+def _is_decimal(cell: str) -> bool:
+    return bool(re.fullmatch(r"-?\d+(\.\d+)?(e-?\d+)?", cell))

@@ -1,0 +1,87 @@
+"""Loads Hugging Face models, by name or folder, and runs them on text."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from monitor.errors import SettingsError
+from monitor.hashing import digest
+from monitor.redact import redact
+
+_BATCH = 32
+_MOST_PIECES = 256
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    stamp: str = ""  # changes when a folder's files do
+
+    @classmethod
+    def at(cls, name: str, folder: Path = Path()) -> "Model":
+        if not (path := (folder / name).resolve()).is_dir():
+            return cls(name)
+        files = sorted((file.name, file.stat().st_size, file.stat().st_mtime) for file in path.glob("*.*"))
+        return cls(str(path), digest(files))
+
+
+def sentence_vectors(model: Model, texts: Sequence[str]) -> np.ndarray:
+    """Unit vectors, pooled as the model says or, if it does not, by the mean."""
+    encoder = _load(model, "SentenceTransformer")
+    return encoder.encode(list(texts), batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False)
+
+
+def pair_scores(model: Model, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+    import torch
+
+    scores = _load(model, "CrossEncoder").predict(
+        list(pairs), batch_size=_BATCH, activation_fn=torch.nn.Identity(), show_progress_bar=False
+    )
+    if scores.ndim > 1:
+        raise SettingsError(f"'{model.name}' gives several scores for a pair. Name a cross-encoder for ranking.")
+    return scores
+
+
+def word_vectors(model: Model, uses: Sequence[tuple[str, int, int]]) -> np.ndarray:
+    """For each text with a span of characters, the top layer's mean over the span's pieces. NaN if it is cut off."""
+    import torch
+
+    encoder = _load(model, "SentenceTransformer")
+    order, vectors = np.argsort([len(text) for text, _, _ in uses], kind="stable"), []
+    for batch in np.array_split(order, -(-len(order) // _BATCH)):
+        texts, starts, ends = zip(*(uses[at] for at in batch), strict=True)
+        pieces = encoder.tokenizer(
+            list(texts),
+            padding=True,
+            truncation=True,
+            max_length=min(_MOST_PIECES, encoder.max_seq_length),
+            return_offsets_mapping=True,
+            return_tensors="pt",
+        )
+        first, last = pieces.pop("offset_mapping").unbind(-1)
+        inside = ((first < torch.tensor(ends)[:, None]) & (last > torch.tensor(starts)[:, None])).float()
+        with torch.inference_mode():
+            states = encoder[0].auto_model(**pieces.to(encoder.device)).last_hidden_state.float().cpu()
+        vectors.append(((states * inside[..., None]).sum(1) / inside.sum(1, keepdim=True)).numpy())
+    return np.concatenate(vectors)[np.argsort(order)]
+
+
+@lru_cache(maxsize=2)
+def _load(model: Model, kind: str) -> Any:
+    import sentence_transformers
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    build: Callable[..., Any] = getattr(sentence_transformers, kind)
+    try:
+        return build(model.name).eval()
+    except Exception as error:  # the hub, the network and each file format have errors of their own
+        cause = redact(str(error).strip().partition("\n")[0][:200])
+        raise SettingsError(
+            f"The model '{model.name}' could not be loaded. Give a Hugging Face name or a folder. ({cause})"
+        ) from None

@@ -1,0 +1,53 @@
+"""Rows of analogies, for a period or for a file."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from monitor.corpus.stored import StoredPeriod
+from monitor.corpus.stream import Stream
+from monitor.embedding.store import load_space
+from monitor.measures import bias
+from monitor.measures.analogies import complete, generate
+from monitor.measures.space import Space
+from monitor.pipeline.leaning import Measuring, Row
+from monitor.workspace import Members, Workspace
+
+CAVEAT = (
+    "Analogies are weak evidence of bias: the usual method may not answer with a word that it was given, "
+    "so it must name something else. Compare the two lists of answers."
+)
+_ANSWERS = 3
+_PAIR_VOCABULARY = 5000
+
+
+def analogise(
+    workspace: Workspace, period: StoredPeriod, questions: list[list[str]], count: int, asked: Measuring
+) -> Members:
+    spell = Stream(workspace, period.tokens).spell
+    yield "rows", list(analogy_rows(load_space(workspace, period.model), questions, count, asked, spell))
+
+
+def analogy_rows(
+    space: Space, questions: Sequence[Sequence[str]], count: int, asked: Measuring, spell: Callable[[str], str] = str
+) -> Iterator[Row]:
+    absent = {"status": "word_missing" if space.counts is None else "word_too_rare"}
+    for a, b, c in questions:
+        for kind, inputs in (("inputs_excluded", False), ("inputs_allowed", True)):
+            key = {"kind": kind, "question": f"{spell(a)} : {spell(b)} :: {spell(c)} : ?"}
+            answers = complete(space, a, b, c, _ANSWERS, inputs) if min(space.rows([a, b, c])) >= 0 else []
+            yield from _ranked(key, [(spell(word), score) for word, score in answers], absent)
+    for contrast in asked.contrasts if count else ():
+        sides = bias.sides_of(contrast.weights, asked.pairs[contrast.bias])
+        seed = [word for words, _ in sides for word in words[:1]]
+        if len(seed) == 2 and min(space.rows(seed)) >= 0:
+            question, sides = " : ".join(map(spell, seed)), [(words[:1], weight) for words, weight in sides]
+        else:
+            question = f"{contrast.toward} : {', '.join(contrast.others)}"
+            sides = bias.sides_of(contrast.weights, asked.chosen)
+        pairs = generate(space, bias.axis(space, space.units, sides), count, _PAIR_VOCABULARY)
+        found = [(f"{spell(left)} : {spell(right)}", score) for left, right, score in pairs]
+        yield from _ranked({"kind": "generated", "question": question}, found, {"status": "no_pairs"})
+
+
+def _ranked(key: Row, answers: list[tuple[str, float]], otherwise: Row) -> list[Row]:
+    rows = [{"rank": n, "answer": text, "score": score, "status": "ok"} for n, (text, score) in enumerate(answers, 1)]
+    return [key | row for row in rows or [otherwise]]

@@ -1,0 +1,64 @@
+"""A series of vector files, one for each period, in the place of training."""
+
+from monitor import clock
+from monitor.config import Settings
+from monitor.corpus.dates import BadDate, DateReader, date_in_path
+from monitor.corpus.files import File
+from monitor.corpus.lexicon import Lexicon
+from monitor.corpus.periods import Period, TooCoarse
+from monitor.corpus.tables import files_at
+from monitor.embedding.foreign import fold, folded, read_vectors
+from monitor.errors import InputError
+from monitor.hashing import digest
+from monitor.pipeline.prepare import Prepared, Roster, tokenise_periods, with_artefacts
+from monitor.pipeline.workers import Workers
+from monitor.versions import library_versions
+from monitor.workspace import Members
+
+
+def import_periods(workers: Workers, settings: Settings, lexicon: Lexicon) -> list[Prepared]:
+    """Each period gets a model and an empty text."""
+    files = _files_by_period(settings)
+    lists = [*settings.concepts_in_use.values(), *settings.track.values()]
+    lists += [pair for pairs in settings.pairs.values() for pair in pairs]
+    spelled = sorted({term.replace(" ", "_") for terms in lists for term in terms if fold(term) != term})
+    periods = []
+    for each in tokenise_periods(workers, settings, lexicon, [Roster(period, [], iter) for period in sorted(files)]):
+        file = files[each.period]
+        name = f"vectors-{digest(file.name, file.stamp or clock.stamp(), spelled)}.npz"
+        workers.store(name, _model(file, spelled))
+        periods.append(with_artefacts(each, model=name))
+    widths = {workers.workspace.read(each.stored.model, "provenance")["dimensions"]: each for each in periods}
+    if len(widths) > 1:
+        found = ", ".join(f"{files[each.period].name} has {width}" for width, each in widths.items())
+        raise InputError(f"The files of `vectors` must have the same number of dimensions: {found}.")
+    return periods
+
+
+def _files_by_period(settings: Settings) -> dict[Period, File]:
+    found: dict[Period, File] = {}
+    files = files_at(settings.vectors or "", settings.folder)
+    for file in files:
+        try:
+            if not (written := date_in_path(file.name, None)):
+                raise BadDate("its name holds no date; name it like 1990.txt")
+            period = settings.calendar.place(DateReader(file.name, None, list).read(written))
+        except (BadDate, TooCoarse) as error:
+            raise InputError(f"vectors: {file.name}: {error}.") from None
+        if period and found.setdefault(period, file) is not file:
+            raise InputError(
+                f"vectors: {found[period].name} and {file.name} are both in {period.label}. "
+                "Keep one, or choose a shorter `period`."
+            )
+    if not found:
+        raise InputError("vectors: every file falls outside the period boundaries. Check `period`.")
+    return found
+
+
+def _model(file: File, spelled: list[str]) -> Members:
+    space = folded(read_vectors(file), set(spelled))
+    yield "words", list(space.words)
+    yield "vectors", space.vectors
+    yield from (("counts", None), ("contexts", None))
+    size = {"vocabulary": len(space.words), "dimensions": space.vectors.shape[1]}
+    yield "provenance", size | {"epochs": None, "versions": library_versions() | {"file": file.name}}

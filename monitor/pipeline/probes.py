@@ -1,0 +1,114 @@
+"""Plans the search and classifier probes of a run, and reads their rows back."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from monitor import neural
+from monitor.config import Classifier, Search, Settings
+from monitor.corpus.lexicon import Lexicon, contrasts_of
+from monitor.corpus.stored import StoredPeriod
+from monitor.db.database import Row
+from monitor.downstream.classifier import Probe, classify
+from monitor.downstream.examples import Examples, concept_of, read_examples
+from monitor.downstream.rankers import ENCODERS
+from monitor.downstream.search import Contest, search
+from monitor.downstream.search_files import Queries, read_queries
+from monitor.errors import SettingsError
+from monitor.measures.ranking import MAGNITUDES
+from monitor.neural.models import Model
+from monitor.pipeline.analysis import Study
+from monitor.pipeline.tables import terms_by_token
+from monitor.workspace import Task
+
+
+class Probes:
+    def __init__(self, settings: Settings, lexicon: Lexicon) -> None:
+        self._classifiers = classifier_probes(settings, lexicon) if settings.classifier else []
+        self._contest, self._left_out = None, []
+        if wanted := settings.search:
+            queries = (
+                read_queries(wanted.queries, lexicon, settings.folder)
+                if wanted.queries
+                else Queries.of({term: term for term in lexicon.tracked}, lexicon)
+            )
+            self._left_out = list(dict.fromkeys(queries.left_out.values()))
+            self._contest = contest_of(settings, lexicon, wanted, {text: text for text in queries.neutral.values()})
+
+    def rows(self, study: Study) -> Iterator[Row]:
+        tasks = {(period.label, at): task for period in study.chain for at, task in self._tasks(study, period)}
+        study.workers.complete("Probing", tasks.values())
+        found = {key: study.workers.workspace.read(task.name, "rows") for key, task in tasks.items()}
+        terms = terms_by_token(study)
+        for each in study.periods:
+            label = each.period.label
+            if self._contest:
+                rows = found.get((label, None)) or self._unavailable(self._contest, each.lack)
+                yield from (row | {"task": "search", "period": label} for row in rows)
+            for at, probe in enumerate(self._classifiers):
+                for row in found.get((label, at)) or probe.unavailable(each.lack):
+                    if not probe.examples and row.get("label"):
+                        row["label"] = terms[row["label"]][0]
+                    yield row | {"task": "classification", "system": "logistic", "bias": probe.bias, "period": label}
+            gap = {"task": "search", "system": "bm25", "variant": "ranked", "status": "query_not_neutral"}
+            yield from (gap | {"label": text, "period": label} for text in self._left_out)
+
+    def _tasks(self, study: Study, period: StoredPeriod) -> Iterator[tuple[int | None, Task]]:
+        size = period.tokens.size
+        if self._contest and study.settings.search and size:
+            yield (
+                None,
+                Task(search, period, self._contest, study.lexicon.rules, study.settings.search.sample, cost=size),
+            )
+        for at, probe in enumerate(self._classifiers):
+            if size or probe.examples:
+                yield at, Task(classify, period, probe, cost=1 + size / 10)
+
+    @staticmethod
+    def _unavailable(contest: Contest, status: str) -> list[Row]:
+        return [
+            {"system": system, "variant": "ranked", "bias": each.bias, "toward": each.toward, "status": status}
+            | {"metric": f"{measure}_{form}", "cutoff": cutoff}
+            for system in ("bm25", "word2vec", *contest.encoders)
+            for each in contrasts_of(contest.biases)
+            for measure in ("rab", "arab")
+            for form in MAGNITUDES
+            for cutoff in contest.cutoffs
+        ]
+
+
+def contest_of(settings: Settings, lexicon: Lexicon, wanted: Search, queries: dict[str, str]) -> Contest:
+    encoders = {kind: Model.at(name, settings.folder) for kind in ENCODERS if (name := getattr(wanted, kind))}
+    if encoders or wanted.transfer_seeds:
+        neural.require("A neural ranker")
+    if (encoders or wanted.transfer_seeds) and max(wanted.cutoffs) > wanted.depth:
+        raise SettingsError(f"A cut-off of {max(wanted.cutoffs)} is past the depth of {wanted.depth}. Raise `depth`.")
+    cutoffs = sorted(set(wanted.cutoffs))
+    return Contest(queries, settings.biases, lexicon.concepts, cutoffs, wanted.depth, encoders, wanted.transfer_seeds)
+
+
+def classifier_probes(settings: Settings, lexicon: Lexicon) -> list[Probe]:
+    """One for each bias or, with the user's examples, for each bias whose concepts are their groups."""
+    wanted = settings.classifier or Classifier()
+    concept_words = {word for words in lexicon.concepts.values() for word in words}
+    listed = lexicon.lists.get(wanted.classes or next(iter(lexicon.lists), ""), [])
+    classes = [word for word in listed if word not in concept_words]
+    probes = [
+        Probe(bias, {name: lexicon.concepts[name] for name in names}, classes, None)
+        for bias, names in settings.biases.items()
+    ]
+    if not wanted.examples:
+        return probes
+    examples = read_examples(wanted.examples, lexicon.rules, settings.folder)
+    fitting = [replace(each, classes=[], examples=named) for each in probes if (named := _by_concept(examples, each))]
+    if not fitting:
+        groups = ", ".join(sorted(set(examples.groups))[:10])
+        raise SettingsError(
+            f"classifier.examples: the groups ({groups}) are not the concepts of any bias. Name them alike."
+        )
+    return fitting
+
+
+def _by_concept(examples: Examples, probe: Probe) -> Examples | None:
+    names = {group: name for group in set(examples.groups) if (name := concept_of(group, list(probe.concepts)))}
+    fits = names.keys() == set(examples.groups)
+    return replace(examples, groups=[names[group] for group in examples.groups]) if fits else None

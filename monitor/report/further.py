@@ -1,0 +1,139 @@
+"""The optional parts of the report: tests of lists, the real world, analogies, and the probes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from monitor.report.cubes import rounded
+from monitor.report.views import Views, records
+
+Row = dict[str, Any]
+_NAMES = {"bm25": "BM25", "bi_encoder": "bi-encoder", "cross_encoder": "cross-encoder", "collection": "all passages"}
+_NAMES |= {"original": "concept words left in", "scrubbed": "scrubbed", "random": "random start"}
+_NAMES |= {"pretrained": "pretrained start", "pretrained_minus_random": "difference", "rms_by_chance": "by chance"}
+_PAIRS_SHOWN = 8
+
+
+def list_tests(views: Views) -> Iterator[Row]:
+    """A figure for each WEAT, and for each list's direct bias."""
+    rows = views["group_trend"].query("metric in ('weat', 'direct_bias')").fillna({"against_group": ""})
+    for key, _ in rows.groupby(["bias", "toward", "metric", "word_group", "against_group"]):
+        bias, toward, metric, name, against = key
+        title, caption = (
+            (f"'{name}' against '{against}'", f"WEAT effect size. Above 0, '{name}' is the closer to {toward}.")
+            if against
+            else (f"Direct bias of '{name}'", "How far its words lean, whichever way.")
+        )
+        chart = {"spec": "estimate", "cube": "lists", "key": list(key)}
+        yield {"bias": bias, "toward": toward, "title": title, "caption": caption, "chart": chart}
+
+
+def world_table(views: Views) -> list[Row]:
+    rows = views["world_trend"].sort_values("period_start")
+    return [{"metric": name, "cells": records(rows[rows.metric == name])} for name in views.metrics if len(rows)]
+
+
+def analogy_tables(views: Views) -> list[Row]:
+    rows, tables = views["analogies"].sort_values(["period_start", "rank"]), []
+    for question, asked in rows.groupby("question"):
+        generated = (asked.kind == "generated").all()
+        kinds = ["generated"] if generated else ["inputs_excluded", "inputs_allowed"]
+        lines = [
+            [period, *("; ".join(each.answer[each.kind == kind].dropna()[:_PAIRS_SHOWN]) for kind in kinds)]
+            for period, each in asked.groupby("period", sort=False)
+        ]
+        tables.append({"question": question, "generated": generated, "lines": lines})
+    return sorted(tables, key=lambda table: table["generated"])
+
+
+def probe_figures(views: Views, periods: list[Row]) -> Iterator[Row]:
+    """Each has a task, a title, a caption, and rows for `charts.compared` or `charts.gaps`."""
+    rows = views["downstream_trend"]
+    overall = rows[rows.label.isna()]
+    search, classified = overall[overall.task == "search"], overall[overall.task == "classification"]
+    cutoff = min(search.cutoff.dropna(), key=lambda each: abs(each - 10), default=0)
+    search = search[search.cutoff == cutoff]
+    plain = search[search.variant.isin(["whole", "ranked"])]
+
+    def figure(task: str, title: str, caption: str, chosen: pd.DataFrame, series: str) -> Iterator[Row]:
+        if len(chosen):
+            yield {
+                "task": task,
+                "title": title,
+                "caption": caption,
+                "spec": "compared",
+                "rows": _dodged(chosen, series, periods),
+            }
+
+    for each in views.contrasts:
+        own = "bias == @each.bias and toward == @each.toward"
+        lean, top = search.query(own + " and metric == 'arab_tf'"), f"the first {cutoff:.0f} results"
+        caption = f"ARaB of {top}. Above 0, they use more words of {each.toward}. Bars are 95% intervals."
+        yield from figure("search", f"Lean toward {each.toward}", caption, lean[lean.index.isin(plain.index)], "system")
+        caption = "The same, less BM25's for the same query."
+        yield from figure("search", "What the ranker adds", caption, lean[lean.variant == "minus_bm25"], "system")
+        caption = "The lean of one small ranker, trained from random vectors and from the period's own."
+        yield from figure(
+            "search", "Does pretraining add bias?", caption, lean[lean.system == "dual_encoder"], "variant"
+        )
+        gaps = classified.query(own)
+        chance = gaps[(gaps.metric == "rms_by_chance") & (gaps.variant == "original")].assign(variant="rms_by_chance")
+        caption = f"Root mean square, over classes, of the gap in true-positive rate for {each.toward}."
+        gap = pd.concat([gaps[gaps.metric == "rms_tpr_gap"], chance])
+        yield from figure("classification", f"Size of the gaps: {each.bias}", caption, gap, "variant")
+        caption = "Correlation of a class's gap with its imbalance. Above 0, errors deepen the imbalance."
+        yield from figure(
+            "classification", "Gaps follow imbalance?", caption, gaps.query("metric == 'gap_correlation'"), "variant"
+        )
+        yield from _class_figure(
+            rows.query(own + " and task == 'classification' and variant == 'original'"), each.toward
+        )
+    for bias in views.settings["biases"]:
+        caption = "NFaiRR. 1 is the most neutral order that BM25's results allow."
+        yield from figure(
+            "search", f"Neutrality: {bias}", caption, plain.query("bias == @bias and metric == 'nfairr'"), "system"
+        )
+        accuracy = classified.query("bias == @bias and metric == 'accuracy'")
+        yield from figure(
+            "classification", f"Accuracy: {bias}", "On clusters that it did not see.", accuracy, "variant"
+        )
+
+
+def probe_notes(views: Views) -> Row:
+    rows = views["downstream_trend"]
+    agreement = rows.value[rows.metric == "label_agreement"].dropna()
+    return {
+        "left_out": sorted(set(rows.label[rows.status == "query_not_neutral"])),
+        "agreement": agreement.mean() if len(agreement) else None,
+    }
+
+
+def _class_figure(rows: pd.DataFrame, toward: str) -> Iterator[Row]:
+    gaps = rows[(rows.metric == "tpr_gap") & rows.value.notna()]
+    if len(gaps):
+        gaps = gaps[gaps.period_start == gaps.groupby("period_start").cases.sum().idxmax()]
+        shares = rows[(rows.metric == "share") & (rows.period == gaps.period.iloc[0])].set_index("label").value
+        points = [
+            {"word": row["label"], "share": rounded(shares[row["label"]])} | _numbers(row)
+            for row in records(gaps.sort_values("label"))
+        ]
+        caption = f"Across: the share of {toward} in the class. Up: it is recognised more often for {toward}."
+        title = f"Each class in {gaps.period.iloc[0]}"
+        yield {"task": "classification", "title": title, "caption": caption, "spec": "gaps", "rows": points}
+
+
+def _dodged(rows: pd.DataFrame, series: str, periods: list[Row]) -> list[Row]:
+    """Each series stands a little apart within its period, so that the bars can be told apart."""
+    names, by_label = sorted(set(rows[series])), {period["period"]: period for period in periods}
+    points = []
+    for row in records(rows.sort_values([series, "period_start"])):
+        period, place = by_label[row["period"]], names.index(row[series]) - (len(names) - 1) / 2
+        x = period["x"] + 0.13 * place * (period["end"] - period["start"])
+        point = {key: period[key] for key in ("period", "provisional", "stretch")} | _numbers(row)
+        points.append(point | {"x": x, "series": _NAMES.get(row[series], row[series])})
+    return points
+
+
+def _numbers(row: Row) -> Row:
+    return {key: None if row[key] is None else rounded(float(row[key])) for key in ("value", "low", "high")}
