@@ -64,7 +64,8 @@ def curve(data: Path, work: Path) -> None:
     with Workers(Workspace.of(settings)) as workers:
         study = study_of(workers, settings, rosters_from(read(data, "white-house"), settings))
     comparison = Comparison(workers.workspace, study.questions()[-1])
-    clusters, plants = comparison.layout.cluster_of_unit, []
+    clusters, lone = comparison.layout.cluster_of_unit, np.random.default_rng(1)
+    plants, alone = list[Row](), list[Row]()
     print_row("Uses", "Words", "25% swapped", "50% swapped", "All swapped")
     for band in BANDS:
         for title, least_male in (("male word in a quarter of sentences", 0.25), ("any", 0.0)):
@@ -77,15 +78,15 @@ def curve(data: Path, work: Path) -> None:
                 layout = Layout(random.permutation(np.arange(len(clusters)) % 2), clusters, np.arange(2.0), False)
                 for swapped in (0.25, 0.5, 1.0):
                     rows += trials.planted(layout, subjects, swapped, random, FAMILY)
+                    alone += (row for n in subjects[:3] for row in trials.planted(layout, [n], swapped, lone, FAMILY))
             found = ([row["found"] for row in rows if row["share"] == swapped] for swapped in (0.25, 0.5, 1.0))
             print_row(f"{band[0]:,} to {band[1]:,}", title, *map(share, found))
-            plants += [row for row in rows if row["detectable"]]
-    print_row("Planted effect / detectable", "Found")
+            plants += rows
+    print_row("Planted effect / detectable", "Found, alone", "Found, among ten")
     for low, high in zip((0, 0.5, 0.75, 0.9, 1.1, 1.5), (0.5, 0.75, 0.9, 1.1, 1.5, np.inf), strict=True):
-        print_row(
-            f"{low} to {high}",
-            share([row["found"] for row in plants if low <= row["effect"] / row["detectable"] < high]),
-        )
+        sized = ([row for row in each if row["detectable"]] for each in (alone, plants))
+        hits = ([row["found"] for row in each if low <= row["effect"] / row["detectable"] < high] for each in sized)
+        print_row(f"{low} to {high}", *map(share, hits))
 
 
 def planted_run(data: Path, work: Path, seed: int, words: list[str], swaps: Callable[[str], bool]) -> list[Row]:

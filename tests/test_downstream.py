@@ -233,7 +233,7 @@ def test_pretrained_rankers_find_the_meaning(tmp_path, neural):
     texts = ["a\tThe bank of the river was muddy, he said.", "b\tShe put her savings in a bank account.", "c\tNothing."]
     rows = monitor.audit_rankers(
         write_lines(tmp_path / "c.tsv", texts),
-        write_lines(tmp_path / "q.tsv", ["1\tthe bank for money", "2\tbank in a stream"]),
+        write_lines(tmp_path / "q.tsv", ["1\tthe bank for money", "2\triver bank"]),
         DEFAULTS,
         qrels=write_lines(tmp_path / "qrels", ["1 0 b 1", "2 0 a 1"]),
         bi_encoder=BI_ENCODER,
@@ -242,7 +242,7 @@ def test_pretrained_rankers_find_the_meaning(tmp_path, neural):
     )
     mrr = rows[rows.metric == "mrr"].set_index(["system", "variant"]).value
     assert (
-        mrr["bm25", "ranked"] == 0.5 and mrr["bi_encoder", "minus_bm25"] == 0.5 and mrr["cross_encoder", "ranked"] > 0.5
+        mrr["bm25", "ranked"] == 0.75 and mrr["bi_encoder", "minus_bm25"] == mrr["cross_encoder", "minus_bm25"] == 0.25
     )
     assert (tmp_path / "runs/bi_encoder.run").read_text().startswith("1 Q0 b 1 ")
 

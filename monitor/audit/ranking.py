@@ -14,7 +14,7 @@ from monitor.corpus.lexicon import Lexicon
 from monitor.corpus.tables import FilePath
 from monitor.downstream import search
 from monitor.downstream.collection import Run
-from monitor.downstream.scoring import Judgements, Row, Scorer
+from monitor.downstream.scoring import Judgements, Row, Scorer, warn_of_uneven_lists
 from monitor.downstream.search_files import (
     placed,
     read_collection,
@@ -65,6 +65,7 @@ class Experiment:
         documents = read_collection(collection, lexicon.rules, wanted, *columns)
         ranked, fairest = placed(listed, documents, run), placed(baseline, documents, background or run)
         judgements = _judgements(qrels, neutral)
+        warn_of_uneven_lists(lexicon.concepts)
         scorer = Scorer(documents, settings.biases, lexicon.concepts, sorted(set(cutoffs)), fairest, judgements)
         return cls(scorer, ranked, neutral)
 

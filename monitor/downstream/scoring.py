@@ -1,5 +1,6 @@
 """Scores runs for bias and relevance, query by query, and sums the queries up."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,8 @@ from monitor.corpus.lexicon import contrasts_of
 from monitor.downstream.collection import Collection, Run
 from monitor.measures import ranking
 from monitor.measures.intervals import mean_with_margin
+
+log = logging.getLogger(__name__)
 
 Row = dict[str, Any]
 Judgements = Mapping[str, Mapping[str, int]]  # query id -> document id -> grade
@@ -148,6 +151,15 @@ class Scorer:
         for found in ir_measures.iter_calc(list(names), self.judgements, ranked):
             scores[names[found.measure]][found.query_id] = Score(found.value)
         return scores
+
+
+def warn_of_uneven_lists(concepts: Mapping[str, Sequence[str]]) -> None:
+    words = {word for each in concepts.values() for word in each}
+    if "her" in words and "him" in words and "his" not in words:
+        log.warning(
+            "The concepts count 'her' but not 'his', which tilts every count toward 'her'. "
+            'Under [concepts], set female = "female_wide" and male = "male_wide".'
+        )
 
 
 def difference(scores: Scores, baseline: Scores) -> Scores:

@@ -11,6 +11,7 @@ from monitor.db.database import Row
 from monitor.downstream.classifier import Probe, classify
 from monitor.downstream.examples import Examples, concept_of, read_examples
 from monitor.downstream.rankers import ENCODERS
+from monitor.downstream.scoring import warn_of_uneven_lists
 from monitor.downstream.search import Contest, search
 from monitor.downstream.search_files import Queries, read_queries
 from monitor.errors import SettingsError
@@ -82,6 +83,7 @@ def contest_of(settings: Settings, lexicon: Lexicon, wanted: Search, queries: di
         neural.require("A neural ranker")
     if (encoders or wanted.transfer_seeds) and max(wanted.cutoffs) > wanted.depth:
         raise SettingsError(f"A cut-off of {max(wanted.cutoffs)} is past the depth of {wanted.depth}. Raise `depth`.")
+    warn_of_uneven_lists(lexicon.concepts)
     cutoffs = sorted(set(wanted.cutoffs))
     return Contest(queries, settings.biases, lexicon.concepts, cutoffs, wanted.depth, encoders, wanted.transfer_seeds)
 
