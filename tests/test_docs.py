@@ -6,7 +6,8 @@ from conftest import postgres_database
 
 import monitor
 from monitor import config
-from monitor.cli import app, inquire, operate  # noqa: F401
+from monitor.cli import audit, debias, inquire, operate  # noqa: F401
+from monitor.cli.app import app
 from monitor.db.database import Database
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -50,12 +51,14 @@ def test_every_view_and_column_is_described(project):
 
 
 def test_every_setting_command_and_function_is_described():
-    sections = (config.Settings, config.Source, config.Training, config.Changes, config.Alert)
+    sections = config.Section.__subclasses__()
     assert {
         key for section in sections for key in section.model_fields if f"`{key}`" not in page("settings", "sources")
     } == set()
-    for command in app.registered_commands:
-        assert command.callback.__doc__ and f"`monitor {command.callback.__name__}" in page("commands")
+    groups = {"monitor": app} | {f"monitor {group.name}": group.typer_instance for group in app.registered_groups}
+    for prefix, group in groups.items():
+        for command in group.registered_commands:
+            assert command.callback.__doc__ and f"`{prefix} {command.callback.__name__}" in page("commands")
     assert [name for name in monitor.__all__ if not getattr(monitor, name) or f"`{name}" not in page("commands")] == []
 
 
@@ -65,3 +68,13 @@ def test_the_examples_run(project, monkeypatch):
     monkeypatch.chdir(project.add(2001).folder)
     exec(blocks("commands", "python")[0], names := {})
     assert len(names["series"]) > 0
+
+
+def test_links_lead_somewhere():
+    for source in [DOCS.parent / "README.md", *DOCS.glob("*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", source.read_text(encoding="utf-8")):
+            target = source.parent / name if name else source
+            assert target.exists(), (source.name, name)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8").lower(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], source.name

@@ -11,7 +11,8 @@ def headline(row: dict[str, Any], contrast: Contrast | None) -> str:
         "group": f"The list '{row['word_group']}'",
         "corpus": "The text as a whole",
     }[row["scope"]]
-    when = f"over time, most clearly from {row['period']}" if row["test"] == "trend" else f"in {row['period']}"
+    period = span([row["period"]])
+    when = f"over time, most clearly from {period}" if row["test"] == "trend" else f"in {period}"
     if contrast is None:
         return f"{subject} came to be used differently {when}"
     if row["effect"] > 0 or len(contrast.others) == 1:
@@ -37,7 +38,8 @@ def detail(row: dict[str, Any], evidence: dict[str, Any], before: str, after: st
 
 
 def span(labels: list[str]) -> str:
-    return labels[0] if len(labels) == 1 else f"{labels[0]} to {labels[-1]}"
+    first, last = (f"the {label}" if label.endswith("0s") else label for label in (labels[0], labels[-1]))
+    return first if len(labels) == 1 else f"{first} to {last}"
 
 
 def _joined(items: list[str]) -> str:

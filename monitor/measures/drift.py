@@ -40,9 +40,11 @@ def nearest(units: np.ndarray, row: int, candidates: np.ndarray, count: int) -> 
 
 
 def flatten(path: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    """Both sets of vectors on the two axes along which they spread most."""
-    points = np.vstack([path, landmarks]).astype(np.float64)
-    points -= points.mean(axis=0)
+    """Both sets of vectors on the two axes along which they spread most.
+
+    Each set is centred alone. Otherwise the first axis would only tell the word from its neighbours.
+    """
+    points = np.vstack([each - each.mean(axis=0, dtype=np.float64) for each in (path, landmarks)])
     flat = points @ np.linalg.svd(points, full_matrices=False)[2][:2].T
     return flat * np.where(flat[0] > 0, -1, 1)  # an axis's sign is arbitrary: start at the lower left
 

@@ -99,7 +99,7 @@ class Series:
         groups = self._marked(views["group_trend"], "bias", [*contrast, "word_group"])
         groups.loc[groups.metric.isin(["weat", "direct_bias"]), "verdict"] = None  # verdicts are on a list's mean
         world = [*band, "words", "mean_bias", "mean_share"]
-        drift = self._marked(views["drift_trend"], "drift", ["word"])
+        drift = self._marked(views["drift_trend"], "drift", ["word", "reference"])
         subject = ["test", "kind", "scope", *contrast, "word", "word_group"]
         group_keys = [*contrast, "metric", "word_group", "against_group"]
         return {
@@ -132,6 +132,7 @@ class Series:
     def _marked(self, frame: pd.DataFrame, kind: str, subject: list[str]) -> pd.DataFrame:
         changes, keys = self._views["changes"], [*subject, "period"]
         found = changes[(changes.kind == kind) & (changes.verdict == "changed") & changes.repeats.isna()]
+        found = found.assign(reference=found.test.map({"period": "previous", "trend": "first"}))
         marks = set(zip(*(found[key] for key in keys), strict=True))
         return frame.assign(
             verdict=[

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from statistics import median
 from typing import Any
 
 from monitor.report.views import Views, records
@@ -11,7 +12,7 @@ _SCOPES = ("word", "group", "corpus")
 
 
 def read_findings(views: Views, view: str) -> list[Row]:
-    """From `changes` or `discoveries`. Sturdy findings on single words lead, the surest first."""
+    """From `changes` or `discoveries`. Sturdy findings on single words lead, the largest first."""
     evidence = {row["finding_id"]: row for row in records(views["evidence"])}
     context, passages = defaultdict(list), defaultdict(list)
     for row in records(views["context_words"].sort_values("rank")):
@@ -27,9 +28,12 @@ def read_findings(views: Views, view: str) -> list[Row]:
         for row in records(frame[frame.verdict == "changed"])
         if view == "discoveries" or not row["repeats"]
     ]
+    effects = defaultdict(list)
     for finding in findings:
         finding["detail"] = finding["sentence"].removeprefix(f"{finding['headline']}. ")
-    return sorted(findings, key=_rank)
+        effects[finding["lens"], finding["test"]].append(abs(finding["effect"]))
+    usual = {unit: median(sizes) for unit, sizes in effects.items()}
+    return sorted(findings, key=lambda finding: _rank(finding, usual[finding["lens"], finding["test"]]))
 
 
 def split_leading(findings: list[Row], count: int) -> tuple[list[Row], list[Row]]:
@@ -55,7 +59,9 @@ def pieces(passage: Row) -> list[tuple[str, str | None]]:
     return [*found, (text[at:], None)]
 
 
-def _rank(finding: Row) -> tuple[Any, ...]:
+def _rank(finding: Row, usual_effect: float) -> tuple[Any, ...]:
+    """By size, since q mostly tells how common a word is. Each lens has its own unit, hence the ratio."""
+    size = abs(finding["effect"]) / (usual_effect or 1)
     fragile = not finding["survives_document"]
     indirect = finding["lens"] == "thematic"
-    return _SCOPES.index(finding["scope"]), fragile, indirect, finding["q_value"], finding["finding_id"]
+    return _SCOPES.index(finding["scope"]), fragile, indirect, -size, finding["q_value"], finding["finding_id"]

@@ -1,5 +1,6 @@
 """One whole run: ingest, models, results, report and alerts."""
 
+import errno
 import logging
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -115,9 +116,8 @@ def _bring_up_to_date(
 
 def _as_monitor_error(error: BaseException) -> BaseException:
     if isinstance(error, OSError):
-        return MonitorError(
-            f"A file could not be written: {error}. Free some space or correct the path, and run again."
-        )
+        fix = "Free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Check the path and its permissions"
+        return MonitorError(f"A file could not be read or written: {error}. {fix}, and run again.")
     return error
 
 

@@ -62,6 +62,7 @@
     const spec = structuredClone(data.specs[name]);
     spec.data = { values: rows };
     spec.width = "container";
+    spec.autosize = { type: "fit-x", contains: "padding" };
     adjust(spec);
     const holder = element("div", "", { style: "display: block" });
     target.replaceChildren(holder);
