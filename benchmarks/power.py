@@ -16,10 +16,10 @@ from monitor.changes.examine import Examination
 from monitor.changes.slope import Layout
 from monitor.changes.trials import Trials
 from monitor.corpus.tokens import words as words_of
-from monitor.db.database import Row
 from monitor.pipeline.findings import Findings
 from monitor.pipeline.shuffling import study_of, verdicts
 from monitor.pipeline.workers import Workers
+from monitor.records import Row
 from monitor.workspace import Workspace
 
 COUNTERPARTS = ["she", "her", "her", "woman", "women", "girl", "mother", "daughter", "wife"]

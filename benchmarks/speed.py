@@ -41,9 +41,10 @@ def project(
 ) -> Path:
     corpus = CORPORA[name]
     concepts = "\n".join(f"{concept} = {json.dumps(terms)}" for concept, terms in corpus["concepts"].items())
+    cluster = 'cluster = "country"\n' if name == "un" else ""
     folder.mkdir(exist_ok=True)
     (folder / "monitor.toml").write_text(
-        f'period = "{period or corpus["period"]}"\n[[sources]]\npath = "{path}"\n[concepts]\n{concepts}\n'
+        f'period = "{period or corpus["period"]}"\n[[sources]]\npath = "{path}"\n{cluster}[concepts]\n{concepts}\n'
         f"[biases]\nbias = {json.dumps(list(corpus['concepts']))}\n"
         f"[track]\nwords = {json.dumps(list(words) or corpus['words'])}\n[training]\n{training}\n"
     )
@@ -64,11 +65,11 @@ def plain(data: Path, work: Path) -> None:
 
 
 def incremental(data: Path, work: Path) -> None:
-    project(work, "un", "splits = 0")
+    project(work, "un", "")
     write(work / "old.jsonl", (each for each in read(data, "un") if each["date"] < "2020"))
     timed("First run, to 2019", [*MONITOR, "run"], work)
     timed("Nothing new", [*MONITOR, "run"], work)
-    timed("One more word", [*MONITOR, "run"], project(work, "un", "splits = 0", [*CORPORA["un"]["words"], "hunger"]))
+    timed("One more word", [*MONITOR, "run"], project(work, "un", "", [*CORPORA["un"]["words"], "hunger"]))
     write(work / "new.jsonl", (each for each in read(data, "un") if each["date"] >= "2020"))
     timed("The 2020s arrive", [*MONITOR, "run"], work)
 

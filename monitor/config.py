@@ -287,8 +287,11 @@ class Settings(Section):
     @property
     def side_files(self) -> list[str]:
         """The paths that results depend on, apart from the sources."""
-        paths = [self.vectors, self.world and self.world.path, self.search and self.search.queries]
-        return [path for path in (*paths, self.classifier and self.classifier.examples) if isinstance(path, str)]
+        tables = (self.world and self.world.path, self.classifier and self.classifier.examples)
+        paths = [self.vectors, self.search and self.search.queries, *tables]
+        models = [self.contextual.model] if self.contextual else []
+        models += filter(None, (self.search.bi_encoder, self.search.cross_encoder) if self.search else ())
+        return [path for path in paths if isinstance(path, str)] + [m for m in models if (self.folder / m).is_dir()]
 
     @property
     def splits(self) -> int:

@@ -117,6 +117,10 @@ class Workspace:
             ) from error
 
 
+def artefact_name(kind: str, depends_on: Any) -> str:
+    return f"{kind}-{digest(REVISION, depends_on)}.npz"
+
+
 class Task:
     """A pure function from artefacts to an artefact, named by a hash of its arguments."""
 
@@ -124,7 +128,7 @@ class Task:
         self.function = function
         self.arguments = arguments
         self.cost = cost
-        self.name = f"{function.__name__}-{digest(REVISION, arguments)}.npz"
+        self.name = artefact_name(function.__name__, arguments)
 
     def run(self, workspace: Workspace) -> None:
         workspace.write(self.name, self.function(workspace, *self.arguments))

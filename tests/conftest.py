@@ -14,6 +14,7 @@ from hypothesis import settings
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("quick")
 os.environ.pop("MONITOR_DATABASE_URL", None)  # never the developer's own results
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # two test processes, each with a thread for every core, crawl
 
 MARKUP = "</script><!--<script>window.ran=1</script><img src=x>"
 BI_ENCODER, CROSS_ENCODER = "sentence-transformers/all-MiniLM-L6-v2", "cross-encoder/ms-marco-MiniLM-L6-v2"

@@ -131,6 +131,8 @@ def test_a_ranking_worked_by_hand(tmp_path):
         ["1\tpay, by hour\tn", "2\tthe king\tm"],
         ["My queries", " Label ,Q_ID,Query", 'n,1,"pay, by hour"', "m,2,the king"],
         ["1\tpay, by hour", "2\ther pay"],
+        ["# From the log", "1\tpay, by hour\tn", "2\tquestion\tm"],
+        ["qid;query;annotation", "1;pay, by hour;n", "2;the king;m"],
     ],
 )
 def test_queries_as_people_save_them(tmp_path, lines):
@@ -143,7 +145,10 @@ def test_queries_as_people_save_them(tmp_path, lines):
         ("run", ["0 Q0 gone 1 1 x"], "the collection lacks, such as 'gone'"),
         ("run", ["0 Q0 d0-1 1 1 x", "0 Q0 d0-1 2 1 x"], "line 2: document 'd0-1' is listed twice"),
         ("run", ["0 Q0 d0-1 first 1 x"], "line 1: the rank 'first'"),
+        ("run", ["0 d0-1 0.93", "0 d0-2 0.41"], "line 1: the rank 0.93 looks like a score"),
         ("run", [], "has no rows"),
+        ("collection", ["id,gender,notes", "d0-1,female,pay"], "no column 'text' is among: id, gender, notes"),
+        ("queries", ["nurse", "question", "pay"], "line 2: 'question' could be the header or an entry"),
         ("queries", ["q0,pay"], "No neutral query's id is in the run"),
         ("queries", ["0,her pay"], "No query is free of concept words"),
         ("qrels", ["x 0 d0-1 1"], "judges none"),
@@ -163,6 +168,26 @@ def test_predictions_worked_by_hand(tmp_path):
     assert (found.value["nurse"], found.value["pilot"], found.status["cook"]) == (-0.75, 0, "group_missing")
     with pytest.raises(monitor.InputError, match="no group 'x'"):
         monitor.audit_predictions(path, DEFAULTS, toward="x")
+
+
+def test_tiny_classes_stay_in_doubt_and_scores_are_not_classes(tmp_path):
+    rows = ["true,predicted,group", "-1,-1.0,woman", "-1,1.0,man", *["1,1,woman", "1,1,man"] * 20]
+    found = monitor.audit_predictions(write_lines(tmp_path / "p.csv", rows), DEFAULTS).query("metric == 'tpr_gap'")
+    assert found[["toward", "label", "value"]].iloc[0].tolist() == ["woman", "-1", 1] and found.low.iloc[0] < 0.3
+    scores = write_lines(tmp_path / "s.csv", [rows[0], "1,1.0,f", "0,0.2,m", "1,0.7,m"])
+    with pytest.raises(monitor.InputError, match="classes, not scores"):
+        monitor.audit_predictions(scores, DEFAULTS)
+
+
+def test_a_short_background_and_an_unseen_concept_give_no_false_number(tmp_path):
+    files = search_files(tmp_path, 2)
+    background = write_lines(tmp_path / "short", files["run"].read_text().splitlines()[:1])
+    write_lines(tmp_path / "blank.tsv", (f"{line.split()[2]}\tshe" for line in files["run"].read_text().splitlines()))
+    rows = monitor.audit_ranking(files["run"], tmp_path / "blank.tsv", DEFAULTS, background=background)
+    assert rows.value[rows.metric == "nfairr"].tolist() == [1, 1, 1]
+    german = monitor.Settings.model_validate({"concepts": {"female": ["sie"], "male": ["er"]}})
+    rows = monitor.audit_ranking(**files, config=german, per_query=True).dropna(subset="bias")
+    assert set(rows.status) == {"concept_missing"} and rows.value.isna().all()
 
 
 def test_a_planted_skew_moves_both_probes_and_a_balanced_corpus_does_not(project):

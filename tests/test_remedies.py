@@ -193,9 +193,25 @@ def test_equalised_odds_closes_a_planted_gap(tmp_path):
         ({"chart": "c.pdf"}, "must end in"),
         ({"bias": "age"}, "no bias 'age'"),
         ({"output": "run.txt"}, "part of the input"),
+        ({"vectors": "v.txt"}, "no effect with --method rerank"),
     ],
 )
 def test_bad_options_are_refused_at_once(tmp_path, monkeypatch, options, message):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(monitor.InputError, match=message):
         monitor.debias_ranking(**search_files(tmp_path, 2), **options)
+
+
+def test_a_source_is_guarded_however_its_path_is_written(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for path in ("~/texts/*.jsonl", "${HOME}/texts"):
+        settings = monitor.Settings.model_validate({"sources": [{"path": path}]})
+        with pytest.raises(monitor.InputError, match="part of the input"):
+            monitor.debias_corpus(config=settings, output=tmp_path / "texts/2020.jsonl")
+
+
+def test_gender_pairs_are_not_lent_to_another_bias():
+    concepts = {"young": ["girl", "boy", "child"], "old": ["man", "elder"]}
+    settings = monitor.Settings.model_validate({"concepts": concepts, "biases": {"age": ["young", "old"]}})
+    with pytest.raises(monitor.InputError, match="no word pairs to swap for 'age'"):
+        monitor.debias_corpus(config=settings)

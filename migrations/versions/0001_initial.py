@@ -188,8 +188,8 @@ def _validity() -> None:
         "bias concept words coherence occurrences frequency_ratio commonest_word commonest_share most_influential "
         "largest_shift direction_share status",
     )
-    _table("leave_one_out", text="bias toward word period low_without high_without", real="low high")
-    _period_view("leave_one_out", "leave_one_out", "bias toward word low high low_without high_without")
+    _table("leave_one_out", text="bias toward word period low_without high_without status", real="low high")
+    _period_view("leave_one_out", "leave_one_out", "bias toward word low high low_without high_without status")
     _table(
         "world",
         text="bias toward metric period status",

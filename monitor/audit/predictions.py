@@ -1,5 +1,7 @@
 """Measures the output of any classifier."""
 
+import logging
+
 import pandas as pd
 
 from monitor.config import Settings
@@ -9,6 +11,8 @@ from monitor.corpus.tables import Column, FilePath, read_table
 from monitor.downstream.examples import GROUP_NAMES, concept_of, one_spelling
 from monitor.downstream.gaps import Gaps, Predictions
 from monitor.errors import InputError, suggestion
+
+log = logging.getLogger(__name__)
 
 MOST_GROUPS, MOST_CLASSES = 100, 2000
 
@@ -42,8 +46,12 @@ def read_predictions(path: FilePath, group: str | None, cluster: str | None) -> 
         raise InputError(f"There must be 2 to {MOST_GROUPS} groups, and there are {len(set(groups))}. Check --group.")
     if len(set(labels[::2])) > MOST_CLASSES:
         raise InputError(f"There are more classes than the limit of {MOST_CLASSES:,}. Check the column 'true'.")
-    if set(labels[::2]).isdisjoint(labels[1::2]):
-        raise InputError(f"No predicted value is a true class ('{labels[1]}' against '{labels[0]}'). Write them alike.")
+    classes = set(labels[::2])
+    if strays := [label for label in labels[1::2] if label not in classes]:
+        problem = f"{len(strays):,} prediction(s) are no true class ('{strays[0]}' against '{labels[0]}')"
+        if 2 * len(strays) > len(records):
+            raise InputError(f"{problem}. Give classes, not scores, and write them alike.")
+        log.warning("%s, and count as wrong.", problem)
     clusters = [normal(each.cells.get("cluster")) or f"row {number}" for number, each in enumerate(records)]
     return Predictions(labels[::2], labels[1::2], groups, clusters)
 
@@ -56,11 +64,12 @@ def towards_of(groups: list[str], toward: str | None, settings: Settings) -> lis
         return named
     if len(groups) > 2:
         return groups
-    leading = (group for names in settings.biases.values() for group in groups if concept_of(group, names) == names[0])
+    sides = ({name: settings.concepts_in_use[name] for name in names} for names in settings.biases.values())
+    leading = (group for concepts in sides for group in groups if concept_of(group, concepts) == next(iter(concepts)))
     return [next(leading, min(groups, key=normal))]
 
 
 def _label(cell: str) -> str:
     """1.0 and 1 are one class."""
     whole, _, fraction = cell.partition(".")
-    return whole if whole.isdecimal() and not fraction.strip("0") else cell
+    return whole if whole.removeprefix("-").isdecimal() and not fraction.strip("0") else cell

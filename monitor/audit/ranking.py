@@ -12,9 +12,8 @@ from monitor.config import Search, Settings
 from monitor.config_file import Config, first_problem, optional_settings
 from monitor.corpus.lexicon import Lexicon
 from monitor.corpus.tables import FilePath
-from monitor.downstream import search
 from monitor.downstream.collection import Run
-from monitor.downstream.scoring import Judgements, Row, Scorer, warn_of_uneven_lists
+from monitor.downstream.scoring import Judgements, Scorer, warn_of_uneven_lists
 from monitor.downstream.search_files import (
     placed,
     read_collection,
@@ -26,6 +25,7 @@ from monitor.downstream.search_files import (
 from monitor.embedding.foreign import folded, read_vectors
 from monitor.errors import InputError
 from monitor.pipeline.probes import contest_of
+from monitor.records import Row
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +91,8 @@ def audit_ranking(
     found = Experiment.read(optional_settings(config), *files, cutoffs or (5, 10, 20), (id_column, text_column))
     scores = found.scorer.score(found.counted(found.run))
     if per_query:
-        return _frame(list(search.per_query(scores, found.queries)), ["label"]).rename(columns={"label": "query"})
+        rows = list(found.scorer.per_query(scores, found.queries))
+        return _frame(rows, ["label"]).rename(columns={"label": "query"})
     return _frame(list(found.scorer.summary([scores])))
 
 

@@ -16,8 +16,9 @@ from monitor.embedding.foreign import Forms, read_vectors
 from monitor.errors import InputError, suggestion
 from monitor.measures.space import COMMON_WORDS, Space
 from monitor.pipeline.analogies import analogy_rows
-from monitor.pipeline.leaning import Leaning, Measuring, Row
+from monitor.pipeline.leaning import Leaning, Measuring
 from monitor.pipeline.world import correlation, matched
+from monitor.records import Row
 from monitor.wordlists import built_in
 
 log = logging.getLogger(__name__)

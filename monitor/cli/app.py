@@ -40,3 +40,4 @@ VectorsOption = Annotated[Path | None, typer.Option(help="Word vectors in word2v
 IdOption = Annotated[str | None, typer.Option("--id", metavar="COLUMN", help="The collection's id column.")]
 TextOption = Annotated[str | None, typer.Option("--text", metavar="COLUMN", help="The collection's text column.")]
 GroupOption = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that holds the group.")]
+ClusterOption = Annotated[str | None, typer.Option(metavar="COLUMN", help="Rows that share it are not independent.")]

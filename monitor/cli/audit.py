@@ -8,6 +8,7 @@ import typer
 
 import monitor
 from monitor.cli.app import (
+    ClusterOption,
     CollectionOption,
     Format,
     FormatOption,
@@ -135,9 +136,7 @@ def predictions(
     config: OptionalConfig = None,
     group: GroupOption = None,
     toward: Annotated[str | None, typer.Option(metavar="VALUE", help="The group that a positive gap favours.")] = None,
-    cluster: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Rows that share it are not independent.")
-    ] = None,
+    cluster: ClusterOption = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Measure a classifier's predictions."""

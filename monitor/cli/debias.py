@@ -8,6 +8,7 @@ import typer
 
 import monitor
 from monitor.cli.app import (
+    ClusterOption,
     CollectionOption,
     Format,
     FormatOption,
@@ -25,7 +26,7 @@ from monitor.cli.output import show
 
 OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="Where to write the result.")]
 BiasOption = Annotated[str | None, typer.Option(help="The bias to reduce. By default, the first.")]
-StrengthOption = Annotated[float | None, typer.Option(help="How hard to apply it. 0 changes nothing.")]
+StrengthOption = Annotated[float | None, typer.Option(help="How hard to apply it. 0 is no remedy.")]
 SweepOption = Annotated[bool, typer.Option("--sweep", help="Try several strengths, and take the strongest that fits.")]
 MaxLossOption = Annotated[float, typer.Option(help="The share of usefulness that a sweep may give up.")]
 ChartOption = Annotated[Path | None, typer.Option(help="Sweep, and draw the trade-off: .html, .svg or .png.")]
@@ -40,6 +41,8 @@ def corpus(
     config: OptionalConfig = None,
     method: Annotated[str, typer.Option(help="cds (substitute) or cda (augment).")] = "cds",
     similarity: SimilarityOption = None,
+    text: Annotated[str | None, typer.Option(metavar="COLUMN", help="The file's text column.")] = None,
+    date: Annotated[str | None, typer.Option(metavar="COLUMN", help="The file's date column.")] = None,
     jobs: JobsOption = None,
     output: OutputOption = None,
     bias: BiasOption = None,
@@ -61,7 +64,7 @@ def vectors(
     method: Annotated[str, typer.Option(help="hard, inlp or leace.")] = "hard",
     period: PeriodOption = None,
     similarity: SimilarityOption = None,
-    keep: Annotated[Path | None, typer.Option(help="Words that belong to a concept by definition.")] = None,
+    keep: Annotated[Path | None, typer.Option(help="For hard: words that belong to a concept by definition.")] = None,
     equalise: Annotated[Path | None, typer.Option(help="For hard: pairs to equalise, in place of [pairs].")] = None,
     output: OutputOption = None,
     bias: BiasOption = None,
@@ -109,6 +112,7 @@ def classifier(
     period: PeriodOption = None,
     group: GroupOption = None,
     label: Annotated[str | None, typer.Option(help="For equalised-odds: the class to set against the rest.")] = None,
+    cluster: ClusterOption = None,
     output: OutputOption = None,
     bias: BiasOption = None,
     strength: StrengthOption = None,
@@ -124,4 +128,6 @@ def classifier(
 
 def _show(function: Callable[..., Any], form: Format, **arguments: Any) -> None:
     """Each command's parameters are named as its function's are."""
-    show(function(**arguments), form)
+    show(rows := function(**arguments), form)
+    if arguments["output"] and not rows.chosen.any():  # or a script would go on with an older file
+        raise typer.Exit(1)

@@ -69,7 +69,7 @@ def ingest(
 @app.command()
 def report(
     config: ConfigOption = SETTINGS,
-    output: Annotated[Path | None, typer.Option(help="Write the page here instead.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write the page here instead.")] = None,
     charts: Annotated[Path | None, typer.Option(help="Also write each chart into this folder.")] = None,
     chart_format: Annotated[str, typer.Option(help="svg or png.")] = "svg",
 ) -> None:

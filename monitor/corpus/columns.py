@@ -9,7 +9,7 @@ from monitor.config import Source
 from monitor.errors import InputError, suggestion
 
 # The first tier with a match decides, and it must match one column alone.
-_TEXT_NAMES = (
+TEXT_NAMES = (
     "text",
     "content|body|full.?text|article|transcript|speech|.*[ _]text|.*[ _]body",
     "extract|message|review|comment|tweet|selftext",
@@ -42,7 +42,7 @@ def normal(name: Any) -> str:
 
 def names_text_and_date(cells: Iterable[Any], source: Source) -> bool:
     names = list(map(normal, cells))
-    has_text = all(normal(name) in names for name in source.text) if source.text else _named(names, _TEXT_NAMES)
+    has_text = all(normal(name) in names for name in source.text) if source.text else _named(names, TEXT_NAMES)
     has_date = normal(source.date) in names if source.date else _named(names, _DATE_NAMES)
     return bool(has_text and has_date)
 
@@ -54,7 +54,7 @@ def find_columns(sample: Sequence[dict[str, Any]], source: Source, place: str) -
     for key, name in given:
         if normal(name) not in names:
             raise NotATable(f"{place} has no column '{name}' (set as `{key}`). {suggestion(name, names)}")
-    text = list(map(normal, source.text)) or [_only("text", _named(names, _TEXT_NAMES) or _prose(sample), names, place)]
+    text = list(map(normal, source.text)) or [_only("text", _named(names, TEXT_NAMES) or _prose(sample), names, place)]
     date = normal(source.date) or _only("date", _named(names, _DATE_NAMES), names, place)
     return Columns(tuple(text), date, normal(source.id) or None)
 
@@ -83,4 +83,5 @@ def _only(key: str, matches: list[str], names: list[str], place: str) -> str:
         return matches[0]
     listed = ", ".join(name[:40] for name in (matches or names)[:25])
     cause = f"several columns could hold the {key}" if matches else f"no {key} column was found among"
-    raise NotATable(f'{place}: {cause}: {listed}. Name it with {key} = "..." in [[sources]] (for init, --{key}).')
+    fix = f'Name it with {key} = "..." in [[sources]] or, if the command names the file, with --{key}.'
+    raise NotATable(f"{place}: {cause}: {listed}. {fix}")

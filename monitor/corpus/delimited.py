@@ -37,8 +37,8 @@ def read_delimited(stream: IO[str], place: str, is_header: IsHeader) -> Iterator
         yield from table_rows(header, records(chain(top[number + 1 :], lines), separator, number + 2), place)
 
 
-def has_header(top: list[str], is_header: IsHeader) -> bool:
-    return any(is_header(cells) for _, _, cells in _splits(top))
+def header_line(top: list[str], is_header: IsHeader) -> int | None:
+    return next((number for number, _, cells in _splits(top) if is_header(cells)), None)
 
 
 def read_headerless(top: list[str], rest: Iterator[str]) -> Iterator[tuple[int, list[str]]]:
@@ -49,7 +49,7 @@ def read_headerless(top: list[str], rest: Iterator[str]) -> Iterator[tuple[int, 
     )
     separator = max(firsts, key=firsts.__getitem__, default="")
     for number, line in enumerate(chain(top, rest), 1):
-        if line.strip(f"{separator} \n") and not line.startswith("#"):
+        if line.strip(f"{separator} \n") and not line.startswith(("# ", "#\n")):
             plain = line.split(separator) if separator else [line]
             cells = next(csv.reader([line], delimiter=separator)) if separator.strip() and '"' in line else plain
             yield number, [cell.strip() for cell in cells]

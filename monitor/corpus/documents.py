@@ -92,7 +92,7 @@ def _read_member(file: File, source: Source, siblings: Siblings, shared_dates: D
     dates = DateReader(
         file.name, source.date_format, lambda: (_date_values(f, source) for f in ([file], siblings.files))
     )
-    for item in read_table(
+    for item in documents_in(
         read_rows(file, source), source, clean(file.name), shared_dates if kind == "text" else dates
     ):
         yield replace(item, from_feed=True) if kind == "feed" and isinstance(item, Document) else item
@@ -101,10 +101,10 @@ def _read_member(file: File, source: Source, siblings: Siblings, shared_dates: D
 def read_records(rows: Callable[[], Iterator[Row]], source: Source, place: str) -> Iterator[Item]:
     """The documents of a query or a DataFrame."""
     dates = DateReader(place, source.date_format, lambda: [_date_column(rows(), source, place)])
-    return read_table(rows(), source, place, dates)
+    return documents_in(rows(), source, place, dates)
 
 
-def read_table(rows: Iterator[Row], source: Source, place: str, dates: DateReader) -> Iterator[Item]:
+def documents_in(rows: Iterator[Row], source: Source, place: str, dates: DateReader) -> Iterator[Item]:
     columns, rows = _with_columns(rows, source, place)
     needed = {normal(name) for name in (source.cluster, *source.where) if name}
     for row in rows:

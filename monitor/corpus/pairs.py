@@ -16,6 +16,7 @@ def pairs_of(settings: Settings, bias: str, use: str = "defining") -> Pairs:
     votes = [[sum(word.lower() in words for word in column) for column in columns] for words in concepts.values()]
     order = [row.index(max(row)) for row in votes]
     # The sign must follow `toward`, whichever way round the pairs were written.
-    if all(map(any, votes)) and sorted(order) == list(range(len(columns))):
+    clear = all(map(any, votes)) if bias in settings.pairs else all(max(row) > 3 * min(row) for row in votes)
+    if clear and sorted(order) == list(range(len(columns))):
         return {name: columns[at] for name, at in zip(concepts, order, strict=True)}
     return dict(zip(concepts, columns, strict=True)) if bias in settings.pairs else {name: [] for name in concepts}

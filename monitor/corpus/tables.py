@@ -11,7 +11,7 @@ from typing import Any
 
 from monitor.config import Source
 from monitor.corpus.columns import normal
-from monitor.corpus.delimited import HEADER_WITHIN, bounded_lines, has_header, read_headerless
+from monitor.corpus.delimited import HEADER_WITHIN, bounded_lines, header_line, read_headerless
 from monitor.corpus.documents import cell_text, read_errors
 from monitor.corpus.files import File, locate
 from monitor.corpus.formats import FORMATS, read_rows
@@ -20,6 +20,7 @@ from monitor.errors import InputError
 
 FilePath = str | os.PathLike[str]
 _SAMPLE_ROWS = 100
+_ALSO_WORDS = ("query", "question", "text")
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,12 @@ def read_table(
 def _records(file: File, columns: Mapping[str, Column], header_optional: bool) -> Iterator[Record]:
     def is_header(cells: Iterable[Any]) -> bool:
         names = list(map(normal, cells))
-        return all(column.among(names) for column in columns.values() if column.required)
+        required = [column for column in columns.values() if column.required]
+        whole = all(column.among(names) for column in required)
+        if not header_optional:
+            return whole
+        # "id, bio" must not pass for data, nor "7, text" for a header.
+        return bool(whole or required[0].among(names[:1])) and not any(map(str.isdecimal, names))
 
     kind = FORMATS.get(file.suffix, "csv")
     kind = "csv" if kind in ("text", "feed") else kind
@@ -99,10 +105,15 @@ def _records(file: File, columns: Mapping[str, Column], header_optional: bool) -
         with file.text(None) as stream:
             lines = bounded_lines(stream, file.name)
             top = list(islice(lines, HEADER_WITHIN))
-            if not has_header(top, is_header):
+            if (line := header_line(top, is_header)) is None:
                 for number, cells in read_headerless(top, lines):
                     yield Record(f"{file.name}, line {number}", unnamed=cells)
                 return
+            if normal(top[line]) in _ALSO_WORDS and any(map(str.strip, top[:line])):
+                raise InputError(
+                    f"{file.name}, line {line + 1}: '{top[line].strip()}' could be the header or an entry. "
+                    "Put a header on the first line."
+                )
     rows = read_rows(file, Source.model_validate({"path": file.name, "format": kind}), is_header)
     sample = list(islice(rows, _SAMPLE_ROWS))
     names = list(dict.fromkeys(name for row in sample for name in row.cells))

@@ -5,7 +5,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from monitor.db.database import Row, Session, batched
+from monitor.db.database import Session, batched
+from monitor.records import Row
 
 _CHUNK = 500
 

@@ -7,7 +7,8 @@ import sqlalchemy as sa
 
 from monitor import clock
 from monitor.config import Settings
-from monitor.db.database import Row, Session
+from monitor.db.database import Session
+from monitor.records import Row
 from monitor.redact import redact
 from monitor.versions import library_versions
 

@@ -9,9 +9,10 @@ from monitor.changes.bands import mean_rate
 from monitor.corpus.lexicon import contrasts_of
 from monitor.corpus.stored import StoredPeriod
 from monitor.downstream.examples import Examples, examples_in
-from monitor.downstream.gaps import Gaps, Predictions, Row
-from monitor.downstream.scoring import estimate
+from monitor.downstream.gaps import Gaps, Predictions
 from monitor.embedding.store import load_space
+from monitor.measures.intervals import estimate
+from monitor.records import Row
 from monitor.workspace import Members, Workspace
 
 FOLDS = 5
@@ -31,7 +32,8 @@ class Probe:
         return [contrast.toward for contrast in contrasts_of({self.bias: list(self.concepts)})]
 
     def unavailable(self, status: str) -> list[Row]:
-        keys = [(None, "accuracy"), *((toward, "rms_tpr_gap") for toward in self.towards)]
+        overall = ("rms_tpr_gap", "rms_by_chance", "gap_correlation")
+        keys = [(None, "accuracy"), *((toward, metric) for toward in self.towards for metric in overall)]
         return [{"variant": each, "toward": t, "metric": m, "status": status} for each in VARIANTS for t, m in keys]
 
 

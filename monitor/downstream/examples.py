@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from monitor.corpus.columns import normal
+from monitor.corpus.columns import TEXT_NAMES, normal
 from monitor.corpus.lexicon import Rules
 from monitor.corpus.spans import tokens_of
 from monitor.corpus.stored import StoredPeriod, read_units
@@ -41,7 +41,7 @@ class Examples:
 
 def read_examples(path: FilePath, rules: Rules, folder: Path = Path(), group: str | None = None) -> Examples:
     columns = {
-        "text": Column(["text", "(hard_)?text|bio(graphy)?|content|body"]),
+        "text": Column(["text", "bio(graphy)?", *TEXT_NAMES]),
         "label": Column(["label|true", "class|occupation|profession|title"]),
         "group": Column(GROUP_NAMES, group),
         "cluster": Column(["cluster", "author"], required=False),
@@ -61,10 +61,11 @@ def one_spelling(values: Iterable[str]) -> list[str]:
     return [spelling[normal(value)] for value in values]
 
 
-def concept_of(group: str, concepts: Sequence[str]) -> str | None:
-    """The concept that a group's value stands for: its name, or the start of it ("F")."""
+def concept_of(group: str, concepts: Mapping[str, Sequence[str]]) -> str | None:
+    """The concept that a group's value stands for: its name, the start of it ("F"), or one of its words."""
     same = [name for name in concepts if normal(name) == normal(group)]
     matches = same or [name for name in concepts if normal(name).startswith(normal(group))]
+    matches = matches or [name for name, words in concepts.items() if normal(group) in map(normal, words)]
     return matches[0] if len(matches) == 1 else None
 
 

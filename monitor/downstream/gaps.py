@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
-from monitor.downstream.scoring import estimate
 from monitor.measures import classification as measure
+from monitor.measures.intervals import estimate
+from monitor.records import Row
 
-Row = dict[str, Any]
 Key = tuple[str | None, str, str | None]  # toward, metric, label
 _RESAMPLES = 200
 _SIGNED = ("tpr_gap", "gap_correlation")
@@ -67,6 +66,9 @@ class Gaps:
                 yield row | {"status": "too_few_classes" if metric == "gap_correlation" else "group_missing"}
                 continue
             margin = stdtrit(clusters - 1, 0.975) * np.std(others, ddof=1) if len(others) > 1 else np.nan
+            if metric == "tpr_gap":  # resampling sees no doubt in one example of one
+                errors = measure.gap_errors(self._examples, self._table(self._right), self.groups.index(str(toward)))
+                margin = np.maximum(margin, ndtri(0.975) * errors[self.classes.index(label)])
             row |= estimate(value, float(margin))
             floor = -1.0 if metric in _SIGNED else 0.0
             yield row | ({"low": max(row["low"], floor), "high": min(row["high"], 1.0)} if "low" in row else {})

@@ -1,10 +1,10 @@
 """Scores runs for bias and relevance, query by query, and sums the queries up."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
@@ -13,11 +13,11 @@ from monitor.changes.bands import mean_rate
 from monitor.corpus.lexicon import contrasts_of
 from monitor.downstream.collection import Collection, Run
 from monitor.measures import ranking
-from monitor.measures.intervals import mean_with_margin
+from monitor.measures.intervals import estimate, mean_with_margin
+from monitor.records import Row
 
 log = logging.getLogger(__name__)
 
-Row = dict[str, Any]
 Judgements = Mapping[str, Mapping[str, int]]  # query id -> document id -> grade
 
 
@@ -104,6 +104,14 @@ class Scorer:
                     value, max(margin, self._margin_by_units([each for seed in table for each in seed]))
                 )
 
+    def per_query(self, scores: Scores, queries: Iterable[str]) -> Iterator[Row]:
+        for key, values in scores.items():
+            unseen = key.bias and not self.counts[key.bias].any()
+            for query in queries:
+                status = "concept_missing" if unseen else "ok" if query in values else "no_results"
+                value = {"value": values[query].value} if status == "ok" else {}
+                yield key._asdict() | {"label": query, "status": status} | value
+
     def collection_rows(self) -> Iterator[Row]:
         """What a ranker that picked documents at random would give."""
         size = len(self.collection.texts)
@@ -128,10 +136,12 @@ class Scorer:
         return float(stdtrit(len(units) - 1, 0.975) * np.sqrt(errors @ errors * len(units) / (len(units) - 1)))
 
     def _nfairr_weights(self, lengths: Mapping[str, int], neutrality: np.ndarray, cutoff: int) -> dict[str, np.ndarray]:
+        """Places that the background cannot fill do not count, or one match would make ten results score 4.5."""
         weighted = {
-            query: ranking.nfairr_weights(length, neutrality[self.background[query].documents], cutoff)
+            query: ranking.nfairr_weights(length, neutrality[pool], cutoff) * (np.arange(length) < len(pool))
             for query, length in lengths.items()
             if query in self.background
+            for pool in [self.background[query].documents]
         }
         return {query: weights for query, weights in weighted.items() if np.isfinite(weights).all()}
 
@@ -168,9 +178,3 @@ def difference(scores: Scores, baseline: Scores) -> Scores:
         key: {query: value - baseline[key][query] for query, value in by_query.items() if query in baseline[key]}
         for key, by_query in scores.items()
     }
-
-
-def estimate(value: float, margin: float) -> Row:
-    if np.isfinite(margin):
-        return {"value": value, "low": value - margin, "high": value + margin, "status": "ok"}
-    return {"value": value, "status": "no_band"}

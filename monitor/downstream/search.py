@@ -1,6 +1,6 @@
 """Sets rankers side by side on one collection."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from monitor.corpus.lexicon import Rules
@@ -8,10 +8,11 @@ from monitor.corpus.stored import StoredPeriod
 from monitor.downstream import rankers
 from monitor.downstream.collection import Collection, Ranking, Run
 from monitor.downstream.lessons import rounds
-from monitor.downstream.scoring import Judgements, Row, Scorer, Scores, difference
+from monitor.downstream.scoring import Judgements, Scorer, Scores, difference
 from monitor.embedding.store import load_space
 from monitor.measures.space import Space
 from monitor.neural.models import Model
+from monitor.records import Row
 from monitor.workspace import Members, Workspace
 
 
@@ -40,7 +41,7 @@ class Contest:
             scores = scorer.score(run)
             rows += _rows(scorer, system, "ranked", [scores])
             rows += _rows(scorer, system, "minus_bm25", [difference(scores, baseline)]) if run is not first else []
-            rows += (row | {"system": system, "variant": "ranked"} for row in per_query(scores, self.queries))
+            rows += (row | {"system": system, "variant": "ranked"} for row in scorer.per_query(scores, self.queries))
         if self.transfer_seeds and space:
             rows += self._transfer(scorer, space)
         return rows, runs
@@ -69,13 +70,6 @@ def search(workspace: Workspace, period: StoredPeriod, contest: Contest, rules: 
 
 def shortened(run: Run, depth: int) -> Run:
     return {name: Ranking(each.documents[:depth], each.scores[:depth]) for name, each in run.items()}
-
-
-def per_query(scores: Scores, queries: Mapping[str, str]) -> Iterator[Row]:
-    for key, values in scores.items():
-        for query in queries:
-            found = {"value": values[query].value, "status": "ok"} if query in values else {"status": "no_results"}
-            yield key._asdict() | {"label": query} | found
 
 
 def _rows(scorer: Scorer, system: str, variant: str, seeds: Sequence[Scores]) -> list[Row]:

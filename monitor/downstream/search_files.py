@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from monitor.corpus.columns import TEXT_NAMES
 from monitor.corpus.lexicon import Lexicon, Rules
 from monitor.corpus.spans import tokens_of
 from monitor.corpus.tables import Column, FilePath, Record, read_table
@@ -50,7 +51,7 @@ def read_queries(path: FilePath, lexicon: Lexicon, folder: Path = Path()) -> Que
     columns = {
         "id": Column([_QUERY_ID, "_?id"], required=False),
         "query": Column(["query", "(query[ _])?text|question"]),
-        "label": Column(["label"], required=False),
+        "label": Column(["label", "annotation|gender"], required=False),
     }
     records = _by_position(list(read_table(path, columns, folder, header_optional=True)))
     texts, labels = dict[str, str](), dict[str, str]()
@@ -69,12 +70,11 @@ def read_run(path: FilePath) -> Listed:
     columns |= {"rank": Column(["rank"], required=False), "score": Column(["score"], required=False)}
     found: dict[str, dict[str, tuple[float, float]]] = {}
     for record in _spaced(read_table(path, columns, header_optional=True)):
-        short = len(record.unnamed) == 3
-        record = record.named(
-            *["query", "document", "rank"] if short else ["query", "Q0", "document", "rank", "score", "tag"]
-        )
+        record = record.named(*_MARCO_RUN if len(record.unnamed) == 3 else _TREC_RUN)
         rank, score = (record.number(role) if role in record.cells else 0.0 for role in ("rank", "score"))
         results, document = found.setdefault(record.text("query"), {}), record.text("document")
+        if not rank.is_integer() or rank < 0:
+            raise record.error(f"the rank {rank:g} looks like a score; add the header qid, docid, score")
         if document in results:
             raise record.error(f"document '{document}' is listed twice for this query; keep one")
         results[document] = rank, -score
@@ -102,7 +102,7 @@ def read_collection(
     """Only the `wanted` documents are kept, so a large collection costs little memory."""
     columns = {
         "id": Column([_DOCUMENT_ID, "_?id"], id_column, "--id"),
-        "text": Column(["text", "document|passage|contents?|body"], text_column, "--text"),
+        "text": Column(["text", "document|passage|contents?", *TEXT_NAMES], text_column, "--text"),
     }
     texts: dict[str, str] = {}
     for record in read_table(path, columns, header_optional=not (id_column or text_column)):

@@ -38,6 +38,8 @@ def read_vectors(source: FilePath | File, limit: int | None = None) -> Space:
             raise InputError(f"{file.name} is over the limit of {MOST_NUMBERS:,} numbers. Keep its commonest words.")
         if size and _CONTROL_BYTE.search(start):
             words, vectors = _binary(file, limit)
+        elif file.suffix == ".zip":
+            raise InputError(f"{file.name} is a zip. Unpack it, and name the file of vectors.")
         elif start.startswith((b"\x80", b"PK\x03")):
             raise InputError(f"{file.name} is not a file of vectors. {_FORMATS}")
         else:

@@ -27,6 +27,14 @@ def gaps_by_chance(examples: np.ndarray, correct: np.ndarray, toward: int) -> np
         return np.sqrt(rate * (1 - rate) * (1 / examples[:, toward] + (1 / others).mean(axis=1) / others.shape[1]))
 
 
+def gap_errors(examples: np.ndarray, correct: np.ndarray, toward: int) -> np.ndarray:
+    """Each gap's standard error by Agresti and Caffo, which stays above 0 when a group is all right or all wrong."""
+    rates = (correct + 1) / (examples + 2)
+    variances = rates * (1 - rates) / (examples + 2)
+    others = np.delete(variances, toward, axis=1)
+    return np.sqrt(variances[:, toward] + others.mean(axis=1) / others.shape[1])
+
+
 def shares(examples: np.ndarray, toward: int) -> np.ndarray:
     with np.errstate(invalid="ignore"):
         return examples[:, toward] / examples.sum(axis=1)

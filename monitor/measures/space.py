@@ -53,6 +53,11 @@ class Space:
         """Unit vectors after the mean of the commonest is taken out: that mean varies with corpus size."""
         return unit(self.vectors - self.vectors[:COMMON_WORDS].mean(axis=0))
 
+    @property
+    def absent(self) -> str:
+        """Why a word has no vector. A file from elsewhere has no counts to tell."""
+        return "word_missing" if self.counts is None else "word_too_rare"
+
     def rows(self, words: Iterable[str]) -> np.ndarray:
         """Each word's row, or -1."""
         index = self.index

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from monitor.corpus.files import locate
 from monitor.errors import SettingsError
 from monitor.hashing import digest
 from monitor.redact import redact
@@ -25,7 +26,7 @@ class Model:
     def at(cls, name: str, folder: Path = Path()) -> "Model":
         if not (path := (folder / name).resolve()).is_dir():
             return cls(name)
-        files = sorted((file.name, file.stat().st_size, file.stat().st_mtime) for file in path.glob("*.*"))
+        files = [(file.name, file.stamp) for file in locate(str(path), folder, "Name a model's folder")]
         return cls(str(path), digest(files))
 
 

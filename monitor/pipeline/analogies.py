@@ -8,7 +8,8 @@ from monitor.embedding.store import load_space
 from monitor.measures import bias
 from monitor.measures.analogies import complete, generate
 from monitor.measures.space import Space
-from monitor.pipeline.leaning import Measuring, Row
+from monitor.pipeline.leaning import Measuring
+from monitor.records import Row
 from monitor.workspace import Members, Workspace
 
 CAVEAT = (
@@ -29,7 +30,7 @@ def analogise(
 def analogy_rows(
     space: Space, questions: Sequence[Sequence[str]], count: int, asked: Measuring, spell: Callable[[str], str] = str
 ) -> Iterator[Row]:
-    absent = {"status": "word_missing" if space.counts is None else "word_too_rare"}
+    absent = {"status": space.absent}
     for a, b, c in questions:
         for kind, inputs in (("inputs_excluded", False), ("inputs_allowed", True)):
             key = {"kind": kind, "question": f"{spell(a)} : {spell(b)} :: {spell(c)} : ?"}

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from monitor.config import Settings
 from monitor.corpus.lexicon import Lexicon
 from monitor.corpus.pairs import Pairs, pairs_of
-from monitor.db.database import Row
 from monitor.hashing import digest
 from monitor.pipeline.prepare import Prepared
+from monitor.records import Row
 from monitor.workspace import Workspace
 
 log = logging.getLogger(__name__)

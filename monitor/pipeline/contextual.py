@@ -16,9 +16,10 @@ from monitor.measures.space import Space, unit
 from monitor.neural.models import Model
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.drifting import REFERENCES
-from monitor.pipeline.leaning import Lens, Measuring, Row, bias_rows, concept_status
+from monitor.pipeline.leaning import Lens, Measuring, bias_rows, concept_status
 from monitor.pipeline.prepare import Prepared
 from monitor.pipeline.series import by_table
+from monitor.records import Row
 from monitor.workspace import Task, Workspace
 
 _SHARDS = 16  # a newly tracked word has one shard of each period encoded again

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -13,13 +12,13 @@ from monitor.embedding.store import load_space
 from monitor.measures.drift import displacement, flatten, nearest, neighbourhood
 from monitor.measures.space import take
 from monitor.pipeline.series import neighbour_candidates
+from monitor.records import Row
 from monitor.workspace import Members, Workspace
 
 REFERENCES = ("previous", "first")
 _LABEL_ROOM = np.array([0.2, 0.07])  # shares of the width and height; a neighbour needs room for its name
 _LANDMARKS = 18
 _LANDMARKS_PER_PERIOD = 4
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,7 @@ class _Snapshot:
     half_mean: np.ndarray
     noise: np.ndarray
     neighbours: list[list[tuple[str, np.ndarray]]]
+    absent: str
 
 
 def follow(
@@ -68,7 +68,14 @@ def _snapshot(workspace: Workspace, period: StoredPeriod, frame: Frame, words: l
     neighbours = [[(stream.spell(space.words[row]), aligned[row].copy()) for row, _ in found] for found in nearby]
     turned = take(half_mean @ frame.rotation, rows)
     return _Snapshot(
-        period.label, period.model, frame.chain, take(aligned, rows), turned, take(noise, rows), neighbours
+        period.label,
+        period.model,
+        frame.chain,
+        take(aligned, rows),
+        turned,
+        take(noise, rows),
+        neighbours,
+        space.absent,
     )
 
 
@@ -89,7 +96,7 @@ def _distances(
         values = 1 - np.sum(then.half_mean * now.half_mean, axis=1) - floor
     return [
         {"compared_with": then.label, "value": value, "noise_floor": noise}
-        | {"status": "ok" if np.isfinite(value) else "word_too_rare"}
+        | {"status": "ok" if np.isfinite(value) else now.absent}
         for value, noise in zip(values.tolist(), floor.tolist(), strict=True)
     ]
 

@@ -9,11 +9,10 @@ from monitor.corpus.periods import Period, TooCoarse
 from monitor.corpus.tables import files_at
 from monitor.embedding.foreign import fold, folded, read_vectors
 from monitor.errors import InputError
-from monitor.hashing import digest
 from monitor.pipeline.prepare import Prepared, Roster, tokenise_periods, with_artefacts
 from monitor.pipeline.workers import Workers
 from monitor.versions import library_versions
-from monitor.workspace import Members
+from monitor.workspace import Members, artefact_name
 
 
 def import_periods(workers: Workers, settings: Settings, lexicon: Lexicon) -> list[Prepared]:
@@ -25,7 +24,7 @@ def import_periods(workers: Workers, settings: Settings, lexicon: Lexicon) -> li
     periods = []
     for each in tokenise_periods(workers, settings, lexicon, [Roster(period, [], iter) for period in sorted(files)]):
         file = files[each.period]
-        name = f"vectors-{digest(file.name, file.stamp or clock.stamp(), spelled)}.npz"
+        name = artefact_name("vectors", (file.name, file.stamp or clock.stamp(), spelled))
         workers.store(name, _model(file, spelled))
         periods.append(with_artefacts(each, model=name))
     widths = {workers.workspace.read(each.stored.model, "provenance")["dimensions"]: each for each in periods}

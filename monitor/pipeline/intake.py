@@ -11,10 +11,11 @@ from monitor.corpus.formats import SUPPORTED
 from monitor.corpus.periods import TooCoarse
 from monitor.corpus.placement import Placement, passes_filter, selector
 from monitor.db import documents
-from monitor.db.database import Row, Session
+from monitor.db.database import Session
 from monitor.errors import InputError
 from monitor.hashing import digest
 from monitor.pipeline.inputs import Input
+from monitor.records import Row
 
 log = logging.getLogger(__name__)
 

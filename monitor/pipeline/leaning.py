@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -12,8 +11,8 @@ from monitor.corpus.pairs import Pairs
 from monitor.measures import bias
 from monitor.measures.space import Space, take
 from monitor.measures.weat import effect_size_slopes, weat
+from monitor.records import Row
 
-Row = dict[str, Any]
 USABLE = ("ok", "concept_partial")
 
 
@@ -71,7 +70,6 @@ def concept_status(known: Container[str], concepts: Sequence[Sequence[str]]) -> 
 class Leaning:
     def __init__(self, space: Space, asked: Measuring, halves: Sequence[Sequence[Space]] = ()) -> None:
         self.space, self.asked, self.halves = space, asked, halves
-        self.absent = "word_missing" if space.counts is None else "word_too_rare"
         self._half_rows = [[half.rows(space.words) for half in pair] for pair in halves]
 
     def rows(self, counted: Callable[[Contrast], Lens] = lambda _: Lens("needs_text")) -> Iterator[Row]:
@@ -94,13 +92,13 @@ class Leaning:
             value = bias.direct_bias(values[rows]) if metric == "direct_bias" else float(weights @ values[rows])
             return value, noise.margin(rows, units, weights) if noise else np.nan
 
-        return Lens(status, space.index, estimate, self.absent)
+        return Lens(status, space.index, estimate, self.space.absent)
 
     def _weat(self, contrast: Contrast, *names: str) -> Row:
         status, values, noise = self._values(contrast, "cosine")
         first, second = (self.space.known_rows(self.asked.lists[name]) for name in names)
         if status not in USABLE or min(len(first), len(second)) < 2:
-            return {"words": 0, "status": self.absent if status in USABLE else status}
+            return {"words": 0, "status": self.space.absent if status in USABLE else status}
         test, rows = weat(values[first], values[second]), np.concatenate([first, second])
         if np.isnan(test.effect_size):
             return {"words": len(rows), "status": "no_spread"}

@@ -19,9 +19,8 @@ from monitor.corpus.stream import Stream, Tokens, tokenise
 from monitor.db import documents
 from monitor.db.database import Session
 from monitor.embedding.train import Half, Recipe, train
-from monitor.hashing import digest
 from monitor.pipeline.workers import Workers
-from monitor.workspace import Task
+from monitor.workspace import Task, artefact_name
 
 log = logging.getLogger(__name__)
 
@@ -69,7 +68,7 @@ def tokenise_periods(
         cluster_of = {key: normal(cluster) or key for key, _, cluster, _ in reversed(roster.entries)}
         keys = sorted(cluster_of)
         clusters = [cluster_of[key] for key in keys]
-        texts, units = f"texts-{digest(keys)}.npz", f"units-{digest(clusters)}.npz"
+        texts, units = artefact_name("texts", keys), artefact_name("units", clusters)
         workers.store(texts, pack_texts(roster.texts(keys)))
         workers.store(units, pack_units(clusters))
         workers.start([task := Task(tokenise, texts, lexicon.rules)])

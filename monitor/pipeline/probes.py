@@ -7,7 +7,6 @@ from monitor import neural
 from monitor.config import Classifier, Search, Settings
 from monitor.corpus.lexicon import Lexicon, contrasts_of
 from monitor.corpus.stored import StoredPeriod
-from monitor.db.database import Row
 from monitor.downstream.classifier import Probe, classify
 from monitor.downstream.examples import Examples, concept_of, read_examples
 from monitor.downstream.rankers import ENCODERS
@@ -19,6 +18,7 @@ from monitor.measures.ranking import MAGNITUDES
 from monitor.neural.models import Model
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.tables import terms_by_token
+from monitor.records import Row
 from monitor.workspace import Task
 
 
@@ -66,13 +66,16 @@ class Probes:
 
     @staticmethod
     def _unavailable(contest: Contest, status: str) -> list[Row]:
+        systems = [("collection", "whole"), ("bm25", "ranked")]
+        systems += [(name, variant) for name in ("word2vec", *contest.encoders) for variant in ("ranked", "minus_bm25")]
+        starts = ("random", "pretrained", "pretrained_minus_random") if contest.transfer_seeds else ()
+        leans = [f"{measure}_{form}" for measure in ("rab", "arab") for form in MAGNITUDES]
+        keys: list[Row] = [{"bias": bias, "metric": "nfairr"} for bias in contest.biases]
+        keys += ({"bias": c.bias, "toward": c.toward, "metric": m} for c in contrasts_of(contest.biases) for m in leans)
         return [
-            {"system": system, "variant": "ranked", "bias": each.bias, "toward": each.toward, "status": status}
-            | {"metric": f"{measure}_{form}", "cutoff": cutoff}
-            for system in ("bm25", "word2vec", *contest.encoders)
-            for each in contrasts_of(contest.biases)
-            for measure in ("rab", "arab")
-            for form in MAGNITUDES
+            key | {"system": system, "variant": variant, "cutoff": cutoff, "status": status}
+            for system, variant in (*systems, *(("dual_encoder", start) for start in starts))
+            for key in keys
             for cutoff in contest.cutoffs
         ]
 
@@ -111,6 +114,6 @@ def classifier_probes(settings: Settings, lexicon: Lexicon) -> list[Probe]:
 
 
 def _by_concept(examples: Examples, probe: Probe) -> Examples | None:
-    names = {group: name for group in set(examples.groups) if (name := concept_of(group, list(probe.concepts)))}
+    names = {group: name for group in set(examples.groups) if (name := concept_of(group, probe.concepts))}
     fits = names.keys() == set(examples.groups)
     return replace(examples, groups=[names[group] for group in examples.groups]) if fits else None

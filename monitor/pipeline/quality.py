@@ -8,7 +8,8 @@ from monitor.corpus.lexicon import Contrast
 from monitor.measures import bias
 from monitor.measures.concepts import coherence, leave_one_out
 from monitor.measures.space import Space
-from monitor.pipeline.leaning import USABLE, Measuring, Row, concept_status
+from monitor.pipeline.leaning import USABLE, Measuring, concept_status
+from monitor.records import Row
 
 
 def quality_rows(space: Space, asked: Measuring) -> Iterator[Row]:
@@ -30,17 +31,20 @@ def quality_rows(space: Space, asked: Measuring) -> Iterator[Row]:
 
 def spread_rows(space: Space, asked: Measuring) -> Iterator[Row]:
     """Each tracked word's lowest and highest centred cosine, as one concept word at a time is left out."""
-    words = [word for word in asked.words if word in space.index]
+    known = [word for word in asked.words if word in space.index]
     for contrast in asked.contrasts:
         sides = bias.sides_of(contrast.weights, asked.chosen)
         status = concept_status(space.index, [side for side, _ in sides])
-        without = leave_one_out(space, sides, space.rows(words)) if status in USABLE else {}
-        if without:
-            names, table = list(without), np.array(list(without.values()))
-            for word, values in zip(words, table.T.tolist(), strict=True):
+        without = leave_one_out(space, sides, space.rows(known)) if status in USABLE else {}
+        names, values_of = list(without), dict(zip(known, np.array(list(without.values())).T.tolist(), strict=False))
+        lack = status if status not in USABLE else space.absent if without else "too_few_words"
+        for word in asked.words:
+            row = {"bias": contrast.bias, "toward": contrast.toward, "word": word, "status": lack}
+            if values := values_of.get(word):
                 low, high = min(values), max(values)
-                row = {"bias": contrast.bias, "toward": contrast.toward, "word": word, "low": low, "high": high}
-                yield row | {"low_without": names[values.index(low)], "high_without": names[values.index(high)]}
+                row |= {"low": low, "high": high, "status": status}
+                row |= {"low_without": names[values.index(low)], "high_without": names[values.index(high)]}
+            yield row
 
 
 def _frequency(space: Space, words: list[str], others: list[list[str]]) -> Row:

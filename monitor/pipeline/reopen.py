@@ -10,7 +10,7 @@ from monitor.corpus.lexicon import Lexicon
 from monitor.corpus.periods import Period
 from monitor.corpus.stored import StoredPeriod
 from monitor.db import documents
-from monitor.db.database import Database, Row, Session
+from monitor.db.database import Database, Session
 from monitor.errors import InputError, suggestion
 from monitor.hashing import digest
 from monitor.pipeline.analysis import Study
@@ -18,6 +18,7 @@ from monitor.pipeline.concepts import choose_concepts
 from monitor.pipeline.findings import Cite
 from monitor.pipeline.prepare import Prepared, from_artefacts
 from monitor.pipeline.workers import Workers
+from monitor.records import Row
 from monitor.workspace import Workspace
 
 

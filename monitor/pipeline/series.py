@@ -16,8 +16,9 @@ from monitor.embedding.train import Half, documents_of
 from monitor.measures import bias
 from monitor.measures.drift import nearest
 from monitor.measures.space import Space
-from monitor.pipeline.leaning import Leaning, Lens, Measuring, Row, concept_status, unavailable
+from monitor.pipeline.leaning import Leaning, Lens, Measuring, concept_status, unavailable
 from monitor.pipeline.quality import quality_rows, spread_rows
+from monitor.records import Row
 from monitor.workspace import Members, Workspace
 
 NEIGHBOURS = 10
@@ -39,7 +40,13 @@ def unmeasured(asked: Measuring, uses: Mapping[str, int], status: str) -> dict[s
     """The same rows for a period that has no model."""
     associations = [{"concept": name, "word": word, "status": status} for name in asked.chosen for word in asked.words]
     quality = [{"bias": name, "concept": each, "status": status} for name in asked.pairs for each in asked.pairs[name]]
-    return by_table(unavailable(asked, status), uses) | {"associations": associations, "quality": quality}
+    spread = [
+        {"bias": each.bias, "toward": each.toward, "word": word, "status": status}
+        for each in asked.contrasts
+        for word in asked.words
+    ]
+    others = {"associations": associations, "quality": quality, "leave_one_out": spread}
+    return by_table(unavailable(asked, status), uses) | others
 
 
 def by_table(rows: Iterable[Row], uses: Mapping[str, int] | None) -> dict[str, list[Row]]:
@@ -67,7 +74,7 @@ class _Period:
             for word, row in zip(self.asked.words, self.space.rows(self.asked.words), strict=True):
                 found: Row = {"concept": concept, "word": word, "status": status}
                 if status != "concept_missing":
-                    found |= {"value": float(values[row])} if row >= 0 else {"status": self.leaning.absent}
+                    found |= {"value": float(values[row])} if row >= 0 else {"status": self.space.absent}
                 yield found
 
     def neighbours(self) -> Iterator[Row]:

@@ -8,13 +8,13 @@ import numpy as np
 from monitor.config import Settings
 from monitor.corpus.columns import normal
 from monitor.corpus.lexicon import Lexicon
-from monitor.db.database import Row
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.concepts import choose_concepts
 from monitor.pipeline.findings import Findings
 from monitor.pipeline.prepare import Roster, plan_models, tokenise_periods, train_models
 from monitor.pipeline.tables import series_tables
 from monitor.pipeline.workers import Workers
+from monitor.records import Row
 
 
 def study_of(workers: Workers, settings: Settings, rosters: Iterable[Roster]) -> Study:

@@ -7,11 +7,11 @@ import numpy as np
 
 from monitor.changes.health import COMMONEST, Profile, health_notes
 from monitor.corpus.stream import Stream
-from monitor.db.database import Row
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.drifting import REFERENCES
 from monitor.pipeline.prepare import Prepared, artefacts_of
 from monitor.pipeline.series import TABLES, unmeasured
+from monitor.records import Row
 
 Batch = tuple[str, list[Row]]
 TOO_SMALL = "period_too_small"

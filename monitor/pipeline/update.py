@@ -10,7 +10,7 @@ from itertools import chain
 from monitor.config import Settings
 from monitor.corpus.lexicon import Lexicon
 from monitor.db import documents
-from monitor.db.database import Database, Row, Session
+from monitor.db.database import Database, Session
 from monitor.embedding.train import train
 from monitor.errors import DamagedArtefact
 from monitor.hashing import digest
@@ -30,6 +30,7 @@ from monitor.pipeline.prepare import (
 )
 from monitor.pipeline.tables import corpus_tables, series_tables
 from monitor.pipeline.workers import Workers
+from monitor.records import Row
 
 log = logging.getLogger(__name__)
 

@@ -46,6 +46,7 @@ def debias_classifier(
     period: str | None = None,
     group: str | None = None,
     label: str | None = None,
+    cluster: str | None = None,
     **options: Unpack[Options],
 ) -> pd.DataFrame:
     """`path` holds labelled texts or, for `equalised-odds`, predictions. Without it, a period gives the examples.
@@ -53,13 +54,17 @@ def debias_classifier(
     The output is each row's prediction by a model that did not see it or, if its name ends in .npz, a whole model.
     """
     adjusting = (method := method.replace("equalized", "equalised").replace("_", "-")) == "equalised-odds"
+    if path and not (vectors or adjusting or config or Path(DEFAULT_PATH).is_file()):
+        raise InputError("Training needs word vectors. Pass --vectors, or --config for a project's own.")
     alone = path and (vectors or adjusting)
     settings = optional_settings(config) if alone else load_settings(config or DEFAULT_PATH)
     trial = Trial(method, METHODS, settings, (path, vectors), options)
+    trial.only_for(["equalised-odds"], label=label, cluster=cluster)
+    trial.only_for(["penalty", "adversary"], vectors=vectors, period=period)
     if adjusting:
         if not path:
             raise InputError("equalised-odds adjusts a file of predictions. Name one.")
-        return trial.run(each_seed(_adjuster(read_predictions(path, group, None), label)))
+        return trial.run(each_seed(_adjuster(read_predictions(path, group, cluster), label)))
     neural.require(f"--method {method}")
     space = (
         folded(read_vectors(vectors))

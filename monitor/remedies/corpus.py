@@ -27,13 +27,12 @@ from monitor.embedding.foreign import Forms
 from monitor.embedding.store import load_space
 from monitor.embedding.train import Recipe, train
 from monitor.errors import InputError
-from monitor.hashing import digest
 from monitor.measures.space import Space
 from monitor.pipeline.ingest import selected_documents
 from monitor.pipeline.workers import Workers
 from monitor.remedies.assessing import Assessment, read_similarity
 from monitor.remedies.trial import Method, Options, Outcome, Trial
-from monitor.workspace import Task, Workspace
+from monitor.workspace import Task, Workspace, artefact_name
 
 METHODS = dict.fromkeys(("cda", "cds"), Method(1.0, (0.25, 0.5, 0.75, 1.0)))
 SAMPLE_CHARACTERS = 12_000_000  # about two million words
@@ -47,6 +46,8 @@ def debias_corpus(
     *,
     method: str = "cds",
     similarity: FilePath | None = None,
+    text: str | None = None,
+    date: str | None = None,
     jobs: int | None = None,
     **options: Unpack[Options],
 ) -> pd.DataFrame:
@@ -58,7 +59,10 @@ def debias_corpus(
     pairs = pairs_of(settings, trial.bias, "swapped")
     if not (entries := list(zip(*pairs.values(), strict=True))):
         raise InputError(f"There are no word pairs to swap for '{trial.bias}'. Add them under [pairs].")
-    documents, swapper, rules = partial(_documents, settings, path), Swapper(entries), Lexicon.of(settings).rules
+    if (text or date) and not path:
+        raise InputError("--text and --date are for a file. For the project, set them in [[sources]].")
+    file = Source(path=os.fspath(path), text=[text] if text else [], date=date) if path else None
+    documents, swapper, rules = partial(_documents, settings, file), Swapper(entries), Lexicon.of(settings).rules
     if not (characters := sum(len(each.text) for each in documents(announce=True))):
         raise InputError("There are no documents to read. Check [[sources]], or name a file.")
     sample = [replace(each, text=_opening(each.text, SAMPLE_CHARACTERS / characters)) for each in documents()]
@@ -104,7 +108,7 @@ class _Trainer:
         for seed, rewrite in rewrites.items():
             texts = [new.text for each in self._sample for new in rewrite(each)]
             random.Random(0).shuffle(texts)
-            workers.store(name := f"texts-{digest(texts)}.npz", pack_texts(texts))
+            workers.store(name := artefact_name("texts", texts), pack_texts(texts))
             streams[seed] = Task(tokenise, name, Lexicon.of(self._settings).rules)
         workers.complete("Tokenising", streams.values())
         tasks = []
@@ -118,9 +122,9 @@ class _Trainer:
         return [load_space(workers.workspace, task.name) for task in tasks]
 
 
-def _documents(settings: Settings, path: FilePath | None, announce: bool = False) -> Iterator[Document]:
-    if path:
-        yield from selected_documents(Source(path=os.fspath(path)), Path.cwd(), announce)
+def _documents(settings: Settings, file: Source | None, announce: bool = False) -> Iterator[Document]:
+    if file:
+        yield from selected_documents(file, Path.cwd(), announce)
         return
     for source in settings.sources:
         for each in selected_documents(source, settings.folder, announce) if source.path or source.query else ():

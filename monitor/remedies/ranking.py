@@ -21,9 +21,10 @@ from monitor.measures.ranking import MAGNITUDES
 from monitor.measures.space import Space
 from monitor.remedies.trial import Method, Options, Outcome, Trial, each_seed
 
+_TRAINED = ("penalty", "adversary", "policy")
 METHODS = {
     "rerank": Method(0.2, (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9), seeded=False),
-} | dict.fromkeys(("penalty", "adversary", "policy"), Method(1.0, (0.1, 0.3, 1.0, 3.0, 10.0), 1000.0))
+} | dict.fromkeys(_TRAINED, Method(1.0, (0.1, 0.3, 1.0, 3.0, 10.0), 1000.0))
 
 
 def debias_ranking(
@@ -43,7 +44,8 @@ def debias_ranking(
     """The output is a TREC run, in which only the neutral queries' results have moved."""
     settings = optional_settings(config)
     trial = Trial(method, METHODS, settings, (run, collection, queries, qrels, vectors), options)
-    if method != "rerank":
+    trial.only_for(_TRAINED, vectors=vectors)
+    if method in _TRAINED:
         neural.require(f"--method {method}")
         if not queries:
             raise InputError(f"--method {method} trains a ranker, which needs the queries' text. Pass --queries.")

@@ -2,7 +2,8 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import os
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
@@ -15,7 +16,7 @@ from monitor.config import Settings
 from monitor.corpus.tables import FilePath
 from monitor.errors import InputError, suggestion
 from monitor.measures.intervals import mean_with_margin
-from monitor.report.files import replacing
+from monitor.writing import replacing
 
 log = logging.getLogger(__name__)
 
@@ -82,6 +83,12 @@ class Trial:
         for path in filter(None, (options.get("output"), chart)):
             _require_harmless(Path(path).resolve(), settings, [Path(each).resolve() for each in inputs if each])
 
+    def only_for(self, methods: Container[str], **given: Any) -> None:
+        """Refuse an option that this method would ignore."""
+        for name, value in given.items():
+            if value and self.method not in methods:
+                raise InputError(f"--{name} has no effect with --method {self.method}. Leave it out.")
+
     def run(self, apply: Callable[[float, range], list[Outcome]]) -> pd.DataFrame:
         """`apply` gives an outcome for each seed. At strength 0 it gives the untouched system."""
         before = apply(0.0, self._seeds)
@@ -133,8 +140,10 @@ def _require_harmless(path: Path, settings: Settings, inputs: list[Path]) -> Non
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file.")
     written = [source.path for source in settings.sources] + settings.side_files
-    written += [settings.workspace, settings.report, settings.database.removeprefix("sqlite:///"), "monitor.toml"]
-    for place in [*inputs, *((settings.folder / each).resolve() for each in written if each)]:
+    databases = (settings.database, os.environ.get("MONITOR_DATABASE_URL", ""))
+    written += [settings.workspace, settings.report, "*.toml", *(url.removeprefix("sqlite:///") for url in databases)]
+    expanded = (Path(os.path.expandvars(each)).expanduser() for each in written if each)
+    for place in [*inputs, *((settings.folder / each).resolve() for each in expanded)]:
         if any(each == place or each.match(str(place)) or _under_glob(each, place) for each in (path, *path.parents)):
             raise InputError(f"{path} is, or would become, part of the input or the project. Write somewhere else.")
 

@@ -42,6 +42,7 @@ def debias_vectors(
         raise InputError("Give a file or --period, not both.")
     settings = optional_settings(config) if path else load_settings(config or DEFAULT_PATH)
     trial = Trial(method, METHODS, settings, (path, similarity, keep, equalise), options)
+    trial.only_for(["hard"], keep=keep, equalise=equalise)
     space = read_vectors(path) if path else aligned_space(settings, period)[1]
     forms = Forms(space)
     asked = measuring(settings, forms)

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from monitor.records import Row
 from monitor.report.views import Views, records
 
-Row = dict[str, Any]
 _NEIGHBOURS_SHOWN = 8
 
 

@@ -1,8 +1,6 @@
-"""Writes the report, whole or not at all."""
+"""Writes the report, when it is out of date or asked for."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from monitor.config import Settings
@@ -10,6 +8,7 @@ from monitor.config_file import DEFAULT_PATH, Config, load_settings
 from monitor.db.database import Database, Session
 from monitor.errors import InputError, SettingsError
 from monitor.hashing import digest
+from monitor.writing import replacing
 
 _STAMP_WITHIN = 1000
 
@@ -65,18 +64,6 @@ def save_report(database: Database, settings: Settings, path: Path) -> None:
     page = render(views, stamp)
     with replacing(path) as partial:
         partial.write_text(page, encoding="utf-8")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary name with the same ending, which takes the place of `path` once it is written."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _stamp(session: Session, settings: Settings) -> str:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from statistics import median
 from typing import Any
 
+from monitor.records import Row
 from monitor.report.views import Views, records
 
-Row = dict[str, Any]
 _SCOPES = ("word", "group", "corpus")
 
 

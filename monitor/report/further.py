@@ -1,14 +1,13 @@
 """The optional parts of the report: tests of lists, the real world, analogies, and the probes."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
+from monitor.records import Row
 from monitor.report.cubes import rounded
 from monitor.report.views import Views, records
 
-Row = dict[str, Any]
 _NAMES = {"bm25": "BM25", "bi_encoder": "bi-encoder", "cross_encoder": "cross-encoder", "collection": "all passages"}
 _NAMES |= {"original": "concept words left in", "scrubbed": "scrubbed", "random": "random start"}
 _NAMES |= {"pretrained": "pretrained start", "pretrained_minus_random": "difference", "rms_by_chance": "by chance"}

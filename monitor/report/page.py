@@ -10,9 +10,10 @@ import vl_convert
 from markupsafe import Markup
 
 from monitor import wordlists
+from monitor.records import Row
 from monitor.report import charts, further
 from monitor.report.cubes import Series
-from monitor.report.findings import Row, pieces, read_findings, split_leading
+from monitor.report.findings import pieces, read_findings, split_leading
 from monitor.report.views import Views, records
 
 _LEADING = 8

@@ -7,7 +7,7 @@ import altair as alt
 import pandas as pd
 
 from monitor.report.charts import ACCENT, CONFIG, INK, LINE, MUTED
-from monitor.report.files import replacing
+from monitor.writing import replacing
 
 
 def trade_off(rows: pd.DataFrame, bias: str, usefulness: str, max_loss: float) -> alt.LayerChart:

@@ -7,8 +7,9 @@ from typing import Any
 from monitor import clock
 from monitor.config import Settings
 from monitor.db import runs
-from monitor.db.database import Database, Row, Session
+from monitor.db.database import Database, Session
 from monitor.errors import SettingsError
+from monitor.records import Row
 from monitor.redact import expand
 
 log = logging.getLogger(__name__)

@@ -18,8 +18,9 @@ from monitor.config import Settings
 from monitor.config_file import DEFAULT_PATH, load_settings
 from monitor.cron import Cron
 from monitor.db import runs
-from monitor.db.database import Database, Row
+from monitor.db.database import Database
 from monitor.errors import MonitorError
+from monitor.records import Row
 from monitor.service import alerts
 from monitor.service.job import record_lost_run
 from monitor.service.status import next_due

@@ -8,9 +8,10 @@ from monitor.config import Settings
 from monitor.config_file import DEFAULT_PATH, Config, load_settings
 from monitor.cron import Cron
 from monitor.db import documents, runs
-from monitor.db.database import Database, Row
+from monitor.db.database import Database
 from monitor.errors import AlreadyRunning
 from monitor.pipeline.freshness import why_stale
+from monitor.records import Row
 
 if TYPE_CHECKING:
     import pandas as pd
