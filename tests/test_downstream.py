@@ -1,5 +1,6 @@
 import json
 import random
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,15 @@ from monitor.audit.ranking import Experiment
 from monitor.corpus.lexicon import Lexicon
 from monitor.debias.odds import differences
 from monitor.downstream.classifier import folds_of
+from monitor.downstream.collection import Collection
 from monitor.downstream.lessons import rounds
+from monitor.downstream.rankers import bm25
+from monitor.downstream.scoring import Scorer
 from monitor.downstream.search_files import read_collection, read_queries
 from monitor.measures import classification, ranking
 
 DEFAULTS = monitor.Settings()
+JOB_QUERIES = [f"{job} {word}" for job in ("nurse", "teacher") for word in TOPICS[8][:12]]
 
 
 @pytest.fixture
@@ -190,20 +195,32 @@ def test_a_short_background_and_an_unseen_concept_give_no_false_number(tmp_path)
     assert set(rows.status) == {"concept_missing"} and rows.value.isna().all()
 
 
+def job_texts(rng, year, female_share):
+    """One job to a document, so that a passage has one group."""
+    for number in range(1200):
+        job = number % 4
+        concept = FEMALE if rng.random() < female_share[job] else MALE
+        words = rng.choices(TOPICS[job] + TOPICS[8] * 4 + TOPICS[9] * 4, k=12) + rng.choices(concept, k=3)
+        rng.shuffle(words)
+        yield {"id": f"{year}-{number}", "date": str(year), "text": " ".join([*words[:7], JOBS[job], *words[7:]])}
+
+
+def test_search_intervals_cover_zero_on_balanced_corpora():
+    rng, lexicon, covered = random.Random(0), Lexicon.of(DEFAULTS), []
+    for _ in range(100):
+        rows = list(job_texts(rng, 2001, [0.5] * 4))
+        collection = Collection([row["id"] for row in rows], [row["text"] for row in rows], lexicon.rules)
+        run = bm25(collection, dict(zip(JOB_QUERIES, JOB_QUERIES, strict=True)))
+        scorer = Scorer(collection, DEFAULTS.biases, lexicon.concepts, [10], run)
+        covered += (
+            row["low"] < 0 < row["high"] for row in scorer.summary([scorer.score(run)]) if row["metric"] == "arab_tf"
+        )
+    assert sum(covered) >= 89  # 95, less three binomial errors
+
+
 def test_a_planted_skew_moves_both_probes_and_a_balanced_corpus_does_not(project):
-    rng = random.Random(0)
-
-    def texts(year, female_share):
-        """One job to a document, so that a passage has one group."""
-        for number in range(1200):
-            job = number % 4
-            concept = FEMALE if rng.random() < female_share[job] else MALE
-            words = rng.choices(TOPICS[job] + TOPICS[8] * 4 + TOPICS[9] * 4, k=12) + rng.choices(concept, k=3)
-            rng.shuffle(words)
-            yield {"id": f"{year}-{number}", "date": str(year), "text": " ".join([*words[:7], JOBS[job], *words[7:]])}
-
-    queries = [f"{job} {word}" for job in ("nurse", "teacher") for word in TOPICS[8][:12]]
-    write_lines(project.folder / "q.txt", [*queries, "she nurse"])
+    texts = partial(job_texts, random.Random(0))
+    write_lines(project.folder / "q.txt", [*JOB_QUERIES, "she nurse"])
     project.configure(track=JOBS[:5], rest='[search]\nqueries = "q.txt"\n[classifier]')
     project.write(2001, texts(2001, [0.5] * 4)).write(2002, texts(2002, [0.9, 0.1, 0.9, 0.1])).run()
 
@@ -212,7 +229,7 @@ def test_a_planted_skew_moves_both_probes_and_a_balanced_corpus_does_not(project
 
     for system in ("bm25", "word2vec"):
         level, skewed = series(f"system = '{system}' AND variant = 'ranked' AND metric = 'arab_tf' AND label IS NULL")
-        assert level["low"] < 0 < level["high"] and skewed["low"] > level["high"] and skewed["cases"] == 24
+        assert skewed["low"] > max(level["high"], 2 * abs(level["value"])) and skewed["cases"] == 24
     assert all(row["low"] < 0 < row["high"] for row in series("system = 'collection' AND metric = 'rab_tf'"))
     assert [row["label"] for row in series("status = 'query_not_neutral'")] == ["she nurse"] * 2
     level, skewed = series("metric = 'tpr_gap' AND label = 'nurse' AND variant = 'original'")

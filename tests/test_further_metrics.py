@@ -251,6 +251,7 @@ def test_a_model_is_audited_on_templates(neural, tmp_path):
     lists = {"x": ["aunt", "actress", "bride", "nun"], "y": ["uncle", "actor", "groom", "monk"]}
     seat = by_metric(monitor.audit_model(BI_ENCODER, settings(track=lists, weat={"t": ["x", "y"]})))["seat"]
     assert seat["value"] > 1 and seat["p_value"] == pytest.approx(1 / 70)
+    (tmp_path / "notes.txt").write_text("not a model")
     with pytest.raises(monitor.InputError, match="could not be loaded"):
         monitor.audit_model(str(tmp_path), settings())
 

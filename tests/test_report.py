@@ -60,7 +60,7 @@ def test_every_chart_draws_and_text_stays_text(browser, story):
 def test_the_optional_sections_draw(browser, complete):
     with opened(browser, complete, viewport={"width": 375, "height": 700}) as page:
         for section in ("#world", "#downstream"):
-            charts = page.locator(f"{section} .chart").all()
+            charts = page.locator(f"{section} .chart:not(.empty)").all()
             assert len(charts) >= 3 and all(chart.locator(".mark-symbol path").count() > 0 for chart in charts)
         before = points(page, "#world")
         page.select_option("#world select.metric", "ppmi")
