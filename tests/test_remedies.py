@@ -1,5 +1,8 @@
 import json
+import lzma
 import random
+import re
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -13,7 +16,7 @@ import monitor
 from monitor import wordlists
 from monitor.debias import projection
 from monitor.debias.reranking import rerank
-from monitor.debias.swapping import Swapper
+from monitor.debias.swapping import Swapper, noun_follows
 from monitor.measures.space import Space
 
 DEFAULTS = monitor.Settings.model_validate({"track": {"jobs": JOBS}})
@@ -215,3 +218,10 @@ def test_gender_pairs_are_not_lent_to_another_bias():
     settings = monitor.Settings.model_validate({"concepts": concepts, "biases": {"age": ["young", "old"]}})
     with pytest.raises(monitor.InputError, match="no word pairs to swap for 'age'"):
         monitor.debias_corpus(config=settings)
+
+
+def test_the_rule_for_her_tells_his_from_him_in_real_novels(shared):
+    with lzma.open(shared / "data/corpora/novels_1870-1929.jsonl.xz", "rt", encoding="utf-8") as lines:
+        text = " ".join(json.loads(line)["text"] for line in islice(lines, 0, None, 10))
+    right = [noun_follows(text, word.end()) == (word[0] == "his") for word in re.finditer(r"\b(his|him)\b", text)]
+    assert np.mean(right) > 0.9

@@ -78,6 +78,8 @@ class Trial:
             raise InputError("--max-loss is a share from 0 to 1, such as 0.05, and --seeds is 1 or more.")
         self._strengths = plan.swept if self._sweep else [plan.default if strength is None else strength]
         self._seeds = range(options.get("seeds", 3) if plan.seeded else 1)
+        # Where nothing is random or trained, a sweep can afford to close in on the limit.
+        self._halvings = 3 if self._sweep and not plan.seeded else 0
         if (chart := options.get("chart")) and Path(chart).suffix.lower() not in _CHART_FORMATS:
             raise InputError(f"--chart must end in one of: {', '.join(_CHART_FORMATS)}.")
         for path in filter(None, (options.get("output"), chart)):
@@ -93,11 +95,20 @@ class Trial:
         """`apply` gives an outcome for each seed. At strength 0 it gives the untouched system."""
         before = apply(0.0, self._seeds)
         outcomes = {strength: apply(strength, self._seeds) if strength else before for strength in self._strengths}
-        rows = [row | {"strength": strength} for strength, after in outcomes.items() for row in _rows(before, after)]
-        frame = pd.DataFrame(rows, columns=_COLUMNS).assign(method=self.method, seeds=len(self._seeds))
         headline = next(iter(before[0].bias)), next(iter(before[0].usefulness))
+        for _ in range(self._halvings):
+            fitting = self._strongest(self._frame(before, outcomes), *headline) or 0.0
+            if stronger := [strength for strength in outcomes if strength > fitting]:
+                between = float(f"{(fitting + min(stronger)) / 2:.3g}")
+                outcomes[between] = apply(between, self._seeds)
+        frame = self._frame(before, outcomes)
         chosen = self._strongest(frame, *headline) if self._sweep else self._strengths[0]
         frame["chosen"] = frame.strength == chosen
+        limit = f"lowers {headline[0]} and loses at most {self._allowed:.1%} of {headline[1]}"
+        if chosen is None:
+            log.warning("No strength %s, so no result is written.", limit)
+        elif self._sweep:
+            log.info("The strongest setting that %s is --strength %g.", limit, chosen)
         if chart := self._options.get("chart"):
             from monitor.report.trade_off import save_trade_off
 
@@ -109,15 +120,14 @@ class Trial:
             log.info("Wrote %s.", output)
         return frame
 
+    def _frame(self, before: list[Outcome], outcomes: Mapping[float, list[Outcome]]) -> pd.DataFrame:
+        rows = [row | {"strength": each} for each in sorted(outcomes) for row in _rows(before, outcomes[each])]
+        return pd.DataFrame(rows, columns=_COLUMNS).assign(method=self.method, seeds=len(self._seeds))
+
     def _strongest(self, frame: pd.DataFrame, bias: str, usefulness: str) -> float | None:
         useful, biased = (frame[frame.metric == name].set_index("strength") for name in (usefulness, bias))
         fitting = useful.index[(-useful.change <= self._allowed * useful.before.abs()) & (biased.change < 0)]
-        limit = f"lowers {bias} and loses at most {self._allowed:.1%} of {usefulness}"
-        if fitting.empty:
-            log.warning("No strength %s, so no result is written.", limit)
-            return None
-        log.info("The strongest setting that %s is --strength %g.", limit, fitting.max())
-        return float(fitting.max())
+        return None if fitting.empty else float(fitting.max())
 
 
 def each_seed(apply: Callable[[float, int], Outcome]) -> Callable[[float, range], list[Outcome]]:

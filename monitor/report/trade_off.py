@@ -4,10 +4,13 @@ from pathlib import Path
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
 from monitor.report.charts import ACCENT, CONFIG, INK, LINE, MUTED
 from monitor.writing import replacing
+
+_LABEL_ROOM = np.array([0.1, 0.06])  # shares of the width and height
 
 
 def trade_off(rows: pd.DataFrame, bias: str, usefulness: str, max_loss: float) -> alt.LayerChart:
@@ -23,6 +26,7 @@ def trade_off(rows: pd.DataFrame, bias: str, usefulness: str, max_loss: float) -
         )
         for each, after in zip(biased.itertuples(), useful.after, strict=True)
     ]
+    _thin_labels(points)
     floor = start["usefulness"] - max_loss * abs(start["usefulness"])
     base = alt.Chart(alt.Data(values=points)).encode(
         x=alt.X("bias:Q", title=f"← less bias ({bias})", scale=alt.Scale(zero=False, padding=40)),
@@ -51,6 +55,18 @@ def trade_off(rows: pd.DataFrame, bias: str, usefulness: str, max_loss: float) -
         title=title,
         description=f"{title}: {bias} against {usefulness}",
     )
+
+
+def _thin_labels(points: list[dict[str, Any]]) -> None:
+    """A tried point gives up its label if it would cover another."""
+    places = np.array([[point["bias"], point["usefulness"]] for point in points])
+    labelled = [number for number, point in enumerate(points) if point["role"] != "tried"]
+    for number, point in enumerate(points):
+        if point["role"] == "tried":
+            if (np.abs(places[labelled] - places[number]) <= _LABEL_ROOM * np.ptp(places, axis=0)).all(axis=1).any():
+                point["label"] = ""
+            else:
+                labelled.append(number)
 
 
 def save_trade_off(rows: pd.DataFrame, bias: str, usefulness: str, max_loss: float, path: Path) -> None:
