@@ -1,5 +1,6 @@
 """Findings in plain words. They speak of how the text uses words, never of people."""
 
+import re
 from typing import Any
 
 from monitor.corpus.lexicon import Contrast
@@ -38,6 +39,8 @@ def detail(row: dict[str, Any], evidence: dict[str, Any], before: str, after: st
 
 
 def span(labels: list[str]) -> str:
+    if all(re.fullmatch(r"\d{4}-\d{4}", label) for label in labels):
+        return f"{labels[0][:4]}-{labels[-1][5:]}"
     first, last = (f"the {label}" if label.endswith("0s") else label for label in (labels[0], labels[-1]))
     return first if len(labels) == 1 else f"{first} to {last}"
 

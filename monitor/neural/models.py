@@ -1,5 +1,6 @@
 """Loads Hugging Face models, by name or folder, and runs them on text."""
 
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -74,8 +75,10 @@ def word_vectors(model: Model, uses: Sequence[tuple[str, int, int]]) -> np.ndarr
 @lru_cache(maxsize=2)
 def _load(model: Model, kind: str) -> Any:
     import sentence_transformers
+    import tqdm
     import transformers
 
+    tqdm.tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a stopped worker would leak
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     build: Callable[..., Any] = getattr(sentence_transformers, kind)

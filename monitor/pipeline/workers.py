@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, as_completed, wait
 from types import TracebackType
@@ -120,6 +121,8 @@ class Workers:
             # Unlike the standard pool, loky needs no __main__ guard in the user's script.
             import loky
 
+            # loky takes a loaded encoder for a leak, and restarts that worker between tasks. No harm is done.
+            warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
             self._executor = loky.ProcessPoolExecutor(
                 self._jobs or loky.cpu_count(), initializer=_begin, initargs=(os.getpid(),), env=_ONE_THREAD
             )

@@ -31,7 +31,7 @@ def world_rows(shares: Shares, measured: Mapping[Period, list[Row]], least_uses:
         steady = sorted(set.intersection(*sets)) if sets else []
         for period, pairs in points.items():
             row = key | {"metric": metric, "period": period.label} | correlation(pairs, periods[period], real[period])
-            if steady and len(pairs) >= FEWEST_WORDS:
+            if steady and row["status"] == "ok":
                 lean, share = (fmean(column) for column in zip(*map(pairs.__getitem__, steady), strict=True))
                 row |= {"mean_bias": lean, "mean_share": share, "steady_words": len(steady)}
             yield row

@@ -66,9 +66,9 @@ def estimate(rows: Rows, periods: Rows, zero: bool = True) -> alt.LayerChart:
 def compared(rows: Rows, periods: Rows) -> alt.LayerChart:
     """Several series by period, each with its intervals."""
     legend = alt.Legend(title=None, columns=3, labelLimit=140)
-    base = alt.Chart().encode(
-        x=_time(periods), color=alt.Color("series:N", scale=alt.Scale(range=_SERIES), legend=legend)
-    )
+    names = alt.ExprRef("names")  # one domain for colour and shape, or each gets its own legend
+    colour = alt.Color("series:N", scale=alt.Scale(domain=names, range=_SERIES), legend=legend)
+    base = alt.Chart().encode(x=_time(periods), color=colour)
     y = alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=4))
     return _finish(
         rows,
@@ -76,11 +76,11 @@ def compared(rows: Rows, periods: Rows) -> alt.LayerChart:
         base.mark_rule(opacity=0.55, strokeWidth=1.5, aria=False).encode(y="low:Q", y2="high:Q"),
         base.mark_point(filled=True, size=55).encode(
             y=y,
-            shape=alt.Shape("series:N", legend=legend),
+            shape=alt.Shape("series:N", scale=alt.Scale(domain=names), legend=legend),
             opacity=alt.condition(_PROVISIONAL, alt.value(0.5), alt.value(1)),
             tooltip=[alt.Tooltip("when:N", title="period"), "series:N", *_INTERVAL],
         ),
-    )
+    ).add_params(alt.param(name="names", value=list(dict.fromkeys(row["series"] for row in rows))))
 
 
 def gaps(rows: Rows) -> alt.LayerChart:
@@ -133,7 +133,8 @@ def heat_map(rows: Rows, periods: Rows, contrast: Contrast) -> alt.LayerChart:
     )
     word = alt.Y("label:N", title=None, sort=None, axis=alt.Axis(labelLimit=110, labelColor=INK, labelFontSize=12))
     tooltip: list[Any] = ["word:N", alt.Tooltip("when:N", title="period"), _tip("value"), "status:N", "verdict:N"]
-    cell = alt.Chart().encode(x=_time(periods, "start"), x2="end:Q", y=word, tooltip=tooltip)
+    start, middle = _time(periods, "start", "top"), _time(periods, "x", "top")
+    cell = alt.Chart().encode(x=start, x2="end:Q", y=word, tooltip=tooltip)
     chart = _finish(
         rows,
         cell.mark_rect(color="white", aria=False),
@@ -143,14 +144,15 @@ def heat_map(rows: Rows, periods: Rows, contrast: Contrast) -> alt.LayerChart:
         alt.Chart()
         .transform_filter("!isValid(datum.value)")
         .mark_text(text="–", color=MUTED, aria=False)
-        .encode(x=_time(periods), y=word),
+        .encode(x=middle, y=word),
         alt.Chart()
         .transform_filter(_CHANGED)
         .mark_point(shape="diamond", fill="white", stroke=INK, size=40, opacity=1, aria=False)
-        .encode(x=_time(periods), y=word, tooltip=tooltip),
+        .encode(x=middle, y=word, tooltip=tooltip),
     )
+    padding: Any = {"left": 5, "top": 5, "bottom": 5, "right": 14}  # room for half of the last label
     reach = alt.param(name="reach", value=max((abs(row["value"] or 0) for row in rows), default=0) or 1)
-    return chart.transform_calculate(label=_LABEL).add_params(reach).properties(height=alt.Step(19))
+    return chart.transform_calculate(label=_LABEL).add_params(reach).properties(height=alt.Step(19), padding=padding)
 
 
 def path(rows: Rows) -> alt.LayerChart:
@@ -203,7 +205,7 @@ def _finish(rows: Rows, *layers: Any) -> alt.LayerChart:
     return chart.transform_calculate(when=_WHEN)
 
 
-def _time(periods: Rows, field: str = "x") -> alt.X:
+def _time(periods: Rows, field: str = "x", side: Any = "bottom") -> alt.X:
     ticks = periods[:: -(-len(periods) // _MOST_TICKS)]
     values, labels = [tick["x"] for tick in ticks], [tick["period"] for tick in ticks]
     axis = alt.Axis(
@@ -212,6 +214,7 @@ def _time(periods: Rows, field: str = "x") -> alt.X:
         labelOverlap="greedy",
         labelSeparation=6,
         labelFlush=False,
+        orient=side,
         grid=False,
         title=None,
     )

@@ -8,9 +8,11 @@ from monitor.records import Row
 from monitor.report.cubes import rounded
 from monitor.report.views import Views, records
 
-_NAMES = {"bm25": "BM25", "bi_encoder": "bi-encoder", "cross_encoder": "cross-encoder", "collection": "all passages"}
-_NAMES |= {"original": "concept words left in", "scrubbed": "scrubbed", "random": "random start"}
-_NAMES |= {"pretrained": "pretrained start", "pretrained_minus_random": "difference", "rms_by_chance": "by chance"}
+# In the order of drawing, which gives a series the same colour in each chart that has it.
+_NAMES = {"word2vec": "word2vec", "bi_encoder": "bi-encoder", "cross_encoder": "cross-encoder", "bm25": "BM25"}
+_NAMES |= {"collection": "all passages", "original": "concept words left in", "scrubbed": "scrubbed"}
+_NAMES |= {"rms_by_chance": "by chance", "random": "random start", "pretrained": "pretrained start"}
+_NAMES |= {"pretrained_minus_random": "difference"}
 _PAIRS_SHOWN = 8
 
 
@@ -68,7 +70,7 @@ def probe_figures(views: Views, periods: list[Row]) -> Iterator[Row]:
     for each in views.contrasts:
         own = "bias == @each.bias and toward == @each.toward"
         lean, top = search.query(own + " and metric == 'arab_tf'"), f"the first {cutoff:.0f} results"
-        caption = f"ARaB of {top}. Above 0, they use more words of {each.toward}. Bars are 95% intervals."
+        caption = f"ARaB of {top}. Above 0, they lean toward {each.toward}. Bars are 95% intervals."
         yield from figure("search", f"Lean toward {each.toward}", caption, lean[lean.index.isin(plain.index)], "system")
         caption = "The same, less BM25's for the same query."
         yield from figure("search", "What the ranker adds", caption, lean[lean.variant == "minus_bm25"], "system")
@@ -83,7 +85,7 @@ def probe_figures(views: Views, periods: list[Row]) -> Iterator[Row]:
         yield from figure("classification", f"Size of the gaps: {each.bias}", caption, gap, "variant")
         caption = "Correlation of a class's gap with its imbalance. Above 0, errors deepen the imbalance."
         yield from figure(
-            "classification", "Gaps follow imbalance?", caption, gaps.query("metric == 'gap_correlation'"), "variant"
+            "classification", "Do gaps follow imbalance?", caption, gaps.query("metric == 'gap_correlation'"), "variant"
         )
         yield from _class_figure(
             rows.query(own + " and task == 'classification' and variant == 'original'"), each.toward
@@ -124,13 +126,14 @@ def _class_figure(rows: pd.DataFrame, toward: str) -> Iterator[Row]:
 
 def _dodged(rows: pd.DataFrame, series: str, periods: list[Row]) -> list[Row]:
     """Each series stands a little apart within its period, so that the bars can be told apart."""
-    names, by_label = sorted(set(rows[series])), {period["period"]: period for period in periods}
+    names = [name for name in _NAMES if name in set(rows[series])]
+    by_label = {period["period"]: period for period in periods}
     points = []
-    for row in records(rows.sort_values([series, "period_start"])):
+    for row in sorted(records(rows), key=lambda row: (names.index(row[series]), row["period_start"])):
         period, place = by_label[row["period"]], names.index(row[series]) - (len(names) - 1) / 2
         x = period["x"] + 0.13 * place * (period["end"] - period["start"])
         point = {key: period[key] for key in ("period", "provisional", "stretch")} | _numbers(row)
-        points.append(point | {"x": x, "series": _NAMES.get(row[series], row[series])})
+        points.append(point | {"x": x, "series": _NAMES[row[series]]})
     return points
 
 

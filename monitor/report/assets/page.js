@@ -87,6 +87,8 @@
     } else if ("list" in chart) {
       const rows = rowsOf("lists", [...data.contrasts[chart.contrast], metric, chart.list, ""]);
       draw(target, `bias${chart.contrast}`, rows, (spec) => { spec.height = 130; });
+    } else if (chart.spec === "compared") {
+      draw(target, chart.spec, chart.rows, (spec) => { spec.params[0].value = [...new Set(chart.rows.map((row) => row.series))]; });
     } else if ("column" in chart) {
       draw(target, chart.spec, rowsOf(chart.cube, [...chart.key, metric]).map((row) => ({ ...row, value: row[chart.column] })));
     } else {
