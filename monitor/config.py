@@ -35,6 +35,7 @@ EXTRA_METRICS = (
     "direct_bias",
     "neighbourhood",
 )
+_HEADINGS = ("word", "words", "term", "terms")
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -59,7 +60,12 @@ def _named_list(value: Any, info: ValidationInfo) -> Any:
             + suggestion(value, wordlists.built_in())
         )
     lines = [line for line in read_text(path).splitlines() if not line.lstrip().startswith("#")]
-    return [term.strip('" ') for line in lines for term in re.split(r"[,;\t]", line) if term.strip('" ')]
+    cells = ([term.strip('" ') for term in re.split(r"[,;\t]", line)] for line in lines)
+    rows = [list(filter(None, row)) for row in cells if any(row)]
+    if len(rows) > 1 and min(map(len, rows)) > 1:
+        raise ValueError(f"{value} has several columns. Keep the words alone, one on each line")
+    terms = [term for row in rows for term in row]
+    return terms[1:] if path.suffix.lower() == ".csv" and terms and terms[0].lower() in _HEADINGS else terms
 
 
 def _listed(value: Any) -> Any:
@@ -305,6 +311,11 @@ class Settings(Section):
     @property
     def calendar(self) -> Calendar:
         return Calendar(self.period, self.timezone)
+
+    @property
+    def idle_concepts_note(self) -> str | None:
+        idle = ", ".join(name for name in self.concepts if name not in self.concepts_in_use)
+        return f"No bias names these concepts, so they are not measured: {idle}. Add one to [biases]." if idle else None
 
     @property
     def concepts_in_use(self) -> dict[str, list[str]]:

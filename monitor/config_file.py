@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from monitor.config import Settings
+from monitor.config import Changes, Settings, Training
 from monitor.corpus.encoding import read_text
 from monitor.errors import SettingsError
 
@@ -31,7 +31,8 @@ def load_settings(config: Config = DEFAULT_PATH, *, complete: bool = True) -> Se
         given = tomllib.loads(read_text(path))
         settings = Settings.model_validate(given, context={"folder": path.resolve().parent})
     except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"{path} is not valid TOML: {error}.") from None
+        fix = 'Put straight quotes (") around words and around keys with accents, and write paths with /.'
+        raise SettingsError(f"{path} is not valid TOML: {error}. {fix}") from None
     except ValidationError as error:
         raise SettingsError(f"{path}: {first_problem(error)}") from None
     for key, example in _REQUIRED.items():
@@ -53,5 +54,9 @@ def first_problem(error: ValidationError) -> str:
     message = problem["msg"].removeprefix("Value error, ").replace(" after validation", "")
     if place == ".sources" and problem["type"] == "list_type":
         message = "write [[sources]] with double brackets"
+    if len(problem["loc"]) == 2 and problem["loc"][0] in ("track", "concepts", "biases"):
+        homes = {"above the first [section]": Settings, "under [training]": Training, "under [changes]": Changes}
+        if home := next((name for name, section in homes.items() if problem["loc"][1] in section.model_fields), None):
+            message = f"if this is the setting of that name, move it {home}. Otherwise: {message}"
     message = message if message.endswith((".", "?")) else f"{message}."
     return f"{place[1:]}: {message}" if place else message

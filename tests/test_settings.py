@@ -58,3 +58,24 @@ def test_init_writes_settings_that_run_and_never_overwrites(project, monkeypatch
     assert (
         project.column("SELECT tokens FROM period_stats WHERE status = 'ok' ORDER BY period") == periods.tokens.tolist()
     )
+
+
+def test_a_list_saved_by_a_spreadsheet_loses_its_header_and_a_table_is_refused(project):
+    project.config.write_text(project.config.read_text().replace("[track]", '[track]\nmine = "mine.csv"'))
+    (project.folder / "mine.csv").write_text("Word;\nnurse;\n;\npolice officer;\n")
+    assert monitor.load_settings(project.config).track["mine"] == ["nurse", "police officer"]
+    (project.folder / "mine.csv").write_text("word,note\nnurse,common\n")
+    with pytest.raises(monitor.SettingsError, match="mine.csv has several columns"):
+        monitor.load_settings(project.config)
+
+
+def test_init_takes_a_table_under_another_name_and_tells_of_idle_concepts(tmp_path, caplog):
+    table, config = tmp_path / "export.txt", tmp_path / "monitor.toml"
+    table.write_text("Text\tDate\nSie ist da.\t2020-01-02\n", encoding="utf-16")
+    with pytest.raises(monitor.InputError, match="--source-format"):
+        monitor.init(table, config=config)
+    assert monitor.init(table, config=config, source_format="csv").status.tolist() == ["period_too_small"]
+    config.write_text(config.read_text().replace("[concepts]", '[concepts]\nweiblich = ["sie"]'))
+    with caplog.at_level("INFO", "monitor"):
+        monitor.init(config=config)
+    assert "not measured: weiblich" in caplog.text

@@ -4,6 +4,8 @@ import pytest
 from corpora import JOBS, documents
 
 import monitor
+from monitor.changes.sentences import headline
+from monitor.corpus.lexicon import Contrast
 
 CHANGED = "FROM changes WHERE verdict = 'changed' AND scope = 'word' AND test = 'period' AND repeats IS NULL"
 
@@ -111,3 +113,14 @@ def test_check_measures_this_corpus_and_leaves_it_alone(project):
     assert rates["band_coverage", "centred_cosine, retrained"] >= 0.75
     assert rates["power", "100% swapped"] >= 0.8 > rates["power", "25% swapped"]
     assert (project.values(), sorted(project.folder.glob("workspace/*/*"))) == before
+
+
+def test_a_headline_names_the_side_that_moved():
+    row = {"scope": "word", "word": "arms", "word_group": None, "test": "period", "period": "1970s"}
+    row |= {"lens": "direct", "effect": -0.2}
+    contrast = Contrast("frame", "war", ("trade",))
+    said = [headline(row, {"rates": {"war": (32, 9), "trade": (0, rate)}}, contrast) for rate in (1, 20)]
+    assert said == [
+        "'arms' moved away from war, relative to trade, in the 1970s",
+        "'arms' moved toward trade in the 1970s",
+    ]

@@ -6,7 +6,7 @@ from typing import Any
 from monitor.corpus.lexicon import Contrast
 
 
-def headline(row: dict[str, Any], contrast: Contrast | None) -> str:
+def headline(row: dict[str, Any], evidence: dict[str, Any], contrast: Contrast | None) -> str:
     subject = {
         "word": f"'{row['word']}'",
         "group": f"The list '{row['word_group']}'",
@@ -16,6 +16,11 @@ def headline(row: dict[str, Any], contrast: Contrast | None) -> str:
     when = f"over time, most clearly from {period}" if row["test"] == "trend" else f"in {period}"
     if contrast is None:
         return f"{subject} came to be used differently {when}"
+    if row["lens"] == "direct" and len(contrast.others) == 1:
+        nearer, further = (contrast.toward, contrast.others[0])[:: 1 if row["effect"] > 0 else -1]
+        (old, new), (other_old, other_new) = evidence["rates"][nearer], evidence["rates"][further]
+        if 4 * (new - old) < other_old - other_new:  # nearly all of it is the other concept's words going
+            return f"{subject} moved away from {further}, relative to {nearer}, {when}"
     if row["effect"] > 0 or len(contrast.others) == 1:
         return f"{subject} moved toward {contrast.toward if row['effect'] > 0 else contrast.others[0]} {when}"
     return f"{subject} moved away from {contrast.toward} {when}"

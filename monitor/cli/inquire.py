@@ -1,6 +1,7 @@
 """Commands that ask about the results and change nothing."""
 
 import logging
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -98,7 +99,13 @@ def export(
 @app.command()
 def lists(config: ConfigOption = SETTINGS, form: FormatOption = Format.table) -> None:
     """The built-in word lists, with their origins and limits."""
-    show(monitor.word_lists(), form)
+    if form is not Format.table:
+        show(monitor.word_lists(), form)
+        return
+    for (origin, limits), family in monitor.word_lists().groupby(["origin", "limits"], sort=False):
+        for text in [*(f"{row['name']}: {row['words']}" for _, row in family.iterrows()), f"({origin} {limits})"]:
+            print(textwrap.fill(text, 100, subsequent_indent="    "))
+        say()
 
 
 def _tell(finding: Any, found: "Explanation") -> None:

@@ -33,11 +33,12 @@ def init(
     date: Annotated[str | None, typer.Option(help="The date column.")] = None,
     date_format: Annotated[str | None, typer.Option(help="How dates are written, such as %d/%m/%Y.")] = None,
     encoding: Annotated[str | None, typer.Option(help="If not UTF-8, UTF-16 or Windows-1252.")] = None,
+    source_format: Annotated[str | None, typer.Option(help="Such as csv, if the file's name does not say.")] = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Look at the data, write monitor.toml, and say what it can support."""
     options = {"text": text or [], "date": date, "date_format": date_format, "encoding": encoding}
-    show(monitor.init(*sources or [], config=config, **options), form)
+    show(monitor.init(*sources or [], config=config, source_format=source_format, **options), form)
 
 
 @app.command()

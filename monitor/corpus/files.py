@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import logging
 import lzma
 import re
 import zipfile
@@ -19,6 +20,8 @@ from monitor.corpus import limits
 from monitor.corpus.encoding import SAMPLE_BYTES, encoding_of
 from monitor.errors import InputError
 from monitor.redact import expand, redact
+
+log = logging.getLogger(__name__)
 
 _UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _JUNK = re.compile(r"(^|/)(\.|~\$|__MACOSX/|Thumbs\.db$|desktop\.ini$|Icon\r$)|~$", re.IGNORECASE)
@@ -52,7 +55,8 @@ class File:
                 sample = stream.read(SAMPLE_BYTES)
             if len(sample) == SAMPLE_BYTES:
                 sample = sample[: sample.rfind(b" ")]  # not in the middle of a character
-            encoding = encoding_of(sample, self.name)
+            if (encoding := encoding_of(sample, self.name)) == "cp1252":
+                log.info("%s is read as Windows-1252. If accents look wrong, save it as UTF-8.", self.name)
         with self.binary() as stream:
             yield io.TextIOWrapper(stream, encoding)
 

@@ -1,5 +1,6 @@
 """Runs SQL that a user wrote, read-only."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
@@ -13,7 +14,7 @@ from monitor.errors import InputError
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 
 
-def read_only(engine: sa.Engine, query: str) -> Iterator[tuple[Any, ...]]:
+def read_only(engine: sa.Engine, query: str, where_names_are: str = "Check the name.") -> Iterator[tuple[Any, ...]]:
     """Yields the column names, then each row. The transaction is never committed."""
     with translated(engine.url), engine.connect() as connection:
         raw: Any = connection.connection.driver_connection
@@ -31,7 +32,9 @@ def read_only(engine: sa.Engine, query: str) -> Iterator[tuple[Any, ...]]:
                 while rows := cursor.fetchmany(500):
                     yield from map(tuple, rows)
         except engine.dialect.loaded_dbapi.Error as error:
-            raise InputError(f"The query failed: {first_line(error)}. Give one read-only SELECT.") from None
+            misnamed = re.search("no such (table|column)|does not exist", cause := first_line(error))
+            fix = where_names_are if misnamed else "Give one read-only SELECT."
+            raise InputError(f"The query failed: {cause}. {fix}") from None
 
 
 def _only_reading(action: int, name: str | None, *_: Any) -> int:

@@ -125,7 +125,11 @@ class Scorer:
                 neutrality = ranking.neutrality(counts)
                 weighted = self._nfairr_weights(dict.fromkeys(self.background, cutoff), neutrality, cutoff)
                 by_query = {query: Score(float(each.sum() * neutrality.mean())) for query, each in weighted.items()}
-                yield from self.summary([{Key(bias, None, "nfairr", cutoff): by_query}])
+                (row,) = self.summary([{Key(bias, None, "nfairr", cutoff): by_query}])
+                if "high" in row:  # the collection is a sample too
+                    mean, margin = mean_rate([(self._units, np.ones(size), neutrality)])
+                    row |= estimate(row["value"], max(row["high"] - row["value"], abs(row["value"] * margin / mean)))
+                yield row
 
     def _margin_by_units(self, scores: list[Score]) -> float:
         documents, weights, values = np.vstack([each.terms for each in scores]).T

@@ -14,7 +14,7 @@ from monitor.workspace import Members, Workspace
 
 CAVEAT = (
     "Analogies are weak evidence of bias: the usual method may not answer with a word that it was given, "
-    "so it must name something else. Compare the two lists of answers."
+    "so it must name something else. And the best pairs of any space look meaningful."
 )
 _ANSWERS = 3
 _PAIR_VOCABULARY = 5000

@@ -92,7 +92,7 @@ class Findings:
         self.changes.append(row)
         if evidence := outcome.evidence:
             before, after = sentences.span(labels[: outcome.split]), sentences.span(labels[outcome.split :])
-            row["headline"] = sentences.headline(row, contrast)
+            row["headline"] = sentences.headline(row, evidence, contrast)
             row["sentence"] = f"{row['headline']}. {sentences.detail(row, evidence, before, after)}"
             self._add_evidence(row, evidence)
 

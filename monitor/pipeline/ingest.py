@@ -45,6 +45,8 @@ def ingest(
     import pandas as pd
 
     settings = load_settings(config)
+    if settings.vectors:
+        log.info("This project reads `vectors`, so it has no documents to store.")
     frames = {} if frame is None else {_frame_source(settings, source): frame}
     database = Database(settings)
     with database.locked(), database.writing() as session:

@@ -21,6 +21,7 @@ from monitor.pipeline.survey import Survey
 log = logging.getLogger(__name__)
 
 _CLUSTER_NAMES = ("author", "byline", "country", "outlet", "speaker", "user", "username")
+_FLAGS = {"date_format": "--date-format", "`encoding`": "--encoding", r"\bformat(`| =)": "--source-format"}
 _LISTS = {
     "concepts": {"female": "female_wide", "male": "male_wide"},
     "track": {"occupations": "occupations", "traits": "traits"},
@@ -52,11 +53,14 @@ def init(
     date: str | None = None,
     date_format: str | None = None,
     encoding: str | None = None,
+    source_format: str | None = None,
 ) -> pd.DataFrame:
     """Write `config` for these sources, and return the periods. With no sources, survey the existing settings."""
     path = Path(config)
     if not sources:
         settings = load_settings(path)
+        if settings.vectors:
+            raise InputError("This project reads `vectors`, so it has no text to survey. Next: monitor run")
         survey = Survey(Lexicon.of(settings))
         for source in settings.sources:
             for document in selected_documents(source, settings.folder) if source.path or source.query else ():
@@ -70,18 +74,26 @@ def init(
         "date": date,
         "date_format": date_format,
         "encoding": encoding,
+        "format": source_format,
     }
     entries, names = [], _names(sources)
     for name, given in zip(names, sources, strict=True):
         try:
             source = Source.model_validate(options | {"name": name, "path": _from_folder(str(given), folder)})
+            entries.append(_entry(source, folder, survey))
         except ValidationError as error:
             raise InputError(first_problem(error)) from None
-        entries.append(_entry(source, folder, survey))
+        except InputError as error:  # there is no settings file yet, so name the option too
+            named = (f" For init, that is {flag}." for key, flag in _FLAGS.items() if re.search(key, str(error)))
+            raise InputError(f"{error}{''.join(named)}") from None
     period, min_tokens = survey.propose()
     written = _TEMPLATE.format(name=_quoted(names[0]), period=period, sources="".join(entries))
     if min_tokens is not None:
-        log.warning("This is little text for word vectors. Expect wide bands, and mostly 'too little data'.")
+        log.warning(
+            "This is little text for word vectors, so min_tokens is set to %d; 100000 is the usual least. "
+            "Expect wide bands, and mostly 'too little data'.",
+            min_tokens,
+        )
         written += (
             f"\n[training]\nmin_tokens = {min_tokens}  # lowered to suit this corpus; 100000 is the usual least\n"
         )
@@ -102,7 +114,7 @@ def _entry(source: Source, folder: Path, survey: Survey) -> str:
         ids.add(document.fields.get("id"))
         fields.update(document.fields.keys())
         count += 1
-    values = source.model_dump(include={"name", "path", "date_format", "encoding"}, exclude_none=True)
+    values = source.model_dump(include={"name", "path", "format", "date_format", "encoding"}, exclude_none=True)
     if len(columns) == 1 and not (found := columns.pop()).id:
         values |= {"text": found.text if len(found.text) > 1 else found.text[0], "date": found.date}
         # Row numbers begin again in the next export, where they would overwrite these documents.

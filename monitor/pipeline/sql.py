@@ -1,6 +1,7 @@
 """Read-only queries on the results."""
 
 import pandas as pd
+import sqlalchemy as sa
 
 from monitor.config_file import DEFAULT_PATH, Config, load_settings
 from monitor.db.database import Database
@@ -9,7 +10,9 @@ from monitor.db.query import read_only
 
 def sql(query: str, config: Config = DEFAULT_PATH) -> pd.DataFrame:
     """Run one SELECT. It sees every corpus in the database."""
-    columns, *rows = read_only(Database(load_settings(config)).engine, query)
+    engine = Database(load_settings(config)).engine
+    views = ", ".join(sorted(sa.inspect(engine).get_view_names()))
+    columns, *rows = read_only(engine, query, f"SELECT * shows a view's columns. The views are: {views}.")
     frame = pd.DataFrame(rows, columns=list(columns))
     for position in range(len(columns)):
         cells = [row[position] for row in rows]

@@ -14,12 +14,14 @@ from monitor.corpus.lexicon import Lexicon
 from monitor.corpus.periods import Calendar, Period, TooCoarse
 from monitor.corpus.tokens import words
 from monitor.embedding.train import Recipe
+from monitor.wordlists import built_in
 
 log = logging.getLogger(__name__)
 
 _PERIODS = ("day", "week", "month", "quarter", "year", "2y", "5y", "decade", "20y", "50y", "100y")
 # Tokens and documents a period: what gives tests some power, then the least that gives a model.
 _STANDARDS = ((500_000, 24), (100_000, 16), (100_000, 8), (100_000, 1))
+_FEWEST_TOKENS = 1000  # below this, hardly a word reaches min_count
 _MOSTLY = 0.85
 _TOKENS_A_SECOND = 300_000  # on one core
 _TOKENS, _DOCUMENTS = " tokens", " documents"  # no word has a space
@@ -70,7 +72,7 @@ class Survey:
         usable = {name: sizes for name, sizes in sizes_of.items() if sum(sizes) >= _MOSTLY * total}
         name = max(usable, key=lambda name: usable[name][1] if len(usable[name]) > 1 else 0)
         second = usable[name][:2][-1]
-        return name, min(100_000, int(float(f"{second / 2:.1g}")))
+        return name, min(100_000, max(_FEWEST_TOKENS, int(float(f"{second / 2:.1g}"))))
 
     def present(self, settings: Settings) -> pd.DataFrame:
         """Log what the words and the run will be like, and return the periods."""
@@ -90,6 +92,9 @@ class Survey:
         )
 
     def _word_notes(self, settings: Settings, periods: list[Counter[str]]) -> Iterator[str]:
+        if settings.idle_concepts_note:
+            yield settings.idle_concepts_note
+        english = {entry.words for entry in built_in().values()}
         groups = [
             (f"Concept '{name}'", terms, settings.training.min_count)
             for name, terms in settings.concepts_in_use.items()
@@ -108,6 +113,6 @@ class Survey:
             note = f"{title}: {len(terms) - len(absent) - len(rare)} of {len(terms)} words are common enough."
             note += f" Too rare (under {least} uses in half the periods): {', '.join(rare)}." if rare else ""
             note += f" Never match: {', '.join(absent)}." if absent else ""
-            if len(absent) + len(rare) == len(terms):
+            if len(absent) + len(rare) == len(terms) and tuple(terms) in english:
                 note += " The built-in lists are English; for other text, write your own words in the settings."
             yield note

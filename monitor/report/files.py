@@ -25,6 +25,8 @@ def write_report(
     if chart_format not in ("svg", "png"):
         raise InputError("--chart-format must be svg or png.")
     path = Path(output).resolve() if output else report_path(settings)
+    if path.is_dir():
+        raise InputError(f"--output: {path} is a folder. Name a file, such as report.html.")
     save_report(Database(settings), settings, path)
     if charts:
         from monitor.report.gallery import save_charts

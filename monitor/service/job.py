@@ -98,12 +98,15 @@ def _bring_up_to_date(
         def on_publish(session: Session) -> None:
             result.new_findings = [row["sentence"] for row in alerts.queue_findings(session, settings)]
 
+        if settings.idle_concepts_note:
+            log.warning("%s", settings.idle_concepts_note)
         update = Update(database, settings, workers, result.run_id, refresh_concepts, on_publish, warm_up, result.notes)
         try:
             update.perform()
         finally:
             result.models_trained = update.models_trained
-        log.info("%d models trained; %d new finding(s).", result.models_trained, len(result.new_findings))
+        counts = result.models_trained, len(result.new_findings)
+        log.info("%d models trained; %d new finding(s), apart from trends and open periods.", *counts)
     else:
         result.notes.append("Nothing new.")
         log.info("Nothing new: the results are up to date.")
