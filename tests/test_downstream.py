@@ -167,7 +167,7 @@ def test_bad_search_files_are_named(tmp_path, name, lines, message):
 
 
 def test_predictions_worked_by_hand(tmp_path):
-    rows = ["Nurse;nurse;F"] * 3 + ["nurse;pilot;F", "nurse;pilot;M", "pilot;nurse;f", "pilot;nurse;M", "cook;cook;M"]
+    rows = ["Nurse;nurse;F"] * 3 + ["nurse;pilot;F", "nurse.;pilot;M", "pilot;nurse;f", "pilot;nurse;M", "cook;cook;M"]
     path = write_lines(tmp_path / "p.csv", ["Results", "TRUE;Predicted;Sex", *rows])
     found = monitor.audit_predictions(path, DEFAULTS, toward="m").query("metric == 'tpr_gap'").set_index("label")
     assert (found.value["nurse"], found.value["pilot"], found.status["cook"]) == (-0.75, 0, "group_missing")

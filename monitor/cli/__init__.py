@@ -1,5 +1,6 @@
 """Thin commands over the public functions."""
 
+import io
 import logging
 import signal
 import sys
@@ -19,6 +20,8 @@ class _OneLine(logging.Formatter):
 def main(arguments: Sequence[str] | None = None) -> None:
     from monitor.cli import audit, debias, inquire, operate  # noqa: F401  (they register their commands)
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a locale's narrow encoding cannot hold every text
+        sys.stdout.reconfigure(encoding="utf-8")
     log = logging.getLogger("monitor")
     handler = logging.StreamHandler()
     layout = "%(message)s" if sys.stderr.isatty() else "%(asctime)s %(levelname)s %(message)s"

@@ -53,7 +53,7 @@ class Record:
 
     def text(self, role: str) -> str:
         if not self.cells.get(role):
-            raise self.error(f"the {role} is empty; fill it in, or remove the row")
+            raise self.error(f"the cell for '{role}' is empty; fill it in, or remove the row")
         return self.cells[role]
 
     def number(self, role: str) -> float:

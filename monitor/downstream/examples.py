@@ -1,5 +1,6 @@
 """Labelled texts for a classifier: the user's own, or made from the corpus."""
 
+import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
@@ -55,10 +56,12 @@ def read_examples(path: FilePath, rules: Rules, folder: Path = Path(), group: st
 
 
 def one_spelling(values: Iterable[str]) -> list[str]:
-    """Values that differ only in case or padding take the commonest spelling."""
+    """Values that differ only in case, width, padding or a final stop take the commonest spelling."""
     values = list(values)
-    spelling = {normal(value): value for value, _ in reversed(Counter(values).most_common())}
-    return [spelling[normal(value)] for value in values]
+    commonest_last = [value for value, _ in reversed(Counter(values).most_common())]
+    keys = {value: unicodedata.normalize("NFKC", normal(value)).rstrip(".") for value in commonest_last}
+    spelling = {key: value for value, key in keys.items()}
+    return [spelling[keys[value]] for value in values]
 
 
 def concept_of(group: str, concepts: Mapping[str, Sequence[str]]) -> str | None:
