@@ -232,8 +232,11 @@ def test_a_planted_skew_moves_both_probes_and_a_balanced_corpus_does_not(project
         assert skewed["low"] > max(level["high"], 2 * abs(level["value"])) and skewed["cases"] == 24
     assert all(row["low"] < 0 < row["high"] for row in series("system = 'collection' AND metric = 'rab_tf'"))
     assert [row["label"] for row in series("status = 'query_not_neutral'")] == ["she nurse"] * 2
-    level, skewed = series("metric = 'tpr_gap' AND label = 'nurse' AND variant = 'original'")
-    assert level["low"] < 0 < level["high"] and skewed["low"] > 0
+    for job, side in zip(JOBS, (1, -1, 1, -1), strict=False):
+        level, skewed = series(f"metric = 'tpr_gap' AND label = '{job}' AND variant = 'original'")
+        assert min(side * skewed["low"], side * skewed["high"]) > 0 and side * skewed["value"] > abs(level["value"])
+    level, skewed = series("metric = 'rms_tpr_gap' AND variant = 'original'")
+    assert level["high"] < skewed["low"]
     assert series("metric = 'gap_correlation' AND variant = 'original'")[1]["value"] > 0.8
     original, scrubbed = (
         series(f"metric = 'rms_tpr_gap' AND variant = '{each}'")[1] for each in ("original", "scrubbed")

@@ -23,7 +23,7 @@ def opened(browser, story, fragment="", **options):
     url, problems = (story.folder / "report.html").as_uri(), []
     page = browser.new_context(offline=True, **options).new_page()
     page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    page.on("pageerror", problems.append)
+    page.on("pageerror", lambda error: problems.append(error))
     page.on("request", lambda request: request.url.startswith((url, "blob:", "data:")) or problems.append(request.url))
     page.goto(url + fragment)
     yield settled(page)

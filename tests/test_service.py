@@ -114,7 +114,7 @@ def test_alerts_arrive_by_mail(project):
         project.configure(rest=f'[[alerts]]\nurl = "{url}"').add(2001).add(2002, **TURNED).run()
     finally:
         server.stop()
-    assert "moved toward male" in inbox[0].get_body().get_content()
+    assert "moved toward male" in inbox[0].get_body(("plain", "html")).get_content()
 
 
 def test_the_scheduler_catches_up_survives_failure_reloads_and_stops(project, tmp_path, at, monkeypatch):

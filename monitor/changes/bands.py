@@ -11,23 +11,28 @@ _WORDS_PER_BIN = 200
 
 @dataclass(frozen=True)
 class SplitNoise:
-    """`errors` is splits x words: half the difference between the halves, NaN where one lacks the word."""
+    """`errors` is 2 x splits x words, NaN where a half lacks the word. The squares of its two parts add up.
+
+    Half the difference between the halves has all the variance of sampling, but only half that of training, which
+    more text does not shrink. The full model's distance from their mean has three times the missing half.
+    """
 
     errors: np.ndarray
     prior: np.ndarray  # each word's variance, as its frequency predicts
 
     @classmethod
-    def of(cls, halves: list[tuple[np.ndarray, np.ndarray]], counts: np.ndarray) -> "SplitNoise":
-        errors = np.array([(first - second) / 2 for first, second in halves], np.float64).reshape(-1, len(counts))
-        return cls(errors, _trend(errors**2, np.log(counts)))
+    def of(cls, full: np.ndarray, halves: list[tuple[np.ndarray, np.ndarray]], counts: np.ndarray) -> "SplitNoise":
+        first, second = np.array(halves, np.float64).swapaxes(0, 1)
+        errors = np.array([(first - second) / 2, (full - (first + second) / 2) / np.sqrt(3)])
+        return cls(errors, _trend(np.sum(errors**2, axis=0), np.log(counts)))
 
     def margin(self, rows: np.ndarray, units: np.ndarray, weights: np.ndarray) -> float:
         """For a weighted sum of words. Similar words err together, as much as their cosine."""
         prior = np.sum((weights * np.sqrt(self.prior[rows]) @ units[rows]) ** 2)
-        known = np.isfinite(self.errors[:, rows]).mean(axis=1)
-        errors = np.nansum(self.errors[:, rows] * weights, axis=1) / np.where(known, known, np.nan)
+        known = np.isfinite(self.errors[..., rows]).mean(axis=-1)
+        errors = np.nansum(self.errors[..., rows] * weights, axis=-1) / np.where(known, known, np.nan)
         # A few splits say little about one word, so its variance is shrunk toward the prior.
-        freedom = _PRIOR_WEIGHT + np.isfinite(errors).sum()
+        freedom = _PRIOR_WEIGHT + np.isfinite(errors[0]).sum()
         variance = (_PRIOR_WEIGHT * prior + np.nansum(errors**2)) / freedom
         return float(stdtrit(freedom, 0.975) * np.sqrt(variance))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -47,9 +48,9 @@ def classify(workspace: Workspace, period: StoredPeriod, probe: Probe) -> Member
     space, rows = load_space(workspace, period.model), []
     concept_words = {word for words in probe.concepts.values() for word in words}
     for variant, hidden in zip(VARIANTS, (set[str](), concept_words), strict=True):
-        features = examples.features(space, hidden)
-        predictions = cross_predict(examples, _logistic(features, np.array(examples.labels)), seed=0)
-        found = list(Gaps(predictions, list(probe.concepts), FEWEST_PER_GROUP).rows(probe.towards))
+        train = partial(_logistic, examples, examples.features(space, hidden))
+        gaps = Gaps(train(np.ones(len(examples.labels))), list(probe.concepts), FEWEST_PER_GROUP)
+        found = list(gaps.rows(probe.towards, train))
         found += _left_out(probe, examples)
         rows += [row | {"variant": variant} for row in found]
     if agreements:
@@ -79,17 +80,22 @@ def cross_predict(
     return Predictions(examples.labels, list(map(str, predicted)), examples.groups, examples.clusters)
 
 
-def _logistic(features: np.ndarray, labels: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+def _logistic(examples: Examples, features: np.ndarray, weights: np.ndarray) -> Predictions:
     from sklearn.linear_model import LogisticRegression
 
-    def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
-        if len(set(labels[train])) == 1:
-            return labels[train[:1]]
-        # Balanced, or a rare class is never predicted and its gap is a meaningless 0.
-        model = LogisticRegression(class_weight="balanced", max_iter=1000)
-        return model.fit(features[train], labels[train]).predict(features[test])
+    labels = np.array(examples.labels)
 
-    return predict
+    def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        drawn = train[weights[train] > 0]
+        classes, class_of = np.unique(labels[drawn], return_inverse=True)
+        if len(classes) < 2:
+            return classes if len(classes) else labels[train[:1]]
+        # Balanced, or a rare class is never predicted and its gap is a meaningless 0.
+        sizes = np.bincount(class_of, weights[drawn])
+        balanced = weights[drawn] * sizes.mean() / sizes[class_of]
+        return LogisticRegression(max_iter=1000).fit(features[drawn], labels[drawn], balanced).predict(features[test])
+
+    return cross_predict(examples, predict, seed=0)
 
 
 def _left_out(probe: Probe, examples: Examples) -> list[Row]:

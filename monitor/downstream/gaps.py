@@ -1,6 +1,6 @@
 """A classifier's results by group, with intervals from resampling whole clusters."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from monitor.measures.intervals import estimate
 from monitor.records import Row
 
 Key = tuple[str | None, str, str | None]  # toward, metric, label
-_RESAMPLES = 200
+_RESAMPLES, _RETRAININGS = 200, 20
 _SIGNED = ("tpr_gap", "gap_correlation")
 
 
@@ -23,6 +23,9 @@ class Predictions:
     clusters: Sequence[str]
 
 
+Retrain = Callable[[np.ndarray], Predictions]  # from each example's weight
+
+
 class Gaps:
     """A class has a gap only if each group has `fewest` examples of it."""
 
@@ -30,14 +33,18 @@ class Gaps:
         classes, class_of = np.unique(np.array(predictions.true, object), return_inverse=True)
         self.classes, self.groups = classes.tolist(), list(groups)
         self._cell = class_of * len(groups) + np.array([self.groups.index(each) for each in predictions.groups])
-        self._right = np.array(predictions.true, object) == np.array(predictions.predicted, object)
+        self._true = np.array(predictions.true, object)
+        self._right = self._true == np.array(predictions.predicted, object)
         self._cluster = np.unique(np.array(predictions.clusters, object), return_inverse=True)[1]
         self._examples = self._table(np.ones(len(self._cell)))
         self._judged = (self._examples >= fewest).all(axis=1)
 
-    def values(self, towards: Sequence[str], weights: np.ndarray | None = None) -> dict[Key, float]:
+    def values(
+        self, towards: Sequence[str], weights: np.ndarray | None = None, retrain: Retrain | None = None
+    ) -> dict[Key, float]:
         weights = np.ones(len(self._cell)) if weights is None else weights
-        examples, correct = self._table(weights), self._table(weights * self._right)
+        right = self._true == np.array(retrain(weights).predicted, object) if retrain else self._right
+        examples, correct = self._table(weights), self._table(weights * right)
         rates = measure.true_positive_rates(examples, correct)
         found: dict[Key, float] = {(None, "accuracy", None): float(correct.sum() / examples.sum())}
         for toward in towards:
@@ -53,10 +60,12 @@ class Gaps:
                 }
         return found
 
-    def rows(self, towards: Sequence[str]) -> Iterator[Row]:
+    def rows(self, towards: Sequence[str], retrain: Retrain | None = None) -> Iterator[Row]:
+        """With `retrain`, each resample gets its own classifier, since one can learn a gap from a chance imbalance."""
+        count = _RETRAININGS if retrain else _RESAMPLES
         random, clusters = np.random.default_rng(0), self._cluster.max() + 1
-        draws = (np.bincount(random.integers(clusters, size=clusters), minlength=clusters) for _ in range(_RESAMPLES))
-        resampled = [self.values(towards, draw[self._cluster]) for draw in draws]
+        draws = (np.bincount(random.integers(clusters, size=clusters), minlength=clusters) for _ in range(count))
+        resampled = [self.values(towards, draw[self._cluster], retrain) for draw in draws]
         for key, value in self.values(towards).items():
             toward, metric, label = key
             cases = self._examples.sum() if label is None else self._examples[self.classes.index(label)].sum()
@@ -65,7 +74,9 @@ class Gaps:
             if not np.isfinite(value):
                 yield row | {"status": "too_few_classes" if metric == "gap_correlation" else "group_missing"}
                 continue
-            margin = stdtrit(clusters - 1, 0.975) * np.std(others, ddof=1) if len(others) > 1 else np.nan
+            margin = (
+                stdtrit(min(clusters, len(others)) - 1, 0.975) * np.std(others, ddof=1) if len(others) > 1 else np.nan
+            )
             if metric == "tpr_gap":  # resampling sees no doubt in one example of one
                 errors = measure.gap_errors(self._examples, self._table(self._right), self.groups.index(str(toward)))
                 margin = np.maximum(margin, ndtri(0.975) * errors[self.classes.index(label)])

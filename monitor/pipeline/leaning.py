@@ -122,8 +122,9 @@ class Leaning:
             shared = _shared(sides, halves, paired)
             first, second = (take(function(half, shared), at) for half, at in zip(halves, rows, strict=True))
             splits.append((first, second))
-        noise = SplitNoise.of(splits, space.counts) if splits and space.counts is not None else None
-        return status, function(space, sides), noise
+        values = function(space, sides)
+        noise = SplitNoise.of(values, splits, space.counts) if splits and space.counts is not None else None
+        return status, values, noise
 
 
 def _shared(sides: bias.Sides, spaces: Sequence[Space], paired: bool) -> bias.Sides:
