@@ -27,7 +27,7 @@ FEMININE = dict(zip(GENDER["male"], COUNTERPARTS, strict=True))
 MALE_WORD = re.compile(rf"\b({'|'.join(FEMININE)})\b", re.IGNORECASE)
 SENTENCE_END = re.compile(r"(?<=[.!?])(?<!Mr\.)(?<!Mrs\.)(?<!Dr\.)(?=\s)")
 FAMILY = 300
-QUICK_TRIALS, RETRAINED_TRIALS = 16, 3
+QUICK_TRIALS, RETRAINED_TRIALS = 16, 10
 BANDS = [(100, 200), (200, 400), (400, 1500), (1500, 5000)]
 
 
