@@ -1,6 +1,8 @@
 """Fills the report's template."""
 
+import base64
 import json
+import zlib
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -126,7 +128,7 @@ def _data(views: Views, series: Series, findings: list[Row]) -> Row:
         "periods": periods,
         "words": views.words,
         "contrasts": [[contrast.bias, contrast.toward] for contrast in views.contrasts],
-        "cubes": {name: cube.plain() for name, cube in series.cubes.items()},
+        "cubes": _packed({name: cube.plain() for name, cube in series.cubes.items()}),
         "paths": list(series.paths.items()),
         "findings": [[row["word"], row["finding_id"], row["headline"]] for row in findings if row["word"]],
         "tables": {
@@ -135,6 +137,12 @@ def _data(views: Views, series: Series, findings: list[Row]) -> Row:
         },
         "specs": {name: chart.to_dict(validate=False) for name, chart in specs.items()},
     }
+
+
+def _packed(data: Row) -> str:
+    """The series are nearly all of a large page, and shrink to a third."""
+    text = json.dumps(data, allow_nan=False, separators=(",", ":"))
+    return base64.b64encode(zlib.compress(text.encode(), level=4)).decode()
 
 
 def _embedded(data: Row) -> Markup:

@@ -1,5 +1,5 @@
 // Fills the Altair templates with rows. Words go into Maps and textContent, never into keys or markup.
-(() => {
+(async () => {
   "use strict";
   const byId = (id) => document.getElementById(id);
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];
@@ -9,6 +9,9 @@
   const MATCHES_SHOWN = 40;
   let word = data.findings.length ? data.findings[0][0] : data.words[0];
 
+  const packed = atob(data.cubes);
+  const bytes = new Uint8Array(packed.length).map((_, at) => packed.charCodeAt(at));
+  data.cubes = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
   for (const cube of Object.values(data.cubes)) {
     cube.index = new Map(cube.series.map(([key, columns]) => [JSON.stringify(key), columns]));
   }
