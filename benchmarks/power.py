@@ -27,7 +27,7 @@ FEMININE = dict(zip(GENDER["male"], COUNTERPARTS, strict=True))
 MALE_WORD = re.compile(rf"\b({'|'.join(FEMININE)})\b", re.IGNORECASE)
 SENTENCE_END = re.compile(r"(?<=[.!?])(?<!Mr\.)(?<!Mrs\.)(?<!Dr\.)(?=\s)")
 FAMILY = 300
-QUICK_TRIALS, RETRAINED_TRIALS = 16, 10
+TRIALS = 16
 BANDS = [(100, 200), (200, 400), (400, 1500), (1500, 5000)]
 
 
@@ -70,7 +70,7 @@ def curve(data: Path, work: Path) -> None:
     for band in BANDS:
         for title, least_male in (("male word in a quarter of sentences", 0.25), ("any", 0.0)):
             rows: list[Row] = []
-            for _ in range(QUICK_TRIALS):
+            for _ in range(TRIALS):
                 words = draw(data, random, band, least_male)
                 eligible = set(word_table(data).query(f"male >= {least_male}").word)
                 subjects = [number for number in range(10) if words[number] in eligible]
@@ -120,7 +120,7 @@ def retrained(data: Path, work: Path) -> None:
     print_row("Swapped", "Planted words found", "Other words changed")
     for swapped in (0.5, 1.0):
         found, others = [], []
-        for seed in range(RETRAINED_TRIALS):
+        for seed in range(TRIALS):
             random = np.random.default_rng(seed)
             words = draw(data, random, (400, 1500), 0.25)
             planted = set(words[:10])

@@ -55,8 +55,9 @@ def first_problem(error: ValidationError) -> str:
     if place == ".sources" and problem["type"] == "list_type":
         message = "write [[sources]] with double brackets"
     if len(problem["loc"]) == 2 and problem["loc"][0] in ("track", "concepts", "biases"):
-        homes = {"above the first [section]": Settings, "under [training]": Training, "under [changes]": Changes}
-        if home := next((name for name, section in homes.items() if problem["loc"][1] in section.model_fields), None):
+        homes = {"under [training]": Training.model_fields, "under [changes]": Changes.model_fields}
+        homes["above the first [section]"] = Settings.model_fields
+        if home := next((name for name, keys in homes.items() if problem["loc"][1] in keys), None):
             message = f"if this is the setting of that name, move it {home}. Otherwise: {message}"
     message = message if message.endswith((".", "?")) else f"{message}."
     return f"{place[1:]}: {message}" if place else message
