@@ -20,7 +20,13 @@ from monitor.workspace import Task
 
 _COMPARISONS = 3
 _RETRAININGS = 3
-_LONGER = {"day": "weeks", "week": "months", "month": "quarters", "quarter": "years", "year": "decades"}
+_LONGER = {
+    "day": "weeks",
+    "week": "months",
+    "month": "quarters",
+    "quarter": "years",
+    "year": "periods of several, such as 2y",
+}
 _COLUMNS = ["measure", "detail", "value", "low", "high", "trials"]
 Results = dict[tuple[str, str], list[bool]]
 
