@@ -116,6 +116,12 @@ def expected(shared):
 
 @pytest.fixture
 def web():
+    with loopback_server() as server:
+        yield server
+
+
+@contextmanager
+def loopback_server():
     """A server on loopback. It serves `pages` with an ETag, and keeps what is posted while `status` is 200."""
 
     class Handler(BaseHTTPRequestHandler):

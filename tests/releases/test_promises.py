@@ -1,0 +1,77 @@
+"""The two promises: programs keep working, and stored projects open whole."""
+
+import json
+import lzma
+import tarfile
+from collections import Counter
+from pathlib import Path
+
+import pytest
+import sqlalchemy as sa
+from conftest import postgres_database
+from corpora import Project
+
+import monitor
+from releases.freeze import rows_of_every_view
+from releases.interface import describe
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/interface.json"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def stored(request, release, tmp_path, web, monkeypatch):
+    """The release's project, unpacked: its database's address, and the rows that its views had."""
+    with tarfile.open(release / "project.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    monkeypatch.setenv("HOOK", web.address)
+    rows = json.loads(lzma.decompress((release / f"{request.param}-rows.json.xz").read_bytes()))
+    if request.param == "sqlite":
+        yield f"sqlite:///{tmp_path}/monitor.db", rows
+        return
+    with postgres_database() as url:
+        with sa.create_engine(url, poolclass=sa.NullPool).begin() as connection:
+            connection.connection.execute(lzma.decompress((release / "postgresql.sql.xz").read_bytes()))
+        monkeypatch.setenv("MONITOR_DATABASE_URL", url)
+        yield url, rows
+
+
+def test_the_released_interface_stands(release):
+    promised, today = json.loads((release / "interface.json").read_text()), describe()
+    assert {name: today.get(name) for name in promised} == promised
+
+
+def test_every_row_of_every_view_is_there(stored, tmp_path):
+    url, released = stored
+    assert monitor.status(tmp_path / "news/monitor.toml").healthy[0]
+    today = rows_of_every_view(url)
+    for view, rows in released.items():
+        columns = list(rows[0])
+        before, after = (Counter(tuple(row[name] for name in columns) for row in each) for each in (rows, today[view]))
+        assert after == before, view
+
+
+def test_stored_results_answer_before_any_run(stored, tmp_path):
+    config = tmp_path / "news/monitor.toml"
+    assert "moved toward male in 2003" in monitor.write_report(config).read_text(encoding="utf-8")
+    assert "changed" in set(monitor.explain("nurse", config).verdicts.verdict)
+    assert monitor.export(config, output=tmp_path / "vectors.txt").stat().st_size > 0
+
+
+def test_the_first_run_trains_nothing_and_sends_only_what_was_pending(stored, tmp_path, web):
+    _, released = stored
+    pending = [row["title"] for row in released["alert_history"] if not row["sent_at"]]
+    assert 0 < len(pending) < len(released["alert_history"])
+    news = Project(tmp_path / "news")
+    result = news.run()
+    assert (result.models_trained, result.documents_added, result.new_findings) == (0, 0, [])
+    assert sorted(post["title"] for post in web.posts) == sorted(pending)
+
+    def values(rows):
+        return {(row["metric"], row["word"], row["period"]): row["value"] for row in rows if row["corpus"] == "news"}
+
+    assert values(news.rows("SELECT * FROM bias_trend")) == pytest.approx(values(released["bias_trend"]), abs=1e-4)
