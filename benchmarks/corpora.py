@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from monitor.config import Settings
 from monitor.corpus.documents import clean
-from monitor.corpus.periods import Period
 from monitor.hashing import text_digest
 from monitor.pipeline.prepare import Roster
+from monitor.settings.periods import Period
+from monitor.settings.schema import Settings
 
 Document = dict[str, Any]
 

@@ -12,8 +12,8 @@ _HOMES = {
     "audit.predictions": "audit_predictions",
     "audit.ranking": "audit_ranking audit_rankers",
     "audit.vectors": "audit_vectors audit_analogies",
-    "config": "Settings",
-    "config_file": "load_settings",
+    "settings.schema": "Settings",
+    "settings.loading": "load_settings",
     "errors": "MonitorError InputError SettingsError DatabaseError AlreadyRunning",
     "pipeline.check": "check",
     "pipeline.export": "export",
@@ -31,7 +31,7 @@ _HOMES = {
     "service.job": "run RunResult",
     "service.scheduler": "schedule",
     "service.status": "status",
-    "wordlists": "word_lists",
+    "settings.wordlists": "word_lists",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 __all__ = sorted(_HOME_OF)

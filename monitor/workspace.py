@@ -16,10 +16,10 @@ from typing import Any
 
 import fsspec
 
-from monitor.config import Settings
 from monitor.errors import DamagedArtefact, SettingsError
 from monitor.hashing import digest, text_digest
 from monitor.redact import expand
+from monitor.settings.schema import Settings
 
 Members = Iterable[tuple[str, Any]]
 

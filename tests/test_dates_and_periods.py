@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from monitor.corpus.dates import BadDate, DateReader, date_in_path
-from monitor.corpus.periods import Calendar, TooCoarse
 from monitor.errors import InputError
+from monitor.settings.periods import Calendar, TooCoarse
 
 days = st.dates(date(1000, 1, 1), date(2199, 12, 31))
 KINDS = ["day", "week", "month", "quarter", "year", "decade", "7y", "100y"]

@@ -5,10 +5,10 @@ import sqlalchemy as sa
 from conftest import postgres_database
 
 import monitor
-from monitor import config
 from monitor.cli import audit, debias, inquire, operate  # noqa: F401
 from monitor.cli.app import app
 from monitor.db.database import Database
+from monitor.settings import schema
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -51,7 +51,7 @@ def test_every_view_and_column_is_described(project):
 
 
 def test_every_setting_command_and_function_is_described():
-    sections = config.Section.__subclasses__()
+    sections = schema.Section.__subclasses__()
     assert {
         key for section in sections for key in section.model_fields if f"`{key}`" not in page("settings", "sources")
     } == set()

@@ -10,7 +10,6 @@ from corpora import JOBS, SKEWED, planted_vectors, write_lines, write_vectors
 from scipy.stats import ortho_group
 
 import monitor
-from monitor.config import EXTRA_METRICS
 from monitor.corpus.archive import pack_texts
 from monitor.corpus.lexicon import Rules
 from monitor.corpus.nearby import count_nearby
@@ -18,6 +17,7 @@ from monitor.corpus.shares import Shares
 from monitor.corpus.stream import Stream, Tokens, tokenise
 from monitor.embedding.foreign import read_vectors
 from monitor.embedding.store import write_word2vec
+from monitor.settings.schema import EXTRA_METRICS
 from monitor.workspace import Workspace
 
 WORD_METRICS = ["cosine", "centred_cosine", "cooccurrence", *EXTRA_METRICS[:6]]

@@ -13,11 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import monitor
-from monitor import wordlists
 from monitor.debias import projection
 from monitor.debias.reranking import rerank
 from monitor.debias.swapping import Swapper, noun_follows
 from monitor.measures.space import Space
+from monitor.settings import wordlists
 
 DEFAULTS = monitor.Settings.model_validate({"track": {"jobs": JOBS}})
 

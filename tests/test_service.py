@@ -12,7 +12,7 @@ from corpora import Project, documents, wait_for
 
 import monitor
 from monitor import clock
-from monitor.cron import Cron
+from monitor.settings.cron import Cron
 
 TURNED = {"female_share": {"nurse": 0.05}}
 

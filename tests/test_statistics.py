@@ -7,7 +7,7 @@ from scipy.stats import binom, false_discovery_control
 from monitor.changes.meaning import Company, meaning_test
 from monitor.changes.outcomes import Outcome, benjamini_hochberg, settle
 from monitor.changes.slope import Layout, Tally, slope_test
-from monitor.config import Changes
+from monitor.settings.schema import Changes
 
 UNITS, WORDS = 200, 100
 

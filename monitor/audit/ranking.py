@@ -8,8 +8,6 @@ from pathlib import Path
 import pandas as pd
 from pydantic import ValidationError
 
-from monitor.config import Search, Settings
-from monitor.config_file import Config, first_problem, optional_settings
 from monitor.corpus.lexicon import Lexicon
 from monitor.corpus.tables import FilePath
 from monitor.downstream.collection import Run
@@ -26,6 +24,8 @@ from monitor.embedding.foreign import folded, read_vectors
 from monitor.errors import InputError
 from monitor.pipeline.probes import contest_of
 from monitor.records import Row
+from monitor.settings.loading import Config, first_problem, optional_settings
+from monitor.settings.schema import Search, Settings
 
 log = logging.getLogger(__name__)
 

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from monitor.config import EXTRA_METRICS, STORED_METRICS, Analogies, Settings
-from monitor.config_file import Config, optional_settings
 from monitor.corpus.lexicon import Lexicon, contrasts_of
 from monitor.corpus.pairs import pairs_of
 from monitor.corpus.shares import Shares
@@ -19,7 +17,9 @@ from monitor.pipeline.analogies import analogy_rows
 from monitor.pipeline.leaning import Leaning, Measuring
 from monitor.pipeline.world import correlation, matched
 from monitor.records import Row
-from monitor.wordlists import built_in
+from monitor.settings.loading import Config, optional_settings
+from monitor.settings.schema import EXTRA_METRICS, STORED_METRICS, Analogies, Settings
+from monitor.settings.wordlists import built_in
 
 log = logging.getLogger(__name__)
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from monitor.changes.slope import Layout
 from monitor.changes.uses import DIRECT_REACH, THEMATIC_REACH, Lens, Uses
-from monitor.config import Changes
 from monitor.corpus.lexicon import Contrast, Rules
 from monitor.corpus.stored import StoredPeriod, read_units
 from monitor.corpus.stream import Stream
 from monitor.embedding.align import Frame, frames, read_halves
 from monitor.embedding.store import load_space
 from monitor.measures.space import take
+from monitor.settings.schema import Changes
 from monitor.workspace import Workspace
 
 ANY_WORD = ""  # as a subject: an even sample of all the text

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from monitor.corpus.periods import Period
+from monitor.settings.periods import Period
 
 COMMONEST = 500
 _SIZE_FACTOR = 2.0

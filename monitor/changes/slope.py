@@ -18,7 +18,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtr
 
-from monitor.config import Changes
+from monitor.settings.schema import Changes
 
 _ROUNDING = 1e-12
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from monitor.config import Source
 from monitor.errors import InputError, suggestion
+from monitor.settings.schema import Source
 
 # The first tier with a match decides, and it must match one column alone.
 TEXT_NAMES = (

@@ -13,7 +13,6 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from monitor.config import Source
 from monitor.corpus import limits
 from monitor.corpus.columns import Columns, NotATable, find_columns, normal
 from monitor.corpus.dates import BadDate, DateReader
@@ -23,6 +22,7 @@ from monitor.corpus.rows import Row
 from monitor.corpus.tokens import lacks_spaces
 from monitor.errors import InputError
 from monitor.hashing import text_digest
+from monitor.settings.schema import Source
 
 NO_TEXT = "no text"
 _SAMPLE_ROWS = 1000

@@ -17,7 +17,7 @@ from typing import IO, Any
 import fsspec
 
 from monitor.corpus import limits
-from monitor.corpus.encoding import SAMPLE_BYTES, encoding_of
+from monitor.encoding import SAMPLE_BYTES, encoding_of
 from monitor.errors import InputError
 from monitor.redact import expand, redact
 

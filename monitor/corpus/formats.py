@@ -8,7 +8,6 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from monitor.config import Source
 from monitor.corpus import limits
 from monitor.corpus.columns import NotATable, names_text_and_date
 from monitor.corpus.dates import BadDate, date_in_path
@@ -16,6 +15,7 @@ from monitor.corpus.delimited import HEADER_WITHIN, IsHeader, bounded_lines, rea
 from monitor.corpus.files import File
 from monitor.corpus.rows import Row, record_row, table_rows
 from monitor.errors import InputError, suggestion
+from monitor.settings.schema import Source
 
 FORMATS = {
     **dict.fromkeys([".csv", ".tsv", ".tab"], "csv"),

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from monitor.config import Settings
 from monitor.corpus.tokens import words
 from monitor.errors import SettingsError
+from monitor.settings.schema import Settings
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from monitor import wordlists
-from monitor.config import Settings
+from monitor.settings import wordlists
+from monitor.settings.schema import Settings
 
 Pairs = dict[str, list[str]]  # each concept's words, in parallel
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from monitor.config import Settings, Source
 from monitor.corpus.columns import normal
-from monitor.corpus.periods import TooCoarse
 from monitor.hashing import digest
+from monitor.settings.periods import TooCoarse
+from monitor.settings.schema import Settings, Source
 
 
 def selector(source: Source) -> str:

@@ -9,7 +9,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from monitor.config import Source
 from monitor.corpus.columns import normal
 from monitor.corpus.delimited import HEADER_WITHIN, bounded_lines, header_line, read_headerless
 from monitor.corpus.documents import cell_text, read_errors
@@ -17,6 +16,7 @@ from monitor.corpus.files import File, locate
 from monitor.corpus.formats import FORMATS, read_rows
 from monitor.corpus.rows import Row
 from monitor.errors import InputError
+from monitor.settings.schema import Source
 
 FilePath = str | os.PathLike[str]
 _SAMPLE_ROWS = 100

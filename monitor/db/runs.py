@@ -6,10 +6,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from monitor import clock
-from monitor.config import Settings
 from monitor.db.database import Session
 from monitor.records import Row
 from monitor.redact import redact
+from monitor.settings.schema import Settings
 from monitor.versions import library_versions
 
 _ADDRESSES = ("workspace", "vectors", "path", "queries", "examples")

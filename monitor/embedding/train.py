@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from monitor.config import Training
 from monitor.corpus.stored import read_units
 from monitor.corpus.stream import Block, Stream, Tokens
 from monitor.errors import MonitorError
+from monitor.settings.schema import Training
 from monitor.versions import library_versions
 from monitor.workspace import Members, Workspace
 

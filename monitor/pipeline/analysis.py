@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from monitor.changes.comparison import Question
 from monitor.changes.tasks import judge, scan
-from monitor.config import STORED_METRICS, Settings
 from monitor.corpus.lexicon import Lexicon
 from monitor.corpus.stored import StoredPeriod
 from monitor.embedding.align import align
@@ -15,6 +14,7 @@ from monitor.pipeline.leaning import Measuring
 from monitor.pipeline.prepare import Prepared, count_task
 from monitor.pipeline.series import measure
 from monitor.pipeline.workers import Workers
+from monitor.settings.schema import STORED_METRICS, Settings
 from monitor.workspace import Task
 
 

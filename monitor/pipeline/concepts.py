@@ -5,12 +5,12 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from monitor.config import Settings
 from monitor.corpus.lexicon import Lexicon
 from monitor.corpus.pairs import Pairs, pairs_of
 from monitor.hashing import digest
 from monitor.pipeline.prepare import Prepared
 from monitor.records import Row
+from monitor.settings.schema import Settings
 from monitor.workspace import Workspace
 
 log = logging.getLogger(__name__)

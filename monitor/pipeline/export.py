@@ -3,13 +3,13 @@
 import os
 from pathlib import Path
 
-from monitor.config import Settings
-from monitor.config_file import DEFAULT_PATH, Config, load_settings
 from monitor.corpus.stream import Stream
 from monitor.embedding.align import frames
 from monitor.embedding.store import load_space, write_word2vec
 from monitor.measures.space import Space
 from monitor.pipeline.reopen import periods_up_to
+from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
+from monitor.settings.schema import Settings
 from monitor.workspace import Workspace
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from monitor import neural
-from monitor.config import Settings
 from monitor.corpus.lexicon import Lexicon
 from monitor.corpus.shares import Shares
 from monitor.errors import SettingsError
@@ -15,6 +14,7 @@ from monitor.pipeline.probes import Probes
 from monitor.pipeline.series import unmeasured
 from monitor.pipeline.tables import Batch, as_written
 from monitor.pipeline.world import world_rows
+from monitor.settings.schema import Settings
 from monitor.workspace import Task
 
 

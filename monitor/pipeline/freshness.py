@@ -4,10 +4,10 @@ import json
 from datetime import date
 
 from monitor import clock
-from monitor.config import Settings
 from monitor.corpus.files import locate
 from monitor.db.database import Session
 from monitor.hashing import digest
+from monitor.settings.schema import Settings
 from monitor.versions import library_versions
 from monitor.workspace import REVISION, Workspace
 

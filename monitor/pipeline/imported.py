@@ -1,16 +1,16 @@
 """A series of vector files, one for each period, in the place of training."""
 
 from monitor import clock
-from monitor.config import Settings
 from monitor.corpus.dates import BadDate, DateReader, date_in_path
 from monitor.corpus.files import File
 from monitor.corpus.lexicon import Lexicon
-from monitor.corpus.periods import Period, TooCoarse
 from monitor.corpus.tables import files_at
 from monitor.embedding.foreign import fold, folded, read_vectors
 from monitor.errors import InputError
 from monitor.pipeline.prepare import Prepared, Roster, tokenise_periods, with_artefacts
 from monitor.pipeline.workers import Workers
+from monitor.settings.periods import Period, TooCoarse
+from monitor.settings.schema import Settings
 from monitor.versions import library_versions
 from monitor.workspace import Members, artefact_name
 

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from monitor.config import Source
 from monitor.corpus.documents import Item, Siblings, clean, read_file, read_records
 from monitor.corpus.files import locate
 from monitor.corpus.rows import Row, record_row, table_rows
@@ -16,6 +15,7 @@ from monitor.db.engine import create_engine, parse_url
 from monitor.db.query import read_only
 from monitor.errors import DatabaseError, InputError
 from monitor.redact import expand
+from monitor.settings.schema import Source
 
 if TYPE_CHECKING:
     import pandas as pd

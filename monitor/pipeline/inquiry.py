@@ -9,7 +9,6 @@ import pandas as pd
 
 from monitor.changes.comparison import Comparison
 from monitor.changes.passages import Spot, quote
-from monitor.config_file import DEFAULT_PATH, Config, load_settings
 from monitor.corpus.stream import Stream
 from monitor.errors import InputError, suggestion
 from monitor.pipeline.analysis import Study
@@ -17,6 +16,7 @@ from monitor.pipeline.findings import Cite, Findings
 from monitor.pipeline.reopen import position_of, reopened
 from monitor.pipeline.tables import series_tables
 from monitor.records import Row
+from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 
 _EXAMPLES = 6
 _VERDICT = [

@@ -5,10 +5,8 @@ import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from monitor.config import Source
 from monitor.corpus.documents import NO_TEXT, Document, Item, Rejection
 from monitor.corpus.formats import SUPPORTED
-from monitor.corpus.periods import TooCoarse
 from monitor.corpus.placement import Placement, passes_filter, selector
 from monitor.db import documents
 from monitor.db.database import Session
@@ -16,6 +14,8 @@ from monitor.errors import InputError
 from monitor.hashing import digest
 from monitor.pipeline.inputs import Input
 from monitor.records import Row
+from monitor.settings.periods import TooCoarse
+from monitor.settings.schema import Source
 
 log = logging.getLogger(__name__)
 

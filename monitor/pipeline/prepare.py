@@ -9,17 +9,17 @@ from typing import Any
 
 from monitor import clock
 from monitor.changes.counting import count
-from monitor.config import Settings
 from monitor.corpus.archive import pack_texts
 from monitor.corpus.columns import normal
 from monitor.corpus.lexicon import Lexicon
-from monitor.corpus.periods import Period
 from monitor.corpus.stored import StoredPeriod, pack_units, read_units
 from monitor.corpus.stream import Stream, Tokens, tokenise
 from monitor.db import documents
 from monitor.db.database import Session
 from monitor.embedding.train import Half, Recipe, train
 from monitor.pipeline.workers import Workers
+from monitor.settings.periods import Period
+from monitor.settings.schema import Settings
 from monitor.workspace import Task, artefact_name
 
 log = logging.getLogger(__name__)

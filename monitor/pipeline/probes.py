@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from monitor import neural
-from monitor.config import Classifier, Search, Settings
 from monitor.corpus.lexicon import Lexicon, contrasts_of
 from monitor.corpus.stored import StoredPeriod
 from monitor.downstream.classifier import Probe, classify
@@ -19,6 +18,7 @@ from monitor.neural.models import Model
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.tables import terms_by_token
 from monitor.records import Row
+from monitor.settings.schema import Classifier, Search, Settings
 from monitor.workspace import Task
 
 

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 
-from monitor.config import Settings
 from monitor.corpus.lexicon import Lexicon
-from monitor.corpus.periods import Period
 from monitor.corpus.stored import StoredPeriod
 from monitor.db import documents
 from monitor.db.database import Database, Session
@@ -19,6 +17,8 @@ from monitor.pipeline.findings import Cite
 from monitor.pipeline.prepare import Prepared, from_artefacts
 from monitor.pipeline.workers import Workers
 from monitor.records import Row
+from monitor.settings.periods import Period
+from monitor.settings.schema import Settings
 from monitor.workspace import Workspace
 
 

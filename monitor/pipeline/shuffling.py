@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from monitor.config import Settings
 from monitor.corpus.columns import normal
 from monitor.corpus.lexicon import Lexicon
 from monitor.pipeline.analysis import Study
@@ -15,6 +14,7 @@ from monitor.pipeline.prepare import Roster, plan_models, tokenise_periods, trai
 from monitor.pipeline.tables import series_tables
 from monitor.pipeline.workers import Workers
 from monitor.records import Row
+from monitor.settings.schema import Settings
 
 
 def study_of(workers: Workers, settings: Settings, rosters: Iterable[Roster]) -> Study:

@@ -3,9 +3,9 @@
 import pandas as pd
 import sqlalchemy as sa
 
-from monitor.config_file import DEFAULT_PATH, Config, load_settings
 from monitor.db.database import Database
 from monitor.db.query import read_only
+from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 
 
 def sql(query: str, config: Config = DEFAULT_PATH) -> pd.DataFrame:

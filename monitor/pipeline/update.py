@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 
-from monitor.config import Settings
 from monitor.corpus.lexicon import Lexicon
 from monitor.db import documents
 from monitor.db.database import Database, Session
@@ -31,6 +30,7 @@ from monitor.pipeline.prepare import (
 from monitor.pipeline.tables import corpus_tables, series_tables
 from monitor.pipeline.workers import Workers
 from monitor.records import Row
+from monitor.settings.schema import Settings
 
 log = logging.getLogger(__name__)
 

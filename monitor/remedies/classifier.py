@@ -11,8 +11,6 @@ import pandas as pd
 
 from monitor import neural
 from monitor.audit.predictions import read_predictions, towards_of
-from monitor.config import Settings
-from monitor.config_file import DEFAULT_PATH, Config, load_settings, optional_settings
 from monitor.corpus.columns import normal
 from monitor.corpus.lexicon import Lexicon
 from monitor.corpus.stored import StoredPeriod
@@ -27,6 +25,8 @@ from monitor.measures.space import Space
 from monitor.pipeline.probes import classifier_probes
 from monitor.pipeline.reopen import periods_up_to
 from monitor.remedies.trial import Method, Options, Outcome, Trial, each_seed
+from monitor.settings.loading import DEFAULT_PATH, Config, load_settings, optional_settings
+from monitor.settings.schema import Settings
 from monitor.spreadsheet import inert
 from monitor.workspace import Workspace
 

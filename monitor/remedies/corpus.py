@@ -14,8 +14,6 @@ import fsspec
 import pandas as pd
 
 from monitor.audit.vectors import measuring
-from monitor.config import Settings, Source
-from monitor.config_file import DEFAULT_PATH, Config, load_settings, optional_settings
 from monitor.corpus.archive import pack_texts
 from monitor.corpus.documents import Document
 from monitor.corpus.lexicon import Lexicon
@@ -32,6 +30,8 @@ from monitor.pipeline.ingest import selected_documents
 from monitor.pipeline.workers import Workers
 from monitor.remedies.assessing import Assessment, read_similarity
 from monitor.remedies.trial import Method, Options, Outcome, Trial
+from monitor.settings.loading import DEFAULT_PATH, Config, load_settings, optional_settings
+from monitor.settings.schema import Settings, Source
 from monitor.workspace import Task, Workspace, artefact_name
 
 METHODS = dict.fromkeys(("cda", "cds"), Method(1.0, (0.25, 0.5, 0.75, 1.0)))

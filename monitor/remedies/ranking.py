@@ -8,7 +8,6 @@ import pandas as pd
 
 from monitor import neural
 from monitor.audit.ranking import Experiment
-from monitor.config_file import Config, optional_settings
 from monitor.corpus.tables import FilePath
 from monitor.debias.reranking import DEPTH, rerank
 from monitor.downstream.collection import Ranking, Run
@@ -20,6 +19,7 @@ from monitor.errors import InputError
 from monitor.measures.ranking import MAGNITUDES
 from monitor.measures.space import Space
 from monitor.remedies.trial import Method, Options, Outcome, Trial, each_seed
+from monitor.settings.loading import Config, optional_settings
 
 _TRAINED = ("penalty", "adversary", "policy")
 METHODS = {

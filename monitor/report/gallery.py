@@ -6,7 +6,6 @@ from pathlib import Path
 
 import altair as alt
 
-from monitor.config_file import DEFAULT_PATH, Config, load_settings
 from monitor.corpus.lexicon import Contrast
 from monitor.db.database import Database
 from monitor.errors import InputError, suggestion
@@ -15,6 +14,7 @@ from monitor.report import further
 from monitor.report.cubes import Series
 from monitor.report.findings import read_findings
 from monitor.report.views import Views
+from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 
 _WORLD = {"value": "Correlation with real shares", "mean_bias": "Mean lean", "mean_share": "Mean real share"}
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from monitor.config import Settings
-from monitor.config_file import DEFAULT_PATH, Config, load_settings
 from monitor.corpus.lexicon import Lexicon
 from monitor.db import runs
 from monitor.db.database import Database, Session
@@ -18,6 +16,8 @@ from monitor.pipeline.workers import Workers
 from monitor.redact import redact
 from monitor.report.files import report_is_current, report_path, save_report, warm_up
 from monitor.service import alerts
+from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
+from monitor.settings.schema import Settings
 from monitor.workspace import Workspace
 
 log = logging.getLogger(__name__)

@@ -14,9 +14,6 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.base import BaseTrigger
 
 from monitor import clock
-from monitor.config import Settings
-from monitor.config_file import DEFAULT_PATH, load_settings
-from monitor.cron import Cron
 from monitor.db import runs
 from monitor.db.database import Database
 from monitor.errors import MonitorError
@@ -24,6 +21,9 @@ from monitor.records import Row
 from monitor.service import alerts
 from monitor.service.job import record_lost_run
 from monitor.service.status import next_due
+from monitor.settings.cron import Cron
+from monitor.settings.loading import DEFAULT_PATH, load_settings
+from monitor.settings.schema import Settings
 
 log = logging.getLogger(__name__)
 

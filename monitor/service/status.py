@@ -4,14 +4,14 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from monitor import clock
-from monitor.config import Settings
-from monitor.config_file import DEFAULT_PATH, Config, load_settings
-from monitor.cron import Cron
 from monitor.db import documents, runs
 from monitor.db.database import Database
 from monitor.errors import AlreadyRunning
 from monitor.pipeline.freshness import why_stale
 from monitor.records import Row
+from monitor.settings.cron import Cron
+from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
+from monitor.settings.schema import Settings
 
 if TYPE_CHECKING:
     import pandas as pd

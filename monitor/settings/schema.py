@@ -17,11 +17,11 @@ from pydantic import (
     model_validator,
 )
 
-from monitor import wordlists
-from monitor.corpus.encoding import read_text
-from monitor.corpus.periods import Calendar
-from monitor.cron import Cron
+from monitor.encoding import read_text
 from monitor.errors import suggestion
+from monitor.settings import wordlists
+from monitor.settings.cron import Cron
+from monitor.settings.periods import Calendar
 
 LONGEST_NAME = 100
 STORED_METRICS = ("cosine", "centred_cosine", "cooccurrence")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from monitor.config import Changes, Settings, Training
-from monitor.corpus.encoding import read_text
+from monitor.encoding import read_text
 from monitor.errors import SettingsError
+from monitor.settings.schema import Changes, Settings, Training
 
 DEFAULT_PATH = "monitor.toml"
 Config = Settings | str | os.PathLike[str]

@@ -1,0 +1,1 @@
+"""Every setting, declared once and checked, with the calendar and the built-in word lists."""
