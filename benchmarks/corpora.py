@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from monitor.corpus.documents import clean
-from monitor.hashing import text_digest
 from monitor.pipeline.prepare import Roster
 from monitor.settings.periods import Period
 from monitor.settings.schema import Settings
+from monitor.tasks.hashing import text_digest
 
 Document = dict[str, Any]
 

@@ -21,8 +21,8 @@ from monitor.embedding.train import Recipe, train
 from monitor.measures import bias
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.shuffling import band_coverage, family_alarms, shuffled, study_of, verdicts
-from monitor.pipeline.workers import Workers
-from monitor.workspace import Members, Task, Workspace
+from monitor.tasks.workers import Workers
+from monitor.tasks.workspace import Members, Task, Workspace
 
 RATIOS = (1, 3, 9)
 BIAS_SHUFFLES, DRIFT_SHUFFLES = 200, 20

@@ -18,9 +18,9 @@ from monitor.changes.trials import Trials
 from monitor.corpus.tokens import words as words_of
 from monitor.pipeline.findings import Findings
 from monitor.pipeline.shuffling import study_of, verdicts
-from monitor.pipeline.workers import Workers
-from monitor.records import Row
-from monitor.workspace import Workspace
+from monitor.results.records import Row
+from monitor.tasks.workers import Workers
+from monitor.tasks.workspace import Workspace
 
 COUNTERPARTS = ["she", "her", "her", "woman", "women", "girl", "mother", "daughter", "wife"]
 FEMININE = dict(zip(GENDER["male"], COUNTERPARTS, strict=True))

@@ -7,7 +7,7 @@ from conftest import postgres_database
 import monitor
 from monitor.cli import audit, debias, inquire, operate  # noqa: F401
 from monitor.cli.app import app
-from monitor.db.database import Database
+from monitor.results.database import Database
 from monitor.settings import schema
 
 DOCS = Path(__file__).parents[1] / "docs"

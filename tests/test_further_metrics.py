@@ -18,7 +18,7 @@ from monitor.corpus.stream import Stream, Tokens, tokenise
 from monitor.embedding.foreign import read_vectors
 from monitor.embedding.store import write_word2vec
 from monitor.settings.schema import EXTRA_METRICS
-from monitor.workspace import Workspace
+from monitor.tasks.workspace import Workspace
 
 WORD_METRICS = ["cosine", "centred_cosine", "cooccurrence", *EXTRA_METRICS[:6]]
 

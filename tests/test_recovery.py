@@ -12,8 +12,8 @@ import sqlalchemy as sa
 from corpora import Project, wait_for
 
 import monitor
-from monitor.db import migrate
-from monitor.db.database import Database, Session
+from monitor.results import migrate
+from monitor.results.database import Database, Session
 
 YEARS = range(2001, 2005)
 

@@ -9,7 +9,7 @@ from monitor.corpus.archive import pack_texts
 from monitor.corpus.lexicon import Rules
 from monitor.corpus.stream import Stream, Tokens, tokenise
 from monitor.corpus.tokens import lacks_spaces, words
-from monitor.workspace import Task, Workspace
+from monitor.tasks.workspace import Task, Workspace
 
 
 @pytest.fixture

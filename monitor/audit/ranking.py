@@ -23,7 +23,7 @@ from monitor.downstream.search_files import (
 from monitor.embedding.foreign import folded, read_vectors
 from monitor.errors import InputError
 from monitor.pipeline.probes import contest_of
-from monitor.records import Row
+from monitor.results.records import Row
 from monitor.settings.loading import Config, first_problem, optional_settings
 from monitor.settings.schema import Search, Settings
 

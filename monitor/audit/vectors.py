@@ -16,7 +16,7 @@ from monitor.measures.space import COMMON_WORDS, Space
 from monitor.pipeline.analogies import analogy_rows
 from monitor.pipeline.leaning import Leaning, Measuring
 from monitor.pipeline.world import correlation, matched
-from monitor.records import Row
+from monitor.results.records import Row
 from monitor.settings.loading import Config, optional_settings
 from monitor.settings.schema import EXTRA_METRICS, STORED_METRICS, Analogies, Settings
 from monitor.settings.wordlists import built_in

@@ -15,7 +15,7 @@ from monitor.embedding.align import Frame, frames, read_halves
 from monitor.embedding.store import load_space
 from monitor.measures.space import take
 from monitor.settings.schema import Changes
-from monitor.workspace import Workspace
+from monitor.tasks.workspace import Workspace
 
 ANY_WORD = ""  # as a subject: an even sample of all the text
 _SAMPLED_USES = 100_000

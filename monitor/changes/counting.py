@@ -9,7 +9,7 @@ from monitor.changes.slope import Tally
 from monitor.changes.uses import DIRECT_REACH
 from monitor.corpus.stored import read_units
 from monitor.corpus.stream import Stream, Tokens
-from monitor.workspace import Members, Workspace
+from monitor.tasks.workspace import Members, Workspace
 
 _ENTRIES_PER_PART = 500_000
 _WINDOWS_AT_ONCE = 100_000

@@ -8,7 +8,7 @@ import numpy as np
 
 from monitor.changes.comparison import Comparison
 from monitor.corpus.spans import uses_at
-from monitor.hashing import text_digest
+from monitor.tasks.hashing import text_digest
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from monitor.changes.discovery import discover
 from monitor.changes.evidence import gather_evidence
 from monitor.changes.examine import Background, Examination, background_of, reference_words
 from monitor.changes.outcomes import settle
-from monitor.workspace import Members, Workspace
+from monitor.tasks.workspace import Members, Workspace
 
 
 def scan(workspace: Workspace, question: Question) -> Members:

@@ -12,7 +12,7 @@ from monitor.changes.examine import Examination, background_of
 from monitor.changes.meaning import meaning_test
 from monitor.changes.outcomes import Outcome, benjamini_hochberg, settle
 from monitor.changes.slope import Layout, Tally
-from monitor.workspace import Members, Workspace
+from monitor.tasks.workspace import Members, Workspace
 
 SWAPPED_SHARES = (0.25, 0.5, 1.0)
 _PLANTED_SHARE = 0.1

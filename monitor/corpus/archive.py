@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from monitor.workspace import Members, Workspace
+from monitor.tasks.workspace import Members, Workspace
 
 _BLOCK_CHARACTERS = 3_000_000
 

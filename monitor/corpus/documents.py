@@ -21,8 +21,8 @@ from monitor.corpus.formats import FORMATS, format_of, read_rows
 from monitor.corpus.rows import Row
 from monitor.corpus.tokens import lacks_spaces
 from monitor.errors import InputError
-from monitor.hashing import text_digest
 from monitor.settings.schema import Source
+from monitor.tasks.hashing import text_digest
 
 NO_TEXT = "no text"
 _SAMPLE_ROWS = 1000

@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Any
 
 from monitor.corpus.columns import normal
-from monitor.hashing import digest
 from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Settings, Source
+from monitor.tasks.hashing import digest
 
 
 def selector(source: Source) -> str:

@@ -13,7 +13,7 @@ from monitor.corpus.lexicon import Rules
 from monitor.corpus.stored import StoredPeriod
 from monitor.corpus.stream import Stream
 from monitor.corpus.tokens import BREAK, PARAGRAPH, chunk_tokens, chunks, identity
-from monitor.workspace import Workspace
+from monitor.tasks.workspace import Workspace
 
 _CHUNKS_EACH_WAY = 28
 _LONGEST_CHUNK = 120

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from monitor.corpus.stream import Tokens
-from monitor.hashing import text_digest
-from monitor.workspace import Members, Workspace
+from monitor.tasks.hashing import text_digest
+from monitor.tasks.workspace import Members, Workspace
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import numpy as np
 from monitor.corpus.archive import text_blocks
 from monitor.corpus.lexicon import Rules
 from monitor.corpus.tokens import BREAK, chunks, identity, spelled_tokens
-from monitor.workspace import Members, Workspace
+from monitor.tasks.workspace import Members, Workspace
 
 _CACHED_CHUNKS = 500_000
 

@@ -13,8 +13,8 @@ from monitor.downstream.examples import Examples, examples_in
 from monitor.downstream.gaps import Gaps, Predictions
 from monitor.embedding.store import load_space
 from monitor.measures.intervals import estimate
-from monitor.records import Row
-from monitor.workspace import Members, Workspace
+from monitor.results.records import Row
+from monitor.tasks.workspace import Members, Workspace
 
 FOLDS = 5
 FEWEST_PER_GROUP = 5

@@ -14,7 +14,7 @@ from monitor.corpus.lexicon import Rules
 from monitor.corpus.spans import tokens_of
 from monitor.corpus.stored import StoredPeriod, read_units
 from monitor.corpus.tokens import BREAK, PARAGRAPH, chunk_tokens, chunks
-from monitor.workspace import Workspace
+from monitor.tasks.workspace import Workspace
 
 _SHORTEST, _LONGEST = 50, 100  # words; a passage ends with the first sentence to end between these
 

@@ -18,7 +18,7 @@ from monitor.corpus.stream import Stream
 from monitor.corpus.tables import Column, FilePath, read_table
 from monitor.downstream.collection import count_terms
 from monitor.measures.space import Space, unit
-from monitor.workspace import Workspace
+from monitor.tasks.workspace import Workspace
 
 REACH = 25
 FEWEST_PER_CLASS = 20

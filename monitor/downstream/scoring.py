@@ -14,7 +14,7 @@ from monitor.corpus.lexicon import contrasts_of
 from monitor.downstream.collection import Collection, Run
 from monitor.measures import ranking
 from monitor.measures.intervals import estimate, mean_with_margin
-from monitor.records import Row
+from monitor.results.records import Row
 
 log = logging.getLogger(__name__)
 

@@ -12,8 +12,8 @@ from monitor.downstream.scoring import Judgements, Scorer, Scores, difference
 from monitor.embedding.store import load_space
 from monitor.measures.space import Space
 from monitor.neural.models import Model
-from monitor.records import Row
-from monitor.workspace import Members, Workspace
+from monitor.results.records import Row
+from monitor.tasks.workspace import Members, Workspace
 
 
 @dataclass(frozen=True)

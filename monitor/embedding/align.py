@@ -9,7 +9,7 @@ from monitor.corpus.stored import StoredPeriod
 from monitor.embedding.store import load_space
 from monitor.measures.drift import procrustes
 from monitor.measures.space import Space, take
-from monitor.workspace import Members, Workspace
+from monitor.tasks.workspace import Members, Workspace
 
 
 @dataclass(frozen=True)

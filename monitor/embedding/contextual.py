@@ -11,7 +11,7 @@ from monitor.corpus.spans import uses_at
 from monitor.corpus.stored import StoredPeriod, read_units
 from monitor.corpus.stream import Stream
 from monitor.neural.models import Model, word_vectors
-from monitor.workspace import Members, Workspace
+from monitor.tasks.workspace import Members, Workspace
 
 FOLDS = 8
 Sample = tuple[str, int, int, int]  # a sentence, the word's start and end in it, and its unit's fold

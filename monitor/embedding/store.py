@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from monitor.measures.space import Space
-from monitor.workspace import Workspace
+from monitor.tasks.workspace import Workspace
 
 
 def load_space(workspace: Workspace, model: str, *, contexts: bool = False) -> Space:

@@ -10,8 +10,8 @@ from monitor.corpus.stored import read_units
 from monitor.corpus.stream import Block, Stream, Tokens
 from monitor.errors import MonitorError
 from monitor.settings.schema import Training
+from monitor.tasks.workspace import Members, Workspace
 from monitor.versions import library_versions
-from monitor.workspace import Members, Workspace
 
 _TOKENS_TO_SEE = 5_000_000
 _LONGEST_SENTENCE = 5000  # gensim silently drops what a sentence holds past 10,000 words

@@ -11,8 +11,8 @@ import numpy as np
 
 from monitor.corpus.files import locate
 from monitor.errors import SettingsError
-from monitor.hashing import digest
 from monitor.redact import redact
+from monitor.tasks.hashing import digest
 
 _BATCH = 32
 _MOST_PIECES = 256

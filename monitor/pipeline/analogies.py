@@ -9,8 +9,8 @@ from monitor.measures import bias
 from monitor.measures.analogies import complete, generate
 from monitor.measures.space import Space
 from monitor.pipeline.leaning import Measuring
-from monitor.records import Row
-from monitor.workspace import Members, Workspace
+from monitor.results.records import Row
+from monitor.tasks.workspace import Members, Workspace
 
 CAVEAT = (
     "Analogies are weak evidence of bias: the usual method may not answer with a word that it was given, "

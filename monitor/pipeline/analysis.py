@@ -13,9 +13,9 @@ from monitor.pipeline.drifting import follow
 from monitor.pipeline.leaning import Measuring
 from monitor.pipeline.prepare import Prepared, count_task
 from monitor.pipeline.series import measure
-from monitor.pipeline.workers import Workers
 from monitor.settings.schema import STORED_METRICS, Settings
-from monitor.workspace import Task
+from monitor.tasks.workers import Workers
+from monitor.tasks.workspace import Task
 
 
 @dataclass(frozen=True)

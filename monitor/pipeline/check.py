@@ -8,15 +8,15 @@ import pandas as pd
 from scipy.stats import binom, binomtest
 
 from monitor.changes.trials import SWAPPED_SHARES, trial
-from monitor.db.database import Database
 from monitor.errors import InputError
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.prepare import rosters_of
 from monitor.pipeline.reopen import reopened
 from monitor.pipeline.shuffling import band_coverage, family_alarms, shuffled, study_of, verdicts
-from monitor.records import Row
+from monitor.results.database import Database
+from monitor.results.records import Row
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
-from monitor.workspace import Task
+from monitor.tasks.workspace import Task
 
 _COMPARISONS = 3
 _RETRAININGS = 3

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from monitor.corpus.lexicon import Lexicon
 from monitor.corpus.pairs import Pairs, pairs_of
-from monitor.hashing import digest
 from monitor.pipeline.prepare import Prepared
-from monitor.records import Row
+from monitor.results.records import Row
 from monitor.settings.schema import Settings
-from monitor.workspace import Workspace
+from monitor.tasks.hashing import digest
+from monitor.tasks.workspace import Workspace
 
 log = logging.getLogger(__name__)
 

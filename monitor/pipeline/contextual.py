@@ -19,8 +19,8 @@ from monitor.pipeline.drifting import REFERENCES
 from monitor.pipeline.leaning import Lens, Measuring, bias_rows, concept_status
 from monitor.pipeline.prepare import Prepared
 from monitor.pipeline.series import by_table
-from monitor.records import Row
-from monitor.workspace import Task, Workspace
+from monitor.results.records import Row
+from monitor.tasks.workspace import Task, Workspace
 
 _SHARDS = 16  # a newly tracked word has one shard of each period encoded again
 

@@ -12,8 +12,8 @@ from monitor.embedding.store import load_space
 from monitor.measures.drift import displacement, flatten, nearest, neighbourhood
 from monitor.measures.space import take
 from monitor.pipeline.series import neighbour_candidates
-from monitor.records import Row
-from monitor.workspace import Members, Workspace
+from monitor.results.records import Row
+from monitor.tasks.workspace import Members, Workspace
 
 REFERENCES = ("previous", "first")
 _LABEL_ROOM = np.array([0.2, 0.07])  # shares of the width and height; a neighbour needs room for its name

@@ -10,7 +10,7 @@ from monitor.measures.space import Space
 from monitor.pipeline.reopen import periods_up_to
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
-from monitor.workspace import Workspace
+from monitor.tasks.workspace import Workspace
 
 
 def export(

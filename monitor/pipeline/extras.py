@@ -15,7 +15,7 @@ from monitor.pipeline.series import unmeasured
 from monitor.pipeline.tables import Batch, as_written
 from monitor.pipeline.world import world_rows
 from monitor.settings.schema import Settings
-from monitor.workspace import Task
+from monitor.tasks.workspace import Task
 
 
 class Extras:

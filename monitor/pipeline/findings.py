@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from monitor.changes import sentences
 from monitor.changes.outcomes import Outcome
-from monitor.hashing import digest
 from monitor.pipeline.analysis import Answer, Study
 from monitor.pipeline.tables import terms_by_token
-from monitor.records import Row
+from monitor.results.records import Row
+from monitor.tasks.hashing import digest
 
 Cite = Callable[[str, str], Row | None]  # from a period's start and a text's digest
 _SUBJECT = ("family", "kind", "test", "scope", "bias", "toward", "word", "word_group")

@@ -5,11 +5,11 @@ from datetime import date
 
 from monitor import clock
 from monitor.corpus.files import locate
-from monitor.db.database import Session
-from monitor.hashing import digest
+from monitor.results.database import Session
 from monitor.settings.schema import Settings
+from monitor.tasks.hashing import digest
+from monitor.tasks.workspace import REVISION, Workspace
 from monitor.versions import library_versions
-from monitor.workspace import REVISION, Workspace
 
 _NO_BEARING = {"database", "workspace", "report", "passages", "schedule", "alerts", "sources"}
 

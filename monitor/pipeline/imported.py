@@ -8,11 +8,11 @@ from monitor.corpus.tables import files_at
 from monitor.embedding.foreign import fold, folded, read_vectors
 from monitor.errors import InputError
 from monitor.pipeline.prepare import Prepared, Roster, tokenise_periods, with_artefacts
-from monitor.pipeline.workers import Workers
 from monitor.settings.periods import Period, TooCoarse
 from monitor.settings.schema import Settings
+from monitor.tasks.workers import Workers
+from monitor.tasks.workspace import Members, artefact_name
 from monitor.versions import library_versions
-from monitor.workspace import Members, artefact_name
 
 
 def import_periods(workers: Workers, settings: Settings, lexicon: Lexicon) -> list[Prepared]:

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from monitor.corpus.documents import Item, Siblings, clean, read_file, read_records
 from monitor.corpus.files import locate
 from monitor.corpus.rows import Row, record_row, table_rows
-from monitor.db.engine import create_engine, parse_url
-from monitor.db.query import read_only
 from monitor.errors import DatabaseError, InputError
 from monitor.redact import expand
+from monitor.results.engine import create_engine, parse_url
+from monitor.results.query import read_only
 from monitor.settings.schema import Source
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from monitor.pipeline.analysis import Study
 from monitor.pipeline.findings import Cite, Findings
 from monitor.pipeline.reopen import position_of, reopened
 from monitor.pipeline.tables import series_tables
-from monitor.records import Row
+from monitor.results.records import Row
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 
 _EXAMPLES = 6

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from monitor.corpus.documents import NO_TEXT, Document, Item, Rejection
 from monitor.corpus.formats import SUPPORTED
 from monitor.corpus.placement import Placement, passes_filter, selector
-from monitor.db import documents
-from monitor.db.database import Session
 from monitor.errors import InputError
-from monitor.hashing import digest
 from monitor.pipeline.inputs import Input
-from monitor.records import Row
+from monitor.results import documents
+from monitor.results.database import Session
+from monitor.results.records import Row
 from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Source
+from monitor.tasks.hashing import digest
 
 log = logging.getLogger(__name__)
 

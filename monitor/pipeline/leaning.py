@@ -11,7 +11,7 @@ from monitor.corpus.pairs import Pairs
 from monitor.measures import bias
 from monitor.measures.space import Space, take
 from monitor.measures.weat import effect_size_slopes, weat
-from monitor.records import Row
+from monitor.results.records import Row
 
 USABLE = ("ok", "concept_partial")
 

@@ -14,13 +14,13 @@ from monitor.corpus.columns import normal
 from monitor.corpus.lexicon import Lexicon
 from monitor.corpus.stored import StoredPeriod, pack_units, read_units
 from monitor.corpus.stream import Stream, Tokens, tokenise
-from monitor.db import documents
-from monitor.db.database import Session
 from monitor.embedding.train import Half, Recipe, train
-from monitor.pipeline.workers import Workers
+from monitor.results import documents
+from monitor.results.database import Session
 from monitor.settings.periods import Period
 from monitor.settings.schema import Settings
-from monitor.workspace import Task, artefact_name
+from monitor.tasks.workers import Workers
+from monitor.tasks.workspace import Task, artefact_name
 
 log = logging.getLogger(__name__)
 

@@ -17,9 +17,9 @@ from monitor.measures.ranking import MAGNITUDES
 from monitor.neural.models import Model
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.tables import terms_by_token
-from monitor.records import Row
+from monitor.results.records import Row
 from monitor.settings.schema import Classifier, Search, Settings
-from monitor.workspace import Task
+from monitor.tasks.workspace import Task
 
 
 class Probes:

@@ -9,7 +9,7 @@ from monitor.measures import bias
 from monitor.measures.concepts import coherence, leave_one_out
 from monitor.measures.space import Space
 from monitor.pipeline.leaning import USABLE, Measuring, concept_status
-from monitor.records import Row
+from monitor.results.records import Row
 
 
 def quality_rows(space: Space, asked: Measuring) -> Iterator[Row]:

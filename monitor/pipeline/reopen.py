@@ -7,19 +7,19 @@ from datetime import date
 
 from monitor.corpus.lexicon import Lexicon
 from monitor.corpus.stored import StoredPeriod
-from monitor.db import documents
-from monitor.db.database import Database, Session
 from monitor.errors import InputError, suggestion
-from monitor.hashing import digest
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.concepts import choose_concepts
 from monitor.pipeline.findings import Cite
 from monitor.pipeline.prepare import Prepared, from_artefacts
-from monitor.pipeline.workers import Workers
-from monitor.records import Row
+from monitor.results import documents
+from monitor.results.database import Database, Session
+from monitor.results.records import Row
 from monitor.settings.periods import Period
 from monitor.settings.schema import Settings
-from monitor.workspace import Workspace
+from monitor.tasks.hashing import digest
+from monitor.tasks.workers import Workers
+from monitor.tasks.workspace import Workspace
 
 
 @contextmanager

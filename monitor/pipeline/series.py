@@ -18,8 +18,8 @@ from monitor.measures.drift import nearest
 from monitor.measures.space import Space
 from monitor.pipeline.leaning import Leaning, Lens, Measuring, concept_status, unavailable
 from monitor.pipeline.quality import quality_rows, spread_rows
-from monitor.records import Row
-from monitor.workspace import Members, Workspace
+from monitor.results.records import Row
+from monitor.tasks.workspace import Members, Workspace
 
 NEIGHBOURS = 10
 TABLES = ("bias", "groups", "associations", "neighbours", "quality", "leave_one_out")

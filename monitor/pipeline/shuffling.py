@@ -12,9 +12,9 @@ from monitor.pipeline.concepts import choose_concepts
 from monitor.pipeline.findings import Findings
 from monitor.pipeline.prepare import Roster, plan_models, tokenise_periods, train_models
 from monitor.pipeline.tables import series_tables
-from monitor.pipeline.workers import Workers
-from monitor.records import Row
+from monitor.results.records import Row
 from monitor.settings.schema import Settings
+from monitor.tasks.workers import Workers
 
 
 def study_of(workers: Workers, settings: Settings, rosters: Iterable[Roster]) -> Study:

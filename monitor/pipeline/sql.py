@@ -3,8 +3,8 @@
 import pandas as pd
 import sqlalchemy as sa
 
-from monitor.db.database import Database
-from monitor.db.query import read_only
+from monitor.results.database import Database
+from monitor.results.query import read_only
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 
 

@@ -11,7 +11,7 @@ from monitor.pipeline.analysis import Study
 from monitor.pipeline.drifting import REFERENCES
 from monitor.pipeline.prepare import Prepared, artefacts_of
 from monitor.pipeline.series import TABLES, unmeasured
-from monitor.records import Row
+from monitor.results.records import Row
 
 Batch = tuple[str, list[Row]]
 TOO_SMALL = "period_too_small"

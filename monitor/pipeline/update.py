@@ -8,11 +8,8 @@ from functools import partial
 from itertools import chain
 
 from monitor.corpus.lexicon import Lexicon
-from monitor.db import documents
-from monitor.db.database import Database, Session
 from monitor.embedding.train import train
 from monitor.errors import DamagedArtefact
-from monitor.hashing import digest
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.concepts import choose_concepts
 from monitor.pipeline.extras import Extras
@@ -28,9 +25,12 @@ from monitor.pipeline.prepare import (
     train_models,
 )
 from monitor.pipeline.tables import corpus_tables, series_tables
-from monitor.pipeline.workers import Workers
-from monitor.records import Row
+from monitor.results import documents
+from monitor.results.database import Database, Session
+from monitor.results.records import Row
 from monitor.settings.schema import Settings
+from monitor.tasks.hashing import digest
+from monitor.tasks.workers import Workers
 
 log = logging.getLogger(__name__)
 

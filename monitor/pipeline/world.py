@@ -8,7 +8,7 @@ import numpy as np
 from monitor.corpus.shares import Shares
 from monitor.measures.world import FEWEST_WORDS, agreement, percent_difference
 from monitor.pipeline.leaning import USABLE
-from monitor.records import Row
+from monitor.results.records import Row
 from monitor.settings.periods import Period
 
 _ABSENT = ("word_too_rare", "word_missing")

@@ -28,7 +28,7 @@ from monitor.remedies.trial import Method, Options, Outcome, Trial, each_seed
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings, optional_settings
 from monitor.settings.schema import Settings
 from monitor.spreadsheet import inert
-from monitor.workspace import Workspace
+from monitor.tasks.workspace import Workspace
 
 METHODS = {
     "penalty": Method(10.0, (1.0, 3.0, 10.0, 30.0, 100.0), 1000.0),

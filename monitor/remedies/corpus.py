@@ -27,12 +27,12 @@ from monitor.embedding.train import Recipe, train
 from monitor.errors import InputError
 from monitor.measures.space import Space
 from monitor.pipeline.ingest import selected_documents
-from monitor.pipeline.workers import Workers
 from monitor.remedies.assessing import Assessment, read_similarity
 from monitor.remedies.trial import Method, Options, Outcome, Trial
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings, optional_settings
 from monitor.settings.schema import Settings, Source
-from monitor.workspace import Task, Workspace, artefact_name
+from monitor.tasks.workers import Workers
+from monitor.tasks.workspace import Task, Workspace, artefact_name
 
 METHODS = dict.fromkeys(("cda", "cds"), Method(1.0, (0.25, 0.5, 0.75, 1.0)))
 SAMPLE_CHARACTERS = 12_000_000  # about two million words

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from monitor.records import Row
 from monitor.report.views import Views, records
+from monitor.results.records import Row
 
 _NEIGHBOURS_SHOWN = 8
 

@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from monitor.db.database import Database, Session
 from monitor.errors import InputError, SettingsError
-from monitor.hashing import digest
+from monitor.results.database import Database, Session
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
+from monitor.tasks.hashing import digest
 from monitor.writing import replacing
 
 _STAMP_WITHIN = 1000

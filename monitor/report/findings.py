@@ -5,8 +5,8 @@ from collections import defaultdict
 from statistics import median
 from typing import Any
 
-from monitor.records import Row
 from monitor.report.views import Views, records
+from monitor.results.records import Row
 
 _SCOPES = ("word", "group", "corpus")
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from monitor.records import Row
 from monitor.report.cubes import rounded
 from monitor.report.views import Views, records
+from monitor.results.records import Row
 
 # In the order of drawing, which gives a series the same colour in each chart that has it.
 _NAMES = {"word2vec": "word2vec", "bi_encoder": "bi-encoder", "cross_encoder": "cross-encoder", "bm25": "BM25"}

@@ -7,13 +7,13 @@ from pathlib import Path
 import altair as alt
 
 from monitor.corpus.lexicon import Contrast
-from monitor.db.database import Database
 from monitor.errors import InputError, suggestion
 from monitor.report import charts as draw
 from monitor.report import further
 from monitor.report.cubes import Series
 from monitor.report.findings import read_findings
 from monitor.report.views import Views
+from monitor.results.database import Database
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 
 _WORLD = {"value": "Correlation with real shares", "mean_bias": "Mean lean", "mean_share": "Mean real share"}

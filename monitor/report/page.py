@@ -11,11 +11,11 @@ import jinja2
 import vl_convert
 from markupsafe import Markup
 
-from monitor.records import Row
 from monitor.report import charts, further
 from monitor.report.cubes import Series
 from monitor.report.findings import pieces, read_findings, split_leading
 from monitor.report.views import Views, records
+from monitor.results.records import Row
 from monitor.settings import wordlists
 
 _LEADING = 8

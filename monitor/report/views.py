@@ -9,8 +9,8 @@ import pandas as pd
 import sqlalchemy as sa
 
 from monitor.corpus.lexicon import Contrast, contrasts_of
-from monitor.db.database import Session
 from monitor.errors import InputError
+from monitor.results.database import Session
 
 _VIEWS = (
     *(

@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from monitor import clock
-from monitor.db import runs
-from monitor.db.database import Database, Session
 from monitor.errors import SettingsError
-from monitor.records import Row
 from monitor.redact import expand
+from monitor.results import runs
+from monitor.results.database import Database, Session
+from monitor.results.records import Row
 from monitor.settings.schema import Settings
 
 log = logging.getLogger(__name__)

@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from monitor.corpus.lexicon import Lexicon
-from monitor.db import runs
-from monitor.db.database import Database, Session
 from monitor.errors import DatabaseError, MonitorError
 from monitor.pipeline.freshness import why_stale
 from monitor.pipeline.ingest import ingest_sources
-from monitor.pipeline.workers import Workers
 from monitor.redact import redact
 from monitor.report.files import report_is_current, report_path, save_report, warm_up
+from monitor.results import runs
+from monitor.results.database import Database, Session
 from monitor.service import alerts
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
-from monitor.workspace import Workspace
+from monitor.tasks.workers import Workers
+from monitor.tasks.workspace import Workspace
 
 log = logging.getLogger(__name__)
 

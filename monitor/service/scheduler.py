@@ -14,10 +14,10 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.base import BaseTrigger
 
 from monitor import clock
-from monitor.db import runs
-from monitor.db.database import Database
 from monitor.errors import MonitorError
-from monitor.records import Row
+from monitor.results import runs
+from monitor.results.database import Database
+from monitor.results.records import Row
 from monitor.service import alerts
 from monitor.service.job import record_lost_run
 from monitor.service.status import next_due

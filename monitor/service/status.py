@@ -4,11 +4,11 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from monitor import clock
-from monitor.db import documents, runs
-from monitor.db.database import Database
 from monitor.errors import AlreadyRunning
 from monitor.pipeline.freshness import why_stale
-from monitor.records import Row
+from monitor.results import documents, runs
+from monitor.results.database import Database
+from monitor.results.records import Row
 from monitor.settings.cron import Cron
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings

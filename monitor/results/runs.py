@@ -6,9 +6,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from monitor import clock
-from monitor.db.database import Session
-from monitor.records import Row
 from monitor.redact import redact
+from monitor.results.database import Session
+from monitor.results.records import Row
 from monitor.settings.schema import Settings
 from monitor.versions import library_versions
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from monitor.db.engine import first_line, translated
 from monitor.errors import InputError
+from monitor.results.engine import first_line, translated
 
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 

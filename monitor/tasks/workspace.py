@@ -17,9 +17,9 @@ from typing import Any
 import fsspec
 
 from monitor.errors import DamagedArtefact, SettingsError
-from monitor.hashing import digest, text_digest
 from monitor.redact import expand
 from monitor.settings.schema import Settings
+from monitor.tasks.hashing import digest, text_digest
 
 Members = Iterable[tuple[str, Any]]
 

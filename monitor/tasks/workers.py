@@ -14,7 +14,7 @@ from typing import Any, Self
 
 from monitor.errors import InputError, MonitorError, SettingsError
 from monitor.redact import redact
-from monitor.workspace import Members, Task, Workspace
+from monitor.tasks.workspace import Members, Task, Workspace
 
 log = logging.getLogger(__name__)
 

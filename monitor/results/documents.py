@@ -5,8 +5,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from monitor.db.database import Session, batched
-from monitor.records import Row
+from monitor.results.database import Session, batched
+from monitor.results.records import Row
 
 _CHUNK = 500
 

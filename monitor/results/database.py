@@ -11,12 +11,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from monitor.db.engine import create_engine, parse_url, translated
-from monitor.db.migrate import migrate
 from monitor.errors import AlreadyRunning, SettingsError
-from monitor.hashing import text_digest
-from monitor.records import Row
+from monitor.results.engine import create_engine, parse_url, translated
+from monitor.results.migrate import migrate
+from monitor.results.records import Row
 from monitor.settings.schema import Settings
+from monitor.tasks.hashing import text_digest
 
 _BATCH = 5000
 _LOCK_PATIENCE = 1.0  # seconds; `status` holds the lock for an instant to see whether a run is alive

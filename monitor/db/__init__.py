@@ -1,1 +1,0 @@
-"""Tables, views, and every read and write."""

@@ -1,0 +1,1 @@
+"""Typed records of results, and the database that holds them and the documents."""
