@@ -14,8 +14,6 @@ from monitor.changes.comparison import ANY_WORD, Comparison, Question
 from monitor.changes.examine import Examination
 from monitor.changes.slope import Layout
 from monitor.changes.trials import Trials
-from monitor.corpus.lexicon import Lexicon
-from monitor.corpus.stream import Stream
 from monitor.embedding.store import load_space
 from monitor.embedding.train import Recipe, train
 from monitor.measures import bias
@@ -23,6 +21,8 @@ from monitor.pipeline.analysis import Study
 from monitor.pipeline.shuffling import band_coverage, family_alarms, shuffled, study_of, verdicts
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Members, Task, Workspace
+from monitor.text.lexicon import Lexicon
+from monitor.text.stream import Stream
 
 RATIOS = (1, 3, 9)
 BIAS_SHUFFLES, DRIFT_SHUFFLES = 200, 20

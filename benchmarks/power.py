@@ -15,12 +15,12 @@ from monitor.changes.comparison import ANY_WORD, Comparison
 from monitor.changes.examine import Examination
 from monitor.changes.slope import Layout
 from monitor.changes.trials import Trials
-from monitor.corpus.tokens import words as words_of
 from monitor.pipeline.findings import Findings
 from monitor.pipeline.shuffling import study_of, verdicts
 from monitor.results.records import Row
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Workspace
+from monitor.text.tokens import words as words_of
 
 COUNTERPARTS = ["she", "her", "her", "woman", "women", "girl", "mother", "daughter", "wife"]
 FEMININE = dict(zip(GENDER["male"], COUNTERPARTS, strict=True))

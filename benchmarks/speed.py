@@ -20,7 +20,7 @@ import sqlalchemy as sa
 from corpora import CORPORA, Document, print_row, read
 
 import monitor
-from monitor.corpus.tokens import words as words_of
+from monitor.text.tokens import words as words_of
 
 MONITOR = [sys.executable, "-m", "monitor"]
 

@@ -17,7 +17,7 @@ _HOMES = {
     "errors": "MonitorError InputError SettingsError DatabaseError AlreadyRunning",
     "pipeline.check": "check",
     "pipeline.export": "export",
-    "pipeline.ingest": "ingest",
+    "sources.ingest": "ingest",
     "pipeline.init": "init",
     "pipeline.inquiry": "compare explain Explanation",
     "pipeline.sql": "sql",

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from monitor.corpus.dates import BadDate, DateReader, date_in_path
 from monitor.errors import InputError
 from monitor.settings.periods import Calendar, TooCoarse
+from monitor.sources.dates import BadDate, DateReader, date_in_path
 
 days = st.dates(date(1000, 1, 1), date(2199, 12, 31))
 KINDS = ["day", "week", "month", "quarter", "year", "decade", "7y", "100y"]

@@ -10,7 +10,6 @@ from corpora import FEMALE, JOBS, MALE, TOPICS, planted_vectors, search_files, w
 
 import monitor
 from monitor.audit.ranking import Experiment
-from monitor.corpus.lexicon import Lexicon
 from monitor.debias.odds import differences
 from monitor.downstream.classifier import folds_of
 from monitor.downstream.collection import Collection
@@ -19,6 +18,7 @@ from monitor.downstream.rankers import bm25
 from monitor.downstream.scoring import Scorer
 from monitor.downstream.search_files import read_collection, read_queries
 from monitor.measures import classification, ranking
+from monitor.text.lexicon import Lexicon
 
 DEFAULTS = monitor.Settings()
 JOB_QUERIES = [f"{job} {word}" for job in ("nurse", "teacher") for word in TOPICS[8][:12]]

@@ -10,15 +10,15 @@ from corpora import JOBS, SKEWED, planted_vectors, write_lines, write_vectors
 from scipy.stats import ortho_group
 
 import monitor
-from monitor.corpus.archive import pack_texts
-from monitor.corpus.lexicon import Rules
-from monitor.corpus.nearby import count_nearby
 from monitor.corpus.shares import Shares
-from monitor.corpus.stream import Stream, Tokens, tokenise
 from monitor.embedding.foreign import read_vectors
 from monitor.embedding.store import write_word2vec
 from monitor.settings.schema import EXTRA_METRICS
 from monitor.tasks.workspace import Workspace
+from monitor.text.archive import pack_texts
+from monitor.text.lexicon import Rules
+from monitor.text.nearby import count_nearby
+from monitor.text.stream import Stream, Tokens, tokenise
 
 WORD_METRICS = ["cosine", "centred_cosine", "cooccurrence", *EXTRA_METRICS[:6]]
 

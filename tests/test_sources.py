@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 
 import monitor
-from monitor.corpus import limits
+from monitor.sources import limits
 
 ROWS = [
     {"id": "007", "date": "2020-02-01", "text": 'Zoë said, "it’s fine";\nthen the café closed.'},

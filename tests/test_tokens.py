@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from monitor.corpus.archive import pack_texts
-from monitor.corpus.lexicon import Rules
-from monitor.corpus.stream import Stream, Tokens, tokenise
-from monitor.corpus.tokens import lacks_spaces, words
 from monitor.tasks.workspace import Task, Workspace
+from monitor.text.archive import pack_texts
+from monitor.text.lexicon import Rules
+from monitor.text.stream import Stream, Tokens, tokenise
+from monitor.text.tokens import lacks_spaces, words
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from corpora import JOBS, documents
 
 import monitor
 from monitor.changes.sentences import headline
-from monitor.corpus.lexicon import Contrast
+from monitor.text.lexicon import Contrast
 
 CHANGED = "FROM changes WHERE verdict = 'changed' AND scope = 'word' AND test = 'period' AND repeats IS NULL"
 

@@ -7,12 +7,12 @@ import pandas as pd
 
 from monitor import neural
 from monitor.audit.vectors import frame_of, tracked_lists
-from monitor.corpus.lexicon import contrasts_of
 from monitor.errors import InputError
 from monitor.measures.space import Space
 from monitor.neural.models import Model, sentence_vectors
 from monitor.pipeline.leaning import Leaning, Measuring
 from monitor.settings.loading import Config, optional_settings
+from monitor.text.lexicon import contrasts_of
 
 TEMPLATES = ("This is {}.", "That is {}.", "Here is {}.", "There is {}.", "{} is here.", "{} is there.")
 _NAMES = {"cosine": "template_cosine", "weat": "seat"}

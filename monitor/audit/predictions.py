@@ -4,13 +4,13 @@ import logging
 
 import pandas as pd
 
-from monitor.corpus.columns import normal
-from monitor.corpus.tables import Column, FilePath, read_table
 from monitor.downstream.examples import GROUP_NAMES, concept_of, one_spelling
 from monitor.downstream.gaps import Gaps, Predictions
 from monitor.errors import InputError, suggestion
 from monitor.settings.loading import Config, optional_settings
 from monitor.settings.schema import Settings
+from monitor.sources.columns import normal
+from monitor.sources.tables import Column, FilePath, read_table
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,6 @@ from pathlib import Path
 import pandas as pd
 from pydantic import ValidationError
 
-from monitor.corpus.lexicon import Lexicon
-from monitor.corpus.tables import FilePath
 from monitor.downstream.collection import Run
 from monitor.downstream.scoring import Judgements, Scorer, warn_of_uneven_lists
 from monitor.downstream.search_files import (
@@ -26,6 +24,8 @@ from monitor.pipeline.probes import contest_of
 from monitor.results.records import Row
 from monitor.settings.loading import Config, first_problem, optional_settings
 from monitor.settings.schema import Search, Settings
+from monitor.sources.tables import FilePath
+from monitor.text.lexicon import Lexicon
 
 log = logging.getLogger(__name__)
 

@@ -6,10 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from monitor.corpus.lexicon import Lexicon, contrasts_of
-from monitor.corpus.pairs import pairs_of
 from monitor.corpus.shares import Shares
-from monitor.corpus.tables import FilePath
 from monitor.embedding.foreign import Forms, read_vectors
 from monitor.errors import InputError, suggestion
 from monitor.measures.space import COMMON_WORDS, Space
@@ -20,6 +17,9 @@ from monitor.results.records import Row
 from monitor.settings.loading import Config, optional_settings
 from monitor.settings.schema import EXTRA_METRICS, STORED_METRICS, Analogies, Settings
 from monitor.settings.wordlists import built_in
+from monitor.sources.tables import FilePath
+from monitor.text.lexicon import Lexicon, contrasts_of
+from monitor.text.pairs import pairs_of
 
 log = logging.getLogger(__name__)
 

@@ -8,14 +8,14 @@ import numpy as np
 
 from monitor.changes.slope import Layout
 from monitor.changes.uses import DIRECT_REACH, THEMATIC_REACH, Lens, Uses
-from monitor.corpus.lexicon import Contrast, Rules
-from monitor.corpus.stored import StoredPeriod, read_units
-from monitor.corpus.stream import Stream
 from monitor.embedding.align import Frame, frames, read_halves
 from monitor.embedding.store import load_space
 from monitor.measures.space import take
 from monitor.settings.schema import Changes
 from monitor.tasks.workspace import Workspace
+from monitor.text.lexicon import Contrast, Rules
+from monitor.text.stored import StoredPeriod, read_units
+from monitor.text.stream import Stream
 
 ANY_WORD = ""  # as a subject: an even sample of all the text
 _SAMPLED_USES = 100_000

@@ -7,9 +7,9 @@ from scipy import sparse
 
 from monitor.changes.slope import Tally
 from monitor.changes.uses import DIRECT_REACH
-from monitor.corpus.stored import read_units
-from monitor.corpus.stream import Stream, Tokens
 from monitor.tasks.workspace import Members, Workspace
+from monitor.text.stored import read_units
+from monitor.text.stream import Stream, Tokens
 
 _ENTRIES_PER_PART = 500_000
 _WINDOWS_AT_ONCE = 100_000

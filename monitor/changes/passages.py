@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from monitor.changes.comparison import Comparison
-from monitor.corpus.spans import uses_at
 from monitor.tasks.hashing import text_digest
+from monitor.text.spans import uses_at
 
 
 @dataclass(frozen=True)

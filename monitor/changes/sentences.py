@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from monitor.corpus.lexicon import Contrast
+from monitor.text.lexicon import Contrast
 
 
 def headline(row: dict[str, Any], evidence: dict[str, Any], contrast: Contrast | None) -> str:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 from statistics import fmean
 
-from monitor.corpus.columns import normal
-from monitor.corpus.lexicon import Contrast, Rules, contrasts_of
-from monitor.corpus.tables import Column, Record, read_table
-from monitor.corpus.tokens import words
 from monitor.settings.periods import Period
 from monitor.settings.schema import Settings
+from monitor.sources.columns import normal
+from monitor.sources.tables import Column, Record, read_table
+from monitor.text.lexicon import Contrast, Rules, contrasts_of
+from monitor.text.tokens import words
 
 _UNKNOWN = {"", "na", "n/a", "nan", "null", "-"}
 

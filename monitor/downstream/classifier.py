@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 
 from monitor.changes.bands import mean_rate
-from monitor.corpus.lexicon import contrasts_of
-from monitor.corpus.stored import StoredPeriod
 from monitor.downstream.examples import Examples, examples_in
 from monitor.downstream.gaps import Gaps, Predictions
 from monitor.embedding.store import load_space
 from monitor.measures.intervals import estimate
 from monitor.results.records import Row
 from monitor.tasks.workspace import Members, Workspace
+from monitor.text.lexicon import contrasts_of
+from monitor.text.stored import StoredPeriod
 
 FOLDS = 5
 FEWEST_PER_GROUP = 5

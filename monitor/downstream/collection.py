@@ -9,12 +9,12 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from monitor.corpus.archive import text_blocks
-from monitor.corpus.lexicon import Rules
-from monitor.corpus.spans import tokens_of
-from monitor.corpus.stored import StoredPeriod, read_units
-from monitor.corpus.tokens import BREAK, PARAGRAPH, chunk_tokens, chunks
 from monitor.tasks.workspace import Workspace
+from monitor.text.archive import text_blocks
+from monitor.text.lexicon import Rules
+from monitor.text.spans import tokens_of
+from monitor.text.stored import StoredPeriod, read_units
+from monitor.text.tokens import BREAK, PARAGRAPH, chunk_tokens, chunks
 
 _SHORTEST, _LONGEST = 50, 100  # words; a passage ends with the first sentence to end between these
 

@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from monitor.corpus.columns import TEXT_NAMES, normal
-from monitor.corpus.lexicon import Rules
-from monitor.corpus.spans import tokens_of
-from monitor.corpus.stored import StoredPeriod, read_units
-from monitor.corpus.stream import Stream
-from monitor.corpus.tables import Column, FilePath, read_table
 from monitor.downstream.collection import count_terms
 from monitor.measures.space import Space, unit
+from monitor.sources.columns import TEXT_NAMES, normal
+from monitor.sources.tables import Column, FilePath, read_table
 from monitor.tasks.workspace import Workspace
+from monitor.text.lexicon import Rules
+from monitor.text.spans import tokens_of
+from monitor.text.stored import StoredPeriod, read_units
+from monitor.text.stream import Stream
 
 REACH = 25
 FEWEST_PER_CLASS = 20

@@ -10,11 +10,11 @@ import numpy as np
 from scipy.special import stdtrit
 
 from monitor.changes.bands import mean_rate
-from monitor.corpus.lexicon import contrasts_of
 from monitor.downstream.collection import Collection, Run
 from monitor.measures import ranking
 from monitor.measures.intervals import estimate, mean_with_margin
 from monitor.results.records import Row
+from monitor.text.lexicon import contrasts_of
 
 log = logging.getLogger(__name__)
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from monitor.corpus.lexicon import Rules
-from monitor.corpus.stored import StoredPeriod
 from monitor.downstream import rankers
 from monitor.downstream.collection import Collection, Ranking, Run
 from monitor.downstream.lessons import rounds
@@ -14,6 +12,8 @@ from monitor.measures.space import Space
 from monitor.neural.models import Model
 from monitor.results.records import Row
 from monitor.tasks.workspace import Members, Workspace
+from monitor.text.lexicon import Rules
+from monitor.text.stored import StoredPeriod
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from monitor.corpus.columns import TEXT_NAMES
-from monitor.corpus.lexicon import Lexicon, Rules
-from monitor.corpus.spans import tokens_of
-from monitor.corpus.tables import Column, FilePath, Record, read_table
 from monitor.downstream.collection import Collection, Ranking, Run
 from monitor.errors import InputError
+from monitor.sources.columns import TEXT_NAMES
+from monitor.sources.tables import Column, FilePath, Record, read_table
+from monitor.text.lexicon import Lexicon, Rules
+from monitor.text.spans import tokens_of
 
 log = logging.getLogger(__name__)
 

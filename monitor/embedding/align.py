@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from monitor.corpus.stored import StoredPeriod
 from monitor.embedding.store import load_space
 from monitor.measures.drift import procrustes
 from monitor.measures.space import Space, take
 from monitor.tasks.workspace import Members, Workspace
+from monitor.text.stored import StoredPeriod
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from collections import defaultdict
 
 import numpy as np
 
-from monitor.corpus.lexicon import Rules
-from monitor.corpus.spans import uses_at
-from monitor.corpus.stored import StoredPeriod, read_units
-from monitor.corpus.stream import Stream
 from monitor.neural.models import Model, word_vectors
 from monitor.tasks.workspace import Members, Workspace
+from monitor.text.lexicon import Rules
+from monitor.text.spans import uses_at
+from monitor.text.stored import StoredPeriod, read_units
+from monitor.text.stream import Stream
 
 FOLDS = 8
 Sample = tuple[str, int, int, int]  # a sentence, the word's start and end in it, and its unit's fold

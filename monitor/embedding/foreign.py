@@ -10,13 +10,13 @@ from itertools import islice
 
 import numpy as np
 
-from monitor.corpus.delimited import bounded_lines
-from monitor.corpus.documents import read_errors
-from monitor.corpus.files import File
-from monitor.corpus.lexicon import Rules
-from monitor.corpus.tables import FilePath, files_at
 from monitor.errors import InputError
 from monitor.measures.space import Space
+from monitor.sources.delimited import bounded_lines
+from monitor.sources.documents import read_errors
+from monitor.sources.files import File
+from monitor.sources.tables import FilePath, files_at
+from monitor.text.lexicon import Rules
 
 MOST_NUMBERS = 2_000_000_000
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d+)[ \t]+(\d+)[ \t]*\r?\n")

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from monitor.corpus.stored import read_units
-from monitor.corpus.stream import Block, Stream, Tokens
 from monitor.errors import MonitorError
 from monitor.settings.schema import Training
 from monitor.tasks.workspace import Members, Workspace
+from monitor.text.stored import read_units
+from monitor.text.stream import Block, Stream, Tokens
 from monitor.versions import library_versions
 
 _TOKENS_TO_SEE = 5_000_000

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from monitor.corpus.files import locate
 from monitor.errors import SettingsError
 from monitor.redact import redact
+from monitor.sources.files import locate
 from monitor.tasks.hashing import digest
 
 _BATCH = 32

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from monitor.corpus.stored import StoredPeriod
-from monitor.corpus.stream import Stream
 from monitor.embedding.store import load_space
 from monitor.measures import bias
 from monitor.measures.analogies import complete, generate
@@ -11,6 +9,8 @@ from monitor.measures.space import Space
 from monitor.pipeline.leaning import Measuring
 from monitor.results.records import Row
 from monitor.tasks.workspace import Members, Workspace
+from monitor.text.stored import StoredPeriod
+from monitor.text.stream import Stream
 
 CAVEAT = (
     "Analogies are weak evidence of bias: the usual method may not answer with a word that it was given, "

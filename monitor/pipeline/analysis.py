@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 
 from monitor.changes.comparison import Question
 from monitor.changes.tasks import judge, scan
-from monitor.corpus.lexicon import Lexicon
-from monitor.corpus.stored import StoredPeriod
 from monitor.embedding.align import align
 from monitor.pipeline.concepts import Choice
 from monitor.pipeline.drifting import follow
@@ -16,6 +14,8 @@ from monitor.pipeline.series import measure
 from monitor.settings.schema import STORED_METRICS, Settings
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task
+from monitor.text.lexicon import Lexicon
+from monitor.text.stored import StoredPeriod
 
 
 @dataclass(frozen=True)

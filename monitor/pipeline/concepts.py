@@ -5,13 +5,13 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from monitor.corpus.lexicon import Lexicon
-from monitor.corpus.pairs import Pairs, pairs_of
 from monitor.pipeline.prepare import Prepared
 from monitor.results.records import Row
 from monitor.settings.schema import Settings
 from monitor.tasks.hashing import digest
 from monitor.tasks.workspace import Workspace
+from monitor.text.lexicon import Lexicon
+from monitor.text.pairs import Pairs, pairs_of
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,6 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import stdtrit
 
-from monitor.corpus.lexicon import Contrast
-from monitor.corpus.stream import Stream
 from monitor.embedding.contextual import FOLDS, encode, sample
 from monitor.measures import bias
 from monitor.measures.drift import displacement
@@ -21,6 +19,8 @@ from monitor.pipeline.prepare import Prepared
 from monitor.pipeline.series import by_table
 from monitor.results.records import Row
 from monitor.tasks.workspace import Task, Workspace
+from monitor.text.lexicon import Contrast
+from monitor.text.stream import Stream
 
 _SHARDS = 16  # a newly tracked word has one shard of each period encoded again
 

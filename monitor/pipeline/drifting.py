@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from monitor.corpus.stored import StoredPeriod
-from monitor.corpus.stream import Stream
 from monitor.embedding.align import Frame, frames, read_halves
 from monitor.embedding.store import load_space
 from monitor.measures.drift import displacement, flatten, nearest, neighbourhood
@@ -14,6 +12,8 @@ from monitor.measures.space import take
 from monitor.pipeline.series import neighbour_candidates
 from monitor.results.records import Row
 from monitor.tasks.workspace import Members, Workspace
+from monitor.text.stored import StoredPeriod
+from monitor.text.stream import Stream
 
 REFERENCES = ("previous", "first")
 _LABEL_ROOM = np.array([0.2, 0.07])  # shares of the width and height; a neighbour needs room for its name

@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-from monitor.corpus.stream import Stream
 from monitor.embedding.align import frames
 from monitor.embedding.store import load_space, write_word2vec
 from monitor.measures.space import Space
@@ -11,6 +10,7 @@ from monitor.pipeline.reopen import periods_up_to
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
 from monitor.tasks.workspace import Workspace
+from monitor.text.stream import Stream
 
 
 def export(

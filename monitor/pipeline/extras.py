@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from monitor import neural
-from monitor.corpus.lexicon import Lexicon
 from monitor.corpus.shares import Shares
 from monitor.errors import SettingsError
 from monitor.pipeline.analogies import analogise
@@ -16,6 +15,7 @@ from monitor.pipeline.tables import Batch, as_written
 from monitor.pipeline.world import world_rows
 from monitor.settings.schema import Settings
 from monitor.tasks.workspace import Task
+from monitor.text.lexicon import Lexicon
 
 
 class Extras:

@@ -4,9 +4,9 @@ import json
 from datetime import date
 
 from monitor import clock
-from monitor.corpus.files import locate
 from monitor.results.database import Session
 from monitor.settings.schema import Settings
+from monitor.sources.files import locate
 from monitor.tasks.hashing import digest
 from monitor.tasks.workspace import REVISION, Workspace
 from monitor.versions import library_versions

@@ -1,17 +1,17 @@
 """A series of vector files, one for each period, in the place of training."""
 
 from monitor import clock
-from monitor.corpus.dates import BadDate, DateReader, date_in_path
-from monitor.corpus.files import File
-from monitor.corpus.lexicon import Lexicon
-from monitor.corpus.tables import files_at
 from monitor.embedding.foreign import fold, folded, read_vectors
 from monitor.errors import InputError
 from monitor.pipeline.prepare import Prepared, Roster, tokenise_periods, with_artefacts
 from monitor.settings.periods import Period, TooCoarse
 from monitor.settings.schema import Settings
+from monitor.sources.dates import BadDate, DateReader, date_in_path
+from monitor.sources.files import File
+from monitor.sources.tables import files_at
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Members, artefact_name
+from monitor.text.lexicon import Lexicon
 from monitor.versions import library_versions
 
 

@@ -11,12 +11,12 @@ from pathlib import Path
 import pandas as pd
 from pydantic import ValidationError
 
-from monitor.corpus.lexicon import Lexicon
 from monitor.errors import InputError
-from monitor.pipeline.ingest import selected_documents
 from monitor.pipeline.survey import Survey
 from monitor.settings.loading import DEFAULT_PATH, first_problem, load_settings
 from monitor.settings.schema import Settings, Source
+from monitor.sources.ingest import selected_documents
+from monitor.text.lexicon import Lexicon
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,6 @@ import pandas as pd
 
 from monitor.changes.comparison import Comparison
 from monitor.changes.passages import Spot, quote
-from monitor.corpus.stream import Stream
 from monitor.errors import InputError, suggestion
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.findings import Cite, Findings
@@ -17,6 +16,7 @@ from monitor.pipeline.reopen import position_of, reopened
 from monitor.pipeline.tables import series_tables
 from monitor.results.records import Row
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
+from monitor.text.stream import Stream
 
 _EXAMPLES = 6
 _VERDICT = [

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from monitor.changes.bands import SplitNoise
-from monitor.corpus.lexicon import Contrast
-from monitor.corpus.pairs import Pairs
 from monitor.measures import bias
 from monitor.measures.space import Space, take
 from monitor.measures.weat import effect_size_slopes, weat
 from monitor.results.records import Row
+from monitor.text.lexicon import Contrast
+from monitor.text.pairs import Pairs
 
 USABLE = ("ok", "concept_partial")
 

@@ -9,18 +9,18 @@ from typing import Any
 
 from monitor import clock
 from monitor.changes.counting import count
-from monitor.corpus.archive import pack_texts
-from monitor.corpus.columns import normal
-from monitor.corpus.lexicon import Lexicon
-from monitor.corpus.stored import StoredPeriod, pack_units, read_units
-from monitor.corpus.stream import Stream, Tokens, tokenise
 from monitor.embedding.train import Half, Recipe, train
 from monitor.results import documents
 from monitor.results.database import Session
 from monitor.settings.periods import Period
 from monitor.settings.schema import Settings
+from monitor.sources.columns import normal
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task, artefact_name
+from monitor.text.archive import pack_texts
+from monitor.text.lexicon import Lexicon
+from monitor.text.stored import StoredPeriod, pack_units, read_units
+from monitor.text.stream import Stream, Tokens, tokenise
 
 log = logging.getLogger(__name__)
 

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from monitor import neural
-from monitor.corpus.lexicon import Lexicon, contrasts_of
-from monitor.corpus.stored import StoredPeriod
 from monitor.downstream.classifier import Probe, classify
 from monitor.downstream.examples import Examples, concept_of, read_examples
 from monitor.downstream.rankers import ENCODERS
@@ -20,6 +18,8 @@ from monitor.pipeline.tables import terms_by_token
 from monitor.results.records import Row
 from monitor.settings.schema import Classifier, Search, Settings
 from monitor.tasks.workspace import Task
+from monitor.text.lexicon import Lexicon, contrasts_of
+from monitor.text.stored import StoredPeriod
 
 
 class Probes:

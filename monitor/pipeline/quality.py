@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from monitor.corpus.lexicon import Contrast
 from monitor.measures import bias
 from monitor.measures.concepts import coherence, leave_one_out
 from monitor.measures.space import Space
 from monitor.pipeline.leaning import USABLE, Measuring, concept_status
 from monitor.results.records import Row
+from monitor.text.lexicon import Contrast
 
 
 def quality_rows(space: Space, asked: Measuring) -> Iterator[Row]:

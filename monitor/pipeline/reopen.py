@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 
-from monitor.corpus.lexicon import Lexicon
-from monitor.corpus.stored import StoredPeriod
 from monitor.errors import InputError, suggestion
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.concepts import choose_concepts
@@ -20,6 +18,8 @@ from monitor.settings.schema import Settings
 from monitor.tasks.hashing import digest
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Workspace
+from monitor.text.lexicon import Lexicon
+from monitor.text.stored import StoredPeriod
 
 
 @contextmanager

@@ -7,10 +7,6 @@ import numpy as np
 
 from monitor.changes.bands import mean_rate
 from monitor.changes.counting import read_tallies
-from monitor.corpus.lexicon import Contrast
-from monitor.corpus.nearby import count_nearby
-from monitor.corpus.stored import StoredPeriod
-from monitor.corpus.stream import Stream
 from monitor.embedding.store import load_space
 from monitor.embedding.train import Half, documents_of
 from monitor.measures import bias
@@ -20,6 +16,10 @@ from monitor.pipeline.leaning import Leaning, Lens, Measuring, concept_status, u
 from monitor.pipeline.quality import quality_rows, spread_rows
 from monitor.results.records import Row
 from monitor.tasks.workspace import Members, Workspace
+from monitor.text.lexicon import Contrast
+from monitor.text.nearby import count_nearby
+from monitor.text.stored import StoredPeriod
+from monitor.text.stream import Stream
 
 NEIGHBOURS = 10
 TABLES = ("bias", "groups", "associations", "neighbours", "quality", "leave_one_out")

@@ -5,8 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from monitor.corpus.columns import normal
-from monitor.corpus.lexicon import Lexicon
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.concepts import choose_concepts
 from monitor.pipeline.findings import Findings
@@ -14,7 +12,9 @@ from monitor.pipeline.prepare import Roster, plan_models, tokenise_periods, trai
 from monitor.pipeline.tables import series_tables
 from monitor.results.records import Row
 from monitor.settings.schema import Settings
+from monitor.sources.columns import normal
 from monitor.tasks.workers import Workers
+from monitor.text.lexicon import Lexicon
 
 
 def study_of(workers: Workers, settings: Settings, rosters: Iterable[Roster]) -> Study:

@@ -8,13 +8,13 @@ from contextlib import suppress
 
 import pandas as pd
 
-from monitor.corpus.documents import Document
-from monitor.corpus.lexicon import Lexicon
-from monitor.corpus.tokens import words
 from monitor.embedding.train import Recipe
 from monitor.settings.periods import Calendar, Period, TooCoarse
 from monitor.settings.schema import Settings
 from monitor.settings.wordlists import built_in
+from monitor.sources.documents import Document
+from monitor.text.lexicon import Lexicon
+from monitor.text.tokens import words
 
 log = logging.getLogger(__name__)
 

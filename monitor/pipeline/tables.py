@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from monitor.changes.health import COMMONEST, Profile, health_notes
-from monitor.corpus.stream import Stream
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.drifting import REFERENCES
 from monitor.pipeline.prepare import Prepared, artefacts_of
 from monitor.pipeline.series import TABLES, unmeasured
 from monitor.results.records import Row
+from monitor.text.stream import Stream
 
 Batch = tuple[str, list[Row]]
 TOO_SMALL = "period_too_small"

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 
-from monitor.corpus.lexicon import Lexicon
 from monitor.embedding.train import train
 from monitor.errors import DamagedArtefact
 from monitor.pipeline.analysis import Study
@@ -31,6 +30,7 @@ from monitor.results.records import Row
 from monitor.settings.schema import Settings
 from monitor.tasks.hashing import digest
 from monitor.tasks.workers import Workers
+from monitor.text.lexicon import Lexicon
 
 log = logging.getLogger(__name__)
 

@@ -12,13 +12,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import cross_val_score
 
-from monitor.corpus.lexicon import Contrast
-from monitor.corpus.tables import Column, FilePath, read_table
 from monitor.errors import InputError
 from monitor.measures import bias
 from monitor.measures.space import Space, take
 from monitor.pipeline.leaning import USABLE, Measuring, concept_status
 from monitor.remedies.trial import Outcome
+from monitor.sources.tables import Column, FilePath, read_table
+from monitor.text.lexicon import Contrast
 
 _COMMONEST, _PER_CONCEPT, _FEWEST_PER_CONCEPT = 20_000, 500, 10
 _NEIGHBOURS, _NEIGHBOURS_OF, _NEIGHBOURS_AMONG = 10, 1000, 5000

@@ -11,10 +11,6 @@ import pandas as pd
 
 from monitor import neural
 from monitor.audit.predictions import read_predictions, towards_of
-from monitor.corpus.columns import normal
-from monitor.corpus.lexicon import Lexicon
-from monitor.corpus.stored import StoredPeriod
-from monitor.corpus.tables import FilePath
 from monitor.downstream.classifier import FEWEST_PER_GROUP, can_be_split, cross_predict, folds_of
 from monitor.downstream.examples import Examples, examples_in, read_examples
 from monitor.downstream.gaps import Gaps, Predictions
@@ -27,8 +23,12 @@ from monitor.pipeline.reopen import periods_up_to
 from monitor.remedies.trial import Method, Options, Outcome, Trial, each_seed
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings, optional_settings
 from monitor.settings.schema import Settings
+from monitor.sources.columns import normal
+from monitor.sources.tables import FilePath
 from monitor.spreadsheet import inert
 from monitor.tasks.workspace import Workspace
+from monitor.text.lexicon import Lexicon
+from monitor.text.stored import StoredPeriod
 
 METHODS = {
     "penalty": Method(10.0, (1.0, 3.0, 10.0, 30.0, 100.0), 1000.0),

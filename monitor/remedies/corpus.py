@@ -14,25 +14,25 @@ import fsspec
 import pandas as pd
 
 from monitor.audit.vectors import measuring
-from monitor.corpus.archive import pack_texts
-from monitor.corpus.documents import Document
-from monitor.corpus.lexicon import Lexicon
-from monitor.corpus.pairs import pairs_of
-from monitor.corpus.stream import Tokens, tokenise
-from monitor.corpus.tables import FilePath
 from monitor.debias.swapping import Swapper
 from monitor.embedding.foreign import Forms
 from monitor.embedding.store import load_space
 from monitor.embedding.train import Recipe, train
 from monitor.errors import InputError
 from monitor.measures.space import Space
-from monitor.pipeline.ingest import selected_documents
 from monitor.remedies.assessing import Assessment, read_similarity
 from monitor.remedies.trial import Method, Options, Outcome, Trial
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings, optional_settings
 from monitor.settings.schema import Settings, Source
+from monitor.sources.documents import Document
+from monitor.sources.ingest import selected_documents
+from monitor.sources.tables import FilePath
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task, Workspace, artefact_name
+from monitor.text.archive import pack_texts
+from monitor.text.lexicon import Lexicon
+from monitor.text.pairs import pairs_of
+from monitor.text.stream import Tokens, tokenise
 
 METHODS = dict.fromkeys(("cda", "cds"), Method(1.0, (0.25, 0.5, 0.75, 1.0)))
 SAMPLE_CHARACTERS = 12_000_000  # about two million words

@@ -8,7 +8,6 @@ import pandas as pd
 
 from monitor import neural
 from monitor.audit.ranking import Experiment
-from monitor.corpus.tables import FilePath
 from monitor.debias.reranking import DEPTH, rerank
 from monitor.downstream.collection import Ranking, Run
 from monitor.downstream.lessons import rounds
@@ -20,6 +19,7 @@ from monitor.measures.ranking import MAGNITUDES
 from monitor.measures.space import Space
 from monitor.remedies.trial import Method, Options, Outcome, Trial, each_seed
 from monitor.settings.loading import Config, optional_settings
+from monitor.sources.tables import FilePath
 
 _TRAINED = ("penalty", "adversary", "policy")
 METHODS = {

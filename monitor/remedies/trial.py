@@ -12,10 +12,10 @@ from typing import Any, TypedDict
 import numpy as np
 import pandas as pd
 
-from monitor.corpus.tables import FilePath
 from monitor.errors import InputError, suggestion
 from monitor.measures.intervals import mean_with_margin
 from monitor.settings.schema import Settings
+from monitor.sources.tables import FilePath
 from monitor.writing import replacing
 
 log = logging.getLogger(__name__)

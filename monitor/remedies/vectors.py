@@ -9,8 +9,6 @@ import numpy as np
 import pandas as pd
 
 from monitor.audit.vectors import measuring
-from monitor.corpus.pairs import pairs_of
-from monitor.corpus.tables import FilePath
 from monitor.debias import projection
 from monitor.embedding.foreign import Forms, read_vectors
 from monitor.embedding.store import write_word2vec
@@ -21,6 +19,8 @@ from monitor.pipeline.export import aligned_space
 from monitor.remedies.assessing import Assessment, read_similarity
 from monitor.remedies.trial import Method, Options, Outcome, Trial, each_seed
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings, optional_settings
+from monitor.sources.tables import FilePath
+from monitor.text.pairs import pairs_of
 
 METHODS = dict.fromkeys(("hard", "inlp", "leace"), Method(1.0, seeded=False))
 Entries = list[tuple[str, ...]]

@@ -8,7 +8,7 @@ from typing import Any
 
 import altair as alt
 
-from monitor.corpus.lexicon import Contrast
+from monitor.text.lexicon import Contrast
 
 Rows = list[dict[str, Any]]
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import altair as alt
 
-from monitor.corpus.lexicon import Contrast
 from monitor.errors import InputError, suggestion
 from monitor.report import charts as draw
 from monitor.report import further
@@ -15,6 +14,7 @@ from monitor.report.findings import read_findings
 from monitor.report.views import Views
 from monitor.results.database import Database
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
+from monitor.text.lexicon import Contrast
 
 _WORLD = {"value": "Correlation with real shares", "mean_bias": "Mean lean", "mean_share": "Mean real share"}
 

@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 import sqlalchemy as sa
 
-from monitor.corpus.lexicon import Contrast, contrasts_of
 from monitor.errors import InputError
 from monitor.results.database import Session
+from monitor.text.lexicon import Contrast, contrasts_of
 
 _VIEWS = (
     *(

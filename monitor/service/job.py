@@ -6,10 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from monitor.corpus.lexicon import Lexicon
 from monitor.errors import DatabaseError, MonitorError
 from monitor.pipeline.freshness import why_stale
-from monitor.pipeline.ingest import ingest_sources
 from monitor.redact import redact
 from monitor.report.files import report_is_current, report_path, save_report, warm_up
 from monitor.results import runs
@@ -17,8 +15,10 @@ from monitor.results.database import Database, Session
 from monitor.service import alerts
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
+from monitor.sources.ingest import ingest_sources
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Workspace
+from monitor.text.lexicon import Lexicon
 
 log = logging.getLogger(__name__)
 

@@ -9,14 +9,14 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from monitor.corpus.columns import normal
-from monitor.corpus.delimited import HEADER_WITHIN, bounded_lines, header_line, read_headerless
-from monitor.corpus.documents import cell_text, read_errors
-from monitor.corpus.files import File, locate
-from monitor.corpus.formats import FORMATS, read_rows
-from monitor.corpus.rows import Row
 from monitor.errors import InputError
 from monitor.settings.schema import Source
+from monitor.sources.columns import normal
+from monitor.sources.delimited import HEADER_WITHIN, bounded_lines, header_line, read_headerless
+from monitor.sources.documents import cell_text, read_errors
+from monitor.sources.files import File, locate
+from monitor.sources.formats import FORMATS, read_rows
+from monitor.sources.rows import Row
 
 FilePath = str | os.PathLike[str]
 _SAMPLE_ROWS = 100

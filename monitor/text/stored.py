@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from monitor.corpus.stream import Tokens
 from monitor.tasks.hashing import text_digest
 from monitor.tasks.workspace import Members, Workspace
+from monitor.text.stream import Tokens
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from monitor.corpus.archive import text_blocks
-from monitor.corpus.lexicon import Rules
-from monitor.corpus.tokens import BREAK, chunks, identity, spelled_tokens
 from monitor.tasks.workspace import Members, Workspace
+from monitor.text.archive import text_blocks
+from monitor.text.lexicon import Rules
+from monitor.text.tokens import BREAK, chunks, identity, spelled_tokens
 
 _CACHED_CHUNKS = 500_000
 

@@ -8,14 +8,14 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from monitor.corpus import limits
-from monitor.corpus.columns import NotATable, names_text_and_date
-from monitor.corpus.dates import BadDate, date_in_path
-from monitor.corpus.delimited import HEADER_WITHIN, IsHeader, bounded_lines, read_delimited
-from monitor.corpus.files import File
-from monitor.corpus.rows import Row, record_row, table_rows
 from monitor.errors import InputError, suggestion
 from monitor.settings.schema import Source
+from monitor.sources import limits
+from monitor.sources.columns import NotATable, names_text_and_date
+from monitor.sources.dates import BadDate, date_in_path
+from monitor.sources.delimited import HEADER_WITHIN, IsHeader, bounded_lines, read_delimited
+from monitor.sources.files import File
+from monitor.sources.rows import Row, record_row, table_rows
 
 FORMATS = {
     **dict.fromkeys([".csv", ".tsv", ".tab"], "csv"),

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import regex
 
-from monitor.corpus.archive import texts_at
-from monitor.corpus.lexicon import Rules
-from monitor.corpus.stored import StoredPeriod
-from monitor.corpus.stream import Stream
-from monitor.corpus.tokens import BREAK, PARAGRAPH, chunk_tokens, chunks, identity
 from monitor.tasks.workspace import Workspace
+from monitor.text.archive import texts_at
+from monitor.text.lexicon import Rules
+from monitor.text.stored import StoredPeriod
+from monitor.text.stream import Stream
+from monitor.text.tokens import BREAK, PARAGRAPH, chunk_tokens, chunks, identity
 
 _CHUNKS_EACH_WAY = 28
 _LONGEST_CHUNK = 120

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from monitor.corpus.columns import normal
 from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Settings, Source
+from monitor.sources.columns import normal
 from monitor.tasks.hashing import digest
 
 

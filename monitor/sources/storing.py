@@ -5,16 +5,16 @@ import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from monitor.corpus.documents import NO_TEXT, Document, Item, Rejection
-from monitor.corpus.formats import SUPPORTED
-from monitor.corpus.placement import Placement, passes_filter, selector
 from monitor.errors import InputError
-from monitor.pipeline.inputs import Input
 from monitor.results import documents
 from monitor.results.database import Session
 from monitor.results.records import Row
 from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Source
+from monitor.sources.documents import NO_TEXT, Document, Item, Rejection
+from monitor.sources.formats import SUPPORTED
+from monitor.sources.opening import Input
+from monitor.sources.placement import Placement, passes_filter, selector
 from monitor.tasks.hashing import digest
 
 log = logging.getLogger(__name__)

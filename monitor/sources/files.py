@@ -16,10 +16,10 @@ from typing import IO, Any
 
 import fsspec
 
-from monitor.corpus import limits
 from monitor.encoding import SAMPLE_BYTES, encoding_of
 from monitor.errors import InputError
 from monitor.redact import expand, redact
+from monitor.sources import limits
 
 log = logging.getLogger(__name__)
 

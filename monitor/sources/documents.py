@@ -13,16 +13,16 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from monitor.corpus import limits
-from monitor.corpus.columns import Columns, NotATable, find_columns, normal
-from monitor.corpus.dates import BadDate, DateReader
-from monitor.corpus.files import File
-from monitor.corpus.formats import FORMATS, format_of, read_rows
-from monitor.corpus.rows import Row
-from monitor.corpus.tokens import lacks_spaces
 from monitor.errors import InputError
 from monitor.settings.schema import Source
+from monitor.sources import limits
+from monitor.sources.columns import Columns, NotATable, find_columns, normal
+from monitor.sources.dates import BadDate, DateReader
+from monitor.sources.files import File
+from monitor.sources.formats import FORMATS, format_of, read_rows
+from monitor.sources.rows import Row
 from monitor.tasks.hashing import text_digest
+from monitor.text.tokens import lacks_spaces
 
 NO_TEXT = "no text"
 _SAMPLE_ROWS = 1000

@@ -8,11 +8,11 @@ from urllib.parse import unquote, urlsplit
 
 import requests
 
-from monitor.corpus import limits
-from monitor.corpus.files import File
-from monitor.corpus.formats import FORMATS
 from monitor.errors import InputError
 from monitor.redact import expand, redact
+from monitor.sources import limits
+from monitor.sources.files import File
+from monitor.sources.formats import FORMATS
 
 _SUFFIX_OF_TYPE = {"text/csv": ".csv", "application/json": ".json", "application/x-ndjson": ".jsonl"}
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from monitor.corpus import limits
-from monitor.corpus.columns import normal
 from monitor.errors import InputError
+from monitor.sources import limits
+from monitor.sources.columns import normal
 
 
 @dataclass(frozen=True)

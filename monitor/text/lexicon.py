@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from monitor.corpus.tokens import words
 from monitor.errors import SettingsError
 from monitor.settings.schema import Settings
+from monitor.text.tokens import words
 
 
 @dataclass(frozen=True)

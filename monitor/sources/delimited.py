@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, Any
 
-from monitor.corpus import limits
-from monitor.corpus.rows import Row, table_rows
 from monitor.errors import InputError
+from monitor.sources import limits
+from monitor.sources.rows import Row, table_rows
 
 HEADER_WITHIN = 50
 _SEPARATORS = ",;\t|"

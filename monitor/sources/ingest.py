@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from monitor import clock
-from monitor.corpus.documents import NO_TEXT, Document, Rejection
-from monitor.corpus.placement import Placement, passes_filter
 from monitor.errors import InputError
-from monitor.pipeline.inputs import frame_input, open_inputs
-from monitor.pipeline.intake import Counts, Intake, describe, most_telling, require_mostly_sound
 from monitor.results import documents
 from monitor.results.database import Database, Session
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings, Source
+from monitor.sources.documents import NO_TEXT, Document, Rejection
+from monitor.sources.opening import frame_input, open_inputs
+from monitor.sources.placement import Placement, passes_filter
+from monitor.sources.storing import Counts, Intake, describe, most_telling, require_mostly_sound
 
 if TYPE_CHECKING:
     import pandas as pd

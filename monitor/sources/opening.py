@@ -8,14 +8,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from monitor.corpus.documents import Item, Siblings, clean, read_file, read_records
-from monitor.corpus.files import locate
-from monitor.corpus.rows import Row, record_row, table_rows
 from monitor.errors import DatabaseError, InputError
 from monitor.redact import expand
 from monitor.results.engine import create_engine, parse_url
 from monitor.results.query import read_only
 from monitor.settings.schema import Source
+from monitor.sources.documents import Item, Siblings, clean, read_file, read_records
+from monitor.sources.files import locate
+from monitor.sources.rows import Row, record_row, table_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +42,7 @@ def open_inputs(source: Source, folder: Path, stamps: Mapping[str, str | None]) 
             )
         ]
     elif source.path and is_web(source):
-        from monitor.corpus.web import fetch
+        from monitor.sources.web import fetch
 
         with tempfile.TemporaryDirectory(prefix="monitor-") as downloads:
             file = fetch(source.path, stamps.get(WEB), Path(downloads))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from monitor.corpus.stream import Stream
 from monitor.measures.bias import CONTEXT_SMOOTHING
 from monitor.measures.space import Nearby, take
+from monitor.text.stream import Stream
 
 
 def count_nearby(stream: Stream, words: Sequence[str], contexts: Sequence[str], reach: int, kept: np.ndarray) -> Nearby:

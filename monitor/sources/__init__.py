@@ -1,0 +1,1 @@
+"""From files, feeds and databases to stored documents."""

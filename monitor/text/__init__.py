@@ -1,0 +1,1 @@
+"""From documents to tokens, and from tokens to the uses of words."""
