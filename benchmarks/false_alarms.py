@@ -10,15 +10,15 @@ import numpy as np
 from corpora import CORPORA, print_row, read, rosters_from, settings_for, share
 from scipy.stats import ttest_ind
 
-from monitor.changes.comparison import ANY_WORD, Comparison, Question
-from monitor.changes.examine import Examination
-from monitor.changes.slope import Layout
-from monitor.changes.trials import Trials
 from monitor.embedding.store import load_space
 from monitor.embedding.train import Recipe, train
+from monitor.findings.comparison import ANY_WORD, Comparison, Question
+from monitor.findings.examine import Examination
+from monitor.findings.trials import Trials
 from monitor.measures import bias
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.shuffling import band_coverage, family_alarms, shuffled, study_of, verdicts
+from monitor.stats.slope import Layout
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Members, Task, Workspace
 from monitor.text.lexicon import Lexicon

@@ -10,9 +10,9 @@ from corpora import JOBS, SKEWED, planted_vectors, write_lines, write_vectors
 from scipy.stats import ortho_group
 
 import monitor
-from monitor.corpus.shares import Shares
 from monitor.embedding.foreign import read_vectors
 from monitor.embedding.store import write_word2vec
+from monitor.series.shares import Shares
 from monitor.settings.schema import EXTRA_METRICS
 from monitor.tasks.workspace import Workspace
 from monitor.text.archive import pack_texts

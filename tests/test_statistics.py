@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom, false_discovery_control
 
-from monitor.changes.meaning import Company, meaning_test
-from monitor.changes.outcomes import Outcome, benjamini_hochberg, settle
-from monitor.changes.slope import Layout, Tally, slope_test
+from monitor.findings.outcomes import Outcome, benjamini_hochberg, settle
 from monitor.settings.schema import Changes
+from monitor.stats.meaning import Company, meaning_test
+from monitor.stats.slope import Layout, Tally, slope_test
 
 UNITS, WORDS = 200, 100
 

@@ -4,7 +4,7 @@ import pytest
 from corpora import JOBS, documents
 
 import monitor
-from monitor.changes.sentences import headline
+from monitor.findings.sentences import headline
 from monitor.text.lexicon import Contrast
 
 CHANGED = "FROM changes WHERE verdict = 'changed' AND scope = 'word' AND test = 'period' AND repeats IS NULL"

@@ -10,7 +10,7 @@ from monitor.audit.vectors import frame_of, tracked_lists
 from monitor.errors import InputError
 from monitor.measures.space import Space
 from monitor.neural.models import Model, sentence_vectors
-from monitor.pipeline.leaning import Leaning, Measuring
+from monitor.series.leaning import Leaning, Measuring
 from monitor.settings.loading import Config, optional_settings
 from monitor.text.lexicon import contrasts_of
 

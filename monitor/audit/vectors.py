@@ -6,14 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from monitor.corpus.shares import Shares
 from monitor.embedding.foreign import Forms, read_vectors
 from monitor.errors import InputError, suggestion
 from monitor.measures.space import COMMON_WORDS, Space
-from monitor.pipeline.analogies import analogy_rows
-from monitor.pipeline.leaning import Leaning, Measuring
-from monitor.pipeline.world import correlation, matched
 from monitor.results.records import Row
+from monitor.series.analogies import analogy_rows
+from monitor.series.leaning import Leaning, Measuring
+from monitor.series.shares import Shares
+from monitor.series.world import correlation, matched
 from monitor.settings.loading import Config, optional_settings
 from monitor.settings.schema import EXTRA_METRICS, STORED_METRICS, Analogies, Settings
 from monitor.settings.wordlists import built_in

@@ -47,7 +47,7 @@ def analogies(
     file: VectorsFile, config: OptionalConfig = None, limit: LimitOption = None, form: FormatOption = Format.table
 ) -> None:
     """Answer and generate analogies in a file of word vectors."""
-    from monitor.pipeline.analogies import CAVEAT
+    from monitor.series.analogies import CAVEAT
 
     show(monitor.audit_analogies(file, config, limit=limit), form)
     log.info("%s", CAVEAT)

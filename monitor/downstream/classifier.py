@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from monitor.changes.bands import mean_rate
 from monitor.downstream.examples import Examples, examples_in
 from monitor.downstream.gaps import Gaps, Predictions
 from monitor.embedding.store import load_space
-from monitor.measures.intervals import estimate
 from monitor.results.records import Row
+from monitor.stats.bands import mean_rate
+from monitor.stats.intervals import estimate
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.lexicon import contrasts_of
 from monitor.text.stored import StoredPeriod

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from monitor.measures import classification as measure
-from monitor.measures.intervals import estimate
 from monitor.results.records import Row
+from monitor.stats.intervals import estimate
 
 Key = tuple[str | None, str, str | None]  # toward, metric, label
 _RESAMPLES, _RETRAININGS = 200, 20

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from monitor.changes.bands import mean_rate
 from monitor.downstream.collection import Collection, Run
 from monitor.measures import ranking
-from monitor.measures.intervals import estimate, mean_with_margin
 from monitor.results.records import Row
+from monitor.stats.bands import mean_rate
+from monitor.stats.intervals import estimate, mean_with_margin
 from monitor.text.lexicon import contrasts_of
 
 log = logging.getLogger(__name__)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from monitor.changes.comparison import Question
-from monitor.changes.tasks import judge, scan
 from monitor.embedding.align import align
+from monitor.findings.comparison import Question
+from monitor.findings.tasks import judge, scan
 from monitor.pipeline.concepts import Choice
-from monitor.pipeline.drifting import follow
-from monitor.pipeline.leaning import Measuring
 from monitor.pipeline.prepare import Prepared, count_task
-from monitor.pipeline.series import measure
+from monitor.series.drift import follow
+from monitor.series.leaning import Measuring
+from monitor.series.period import measure
 from monitor.settings.schema import STORED_METRICS, Settings
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task

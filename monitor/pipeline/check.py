@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom, binomtest
 
-from monitor.changes.trials import SWAPPED_SHARES, trial
 from monitor.errors import InputError
+from monitor.findings.trials import SWAPPED_SHARES, trial
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.prepare import rosters_of
 from monitor.pipeline.reopen import reopened

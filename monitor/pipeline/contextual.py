@@ -13,11 +13,11 @@ from monitor.measures.drift import displacement
 from monitor.measures.space import Space, unit
 from monitor.neural.models import Model
 from monitor.pipeline.analysis import Study
-from monitor.pipeline.drifting import REFERENCES
-from monitor.pipeline.leaning import Lens, Measuring, bias_rows, concept_status
 from monitor.pipeline.prepare import Prepared
-from monitor.pipeline.series import by_table
 from monitor.results.records import Row
+from monitor.series.drift import REFERENCES
+from monitor.series.leaning import Lens, Measuring, bias_rows, concept_status
+from monitor.series.period import by_table
 from monitor.tasks.workspace import Task, Workspace
 from monitor.text.lexicon import Contrast
 from monitor.text.stream import Stream

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from monitor import neural
-from monitor.corpus.shares import Shares
 from monitor.errors import SettingsError
-from monitor.pipeline.analogies import analogise
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.contextual import contextual_tables
 from monitor.pipeline.probes import Probes
-from monitor.pipeline.series import unmeasured
 from monitor.pipeline.tables import Batch, as_written
-from monitor.pipeline.world import world_rows
+from monitor.series.analogies import analogise
+from monitor.series.period import unmeasured
+from monitor.series.shares import Shares
+from monitor.series.world import world_rows
 from monitor.settings.schema import Settings
 from monitor.tasks.workspace import Task
 from monitor.text.lexicon import Lexicon

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from monitor.changes import sentences
-from monitor.changes.outcomes import Outcome
+from monitor.findings import sentences
+from monitor.findings.outcomes import Outcome
 from monitor.pipeline.analysis import Answer, Study
 from monitor.pipeline.tables import terms_by_token
 from monitor.results.records import Row

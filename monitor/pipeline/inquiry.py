@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from monitor.changes.comparison import Comparison
-from monitor.changes.passages import Spot, quote
 from monitor.errors import InputError, suggestion
+from monitor.findings.comparison import Comparison
+from monitor.findings.passages import Spot, quote
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.findings import Cite, Findings
 from monitor.pipeline.reopen import position_of, reopened

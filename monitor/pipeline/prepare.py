@@ -8,7 +8,6 @@ from datetime import date
 from typing import Any
 
 from monitor import clock
-from monitor.changes.counting import count
 from monitor.embedding.train import Half, Recipe, train
 from monitor.results import documents
 from monitor.results.database import Session
@@ -18,6 +17,7 @@ from monitor.sources.columns import normal
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task, artefact_name
 from monitor.text.archive import pack_texts
+from monitor.text.counts import count
 from monitor.text.lexicon import Lexicon
 from monitor.text.stored import StoredPeriod, pack_units, read_units
 from monitor.text.stream import Stream, Tokens, tokenise

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from monitor.changes.health import COMMONEST, Profile, health_notes
+from monitor.findings.health import COMMONEST, Profile, health_notes
 from monitor.pipeline.analysis import Study
-from monitor.pipeline.drifting import REFERENCES
 from monitor.pipeline.prepare import Prepared, artefacts_of
-from monitor.pipeline.series import TABLES, unmeasured
 from monitor.results.records import Row
+from monitor.series.drift import REFERENCES
+from monitor.series.period import TABLES, unmeasured
 from monitor.text.stream import Stream
 
 Batch = tuple[str, list[Row]]

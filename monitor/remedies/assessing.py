@@ -15,8 +15,8 @@ from sklearn.model_selection import cross_val_score
 from monitor.errors import InputError
 from monitor.measures import bias
 from monitor.measures.space import Space, take
-from monitor.pipeline.leaning import USABLE, Measuring, concept_status
 from monitor.remedies.trial import Outcome
+from monitor.series.leaning import USABLE, Measuring, concept_status
 from monitor.sources.tables import Column, FilePath, read_table
 from monitor.text.lexicon import Contrast
 

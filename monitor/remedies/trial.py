@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 
 from monitor.errors import InputError, suggestion
-from monitor.measures.intervals import mean_with_margin
 from monitor.settings.schema import Settings
 from monitor.sources.tables import FilePath
+from monitor.stats.intervals import mean_with_margin
 from monitor.writing import replacing
 
 log = logging.getLogger(__name__)

@@ -9,8 +9,8 @@ from monitor.embedding.align import Frame, frames, read_halves
 from monitor.embedding.store import load_space
 from monitor.measures.drift import displacement, flatten, nearest, neighbourhood
 from monitor.measures.space import take
-from monitor.pipeline.series import neighbour_candidates
 from monitor.results.records import Row
+from monitor.series.period import neighbour_candidates
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.stored import StoredPeriod
 from monitor.text.stream import Stream

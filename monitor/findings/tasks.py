@@ -2,11 +2,11 @@
 
 from dataclasses import asdict
 
-from monitor.changes.comparison import ANY_WORD, Comparison, Question
-from monitor.changes.discovery import discover
-from monitor.changes.evidence import gather_evidence
-from monitor.changes.examine import Background, Examination, background_of, reference_words
-from monitor.changes.outcomes import settle
+from monitor.findings.comparison import ANY_WORD, Comparison, Question
+from monitor.findings.discovery import discover
+from monitor.findings.evidence import gather_evidence
+from monitor.findings.examine import Background, Examination, background_of, reference_words
+from monitor.findings.outcomes import settle
 from monitor.tasks.workspace import Members, Workspace
 
 

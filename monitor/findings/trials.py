@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from monitor.changes.bands import mean_rate
-from monitor.changes.comparison import ANY_WORD, Comparison, Question
-from monitor.changes.examine import Examination, background_of
-from monitor.changes.meaning import meaning_test
-from monitor.changes.outcomes import Outcome, benjamini_hochberg, settle
-from monitor.changes.slope import Layout, Tally
+from monitor.findings.comparison import ANY_WORD, Comparison, Question
+from monitor.findings.examine import Examination, background_of
+from monitor.findings.outcomes import Outcome, benjamini_hochberg, settle
+from monitor.stats.bands import mean_rate
+from monitor.stats.meaning import meaning_test
+from monitor.stats.slope import Layout, Tally
 from monitor.tasks.workspace import Members, Workspace
 
 SWAPPED_SHARES = (0.25, 0.5, 1.0)

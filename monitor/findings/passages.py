@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from monitor.changes.comparison import Comparison
+from monitor.findings.comparison import Comparison
 from monitor.tasks.hashing import text_digest
 from monitor.text.spans import uses_at
 

@@ -8,11 +8,11 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtri
 
-from monitor.changes.comparison import Comparison
-from monitor.changes.counting import read_tallies
-from monitor.changes.examine import Background, Examination, has_concept, testable_words
-from monitor.changes.outcomes import Outcome, detectable_slope, follows_corpus, settle
-from monitor.changes.slope import Layout, Slopes, Tally, slope_test
+from monitor.findings.comparison import Comparison
+from monitor.findings.examine import Background, Examination, has_concept, testable_words
+from monitor.findings.outcomes import Outcome, detectable_slope, follows_corpus, settle
+from monitor.stats.slope import Layout, Slopes, Tally, slope_test
+from monitor.text.counts import read_tallies
 
 _DRIFT_CANDIDATES = 300
 _CELLS_AT_ONCE = 2_000_000  # words x periods

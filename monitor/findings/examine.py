@@ -6,12 +6,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from monitor.changes.comparison import ANY_WORD, Comparison
-from monitor.changes.meaning import Company, Shift, meaning_test
-from monitor.changes.outcomes import Outcome, detectable_slope, fit_shift, follows_corpus
-from monitor.changes.slope import Layout, Slopes, Tally, slope_test
-from monitor.changes.uses import Uses
+from monitor.findings.comparison import ANY_WORD, Comparison
+from monitor.findings.outcomes import Outcome, detectable_slope, fit_shift, follows_corpus
 from monitor.measures.space import take
+from monitor.stats.meaning import Company, Shift, meaning_test
+from monitor.stats.slope import Layout, Slopes, Tally, slope_test
+from monitor.text.uses import Uses
 
 LENSES = ("direct", "thematic")
 _REFERENCE_WORDS = 1000

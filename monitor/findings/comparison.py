@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from monitor.changes.slope import Layout
-from monitor.changes.uses import DIRECT_REACH, THEMATIC_REACH, Lens, Uses
 from monitor.embedding.align import Frame, frames, read_halves
 from monitor.embedding.store import load_space
 from monitor.measures.space import take
 from monitor.settings.schema import Changes
+from monitor.stats.slope import Layout
 from monitor.tasks.workspace import Workspace
 from monitor.text.lexicon import Contrast, Rules
 from monitor.text.stored import StoredPeriod, read_units
 from monitor.text.stream import Stream
+from monitor.text.uses import DIRECT_REACH, THEMATIC_REACH, Lens, Uses
 
 ANY_WORD = ""  # as a subject: an even sample of all the text
 _SAMPLED_USES = 100_000

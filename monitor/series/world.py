@@ -5,10 +5,10 @@ from statistics import fmean
 
 import numpy as np
 
-from monitor.corpus.shares import Shares
 from monitor.measures.world import FEWEST_WORDS, agreement, percent_difference
-from monitor.pipeline.leaning import USABLE
 from monitor.results.records import Row
+from monitor.series.leaning import USABLE
+from monitor.series.shares import Shares
 from monitor.settings.periods import Period
 
 _ABSENT = ("word_too_rare", "word_missing")

@@ -6,8 +6,8 @@ from monitor.embedding.store import load_space
 from monitor.measures import bias
 from monitor.measures.analogies import complete, generate
 from monitor.measures.space import Space
-from monitor.pipeline.leaning import Measuring
 from monitor.results.records import Row
+from monitor.series.leaning import Measuring
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.stored import StoredPeriod
 from monitor.text.stream import Stream

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from monitor.changes.bands import SplitNoise
 from monitor.measures import bias
 from monitor.measures.space import Space, take
 from monitor.measures.weat import effect_size_slopes, weat
 from monitor.results.records import Row
+from monitor.stats.bands import SplitNoise
 from monitor.text.lexicon import Contrast
 from monitor.text.pairs import Pairs
 

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from monitor.changes.bands import mean_rate
-from monitor.changes.counting import read_tallies
 from monitor.embedding.store import load_space
 from monitor.embedding.train import Half, documents_of
 from monitor.measures import bias
 from monitor.measures.drift import nearest
 from monitor.measures.space import Space
-from monitor.pipeline.leaning import Leaning, Lens, Measuring, concept_status, unavailable
-from monitor.pipeline.quality import quality_rows, spread_rows
 from monitor.results.records import Row
+from monitor.series.leaning import Leaning, Lens, Measuring, concept_status, unavailable
+from monitor.series.quality import quality_rows, spread_rows
+from monitor.stats.bands import mean_rate
 from monitor.tasks.workspace import Members, Workspace
+from monitor.text.counts import read_tallies
 from monitor.text.lexicon import Contrast
 from monitor.text.nearby import count_nearby
 from monitor.text.stored import StoredPeriod

@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 from scipy import sparse
 
-from monitor.changes.meaning import Company
-from monitor.changes.slope import Tally, sum_by
+from monitor.stats.meaning import Company
+from monitor.stats.slope import Tally, sum_by
 
 DIRECT_REACH = 10
 THEMATIC_REACH = 5

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from monitor.changes.examine import Examination
-from monitor.changes.meaning import meaning_test
-from monitor.changes.outcomes import Outcome
-from monitor.changes.passages import Spot, quote
-from monitor.changes.slope import slope_test
-from monitor.changes.uses import Lens, Uses
+from monitor.findings.examine import Examination
+from monitor.findings.outcomes import Outcome
+from monitor.findings.passages import Spot, quote
 from monitor.measures.drift import nearest
 from monitor.measures.space import unit
+from monitor.stats.meaning import meaning_test
+from monitor.stats.slope import slope_test
+from monitor.text.uses import Lens, Uses
 
 _PASSAGES_PER_SIDE = 3
 _CANDIDATES = 200

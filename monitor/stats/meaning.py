@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import chdtrc, chdtri
 
-from monitor.changes.slope import Layout, undo_drag
+from monitor.stats.slope import Layout, undo_drag
 
 
 @dataclass(frozen=True)

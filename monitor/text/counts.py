@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from monitor.changes.slope import Tally
-from monitor.changes.uses import DIRECT_REACH
+from monitor.stats.slope import Tally
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.stored import read_units
 from monitor.text.stream import Stream, Tokens
+from monitor.text.uses import DIRECT_REACH
 
 _ENTRIES_PER_PART = 500_000
 _WINDOWS_AT_ONCE = 100_000

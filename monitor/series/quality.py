@@ -7,8 +7,8 @@ import numpy as np
 from monitor.measures import bias
 from monitor.measures.concepts import coherence, leave_one_out
 from monitor.measures.space import Space
-from monitor.pipeline.leaning import USABLE, Measuring, concept_status
 from monitor.results.records import Row
+from monitor.series.leaning import USABLE, Measuring, concept_status
 from monitor.text.lexicon import Contrast
 
 

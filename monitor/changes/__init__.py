@@ -1,1 +1,0 @@
-"""Bands, tests, false-discovery control and evidence."""

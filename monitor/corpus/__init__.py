@@ -1,1 +1,0 @@
-"""Sources, dates, periods and tokens."""

@@ -1,0 +1,1 @@
+"""From the uses of words to verdicts, with their evidence and sentences."""

@@ -1,0 +1,1 @@
+"""Designs, tests, intervals and false-discovery control, on arrays alone."""
