@@ -10,14 +10,14 @@ from corpora import FEMALE, JOBS, MALE, TOPICS, planted_vectors, search_files, w
 
 import monitor
 from monitor.audit.ranking import Experiment
-from monitor.debias.odds import differences
-from monitor.downstream.classifier import folds_of
-from monitor.downstream.collection import Collection
-from monitor.downstream.lessons import rounds
-from monitor.downstream.rankers import bm25
-from monitor.downstream.scoring import Scorer
-from monitor.downstream.search_files import read_collection, read_queries
 from monitor.measures import classification, ranking
+from monitor.probes.classifier import folds_of
+from monitor.probes.collection import Collection
+from monitor.probes.lessons import rounds
+from monitor.probes.rankers import bm25
+from monitor.probes.scoring import Scorer
+from monitor.probes.search_files import read_collection, read_queries
+from monitor.remedies.methods.odds import differences
 from monitor.text.lexicon import Lexicon
 
 DEFAULTS = monitor.Settings()

@@ -13,10 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import monitor
-from monitor.debias import projection
-from monitor.debias.reranking import rerank
-from monitor.debias.swapping import Swapper, noun_follows
 from monitor.measures.space import Space
+from monitor.remedies.methods import projection
+from monitor.remedies.methods.reranking import rerank
+from monitor.remedies.methods.swapping import Swapper, noun_follows
 from monitor.settings import wordlists
 
 DEFAULTS = monitor.Settings.model_validate({"track": {"jobs": JOBS}})

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from monitor import neural
 from monitor.audit.vectors import frame_of, tracked_lists
+from monitor.embedding import neural
+from monitor.embedding.neural.models import Model, sentence_vectors
 from monitor.errors import InputError
 from monitor.measures.space import Space
-from monitor.neural.models import Model, sentence_vectors
 from monitor.series.leaning import Leaning, Measuring
 from monitor.settings.loading import Config, optional_settings
 from monitor.text.lexicon import contrasts_of

@@ -4,9 +4,9 @@ import logging
 
 import pandas as pd
 
-from monitor.downstream.examples import GROUP_NAMES, concept_of, one_spelling
-from monitor.downstream.gaps import Gaps, Predictions
 from monitor.errors import InputError, suggestion
+from monitor.probes.examples import GROUP_NAMES, concept_of, one_spelling
+from monitor.probes.gaps import Gaps, Predictions
 from monitor.settings.loading import Config, optional_settings
 from monitor.settings.schema import Settings
 from monitor.sources.columns import normal

@@ -8,9 +8,12 @@ from pathlib import Path
 import pandas as pd
 from pydantic import ValidationError
 
-from monitor.downstream.collection import Run
-from monitor.downstream.scoring import Judgements, Scorer, warn_of_uneven_lists
-from monitor.downstream.search_files import (
+from monitor.embedding.foreign import folded, read_vectors
+from monitor.errors import InputError
+from monitor.pipeline.probes import contest_of
+from monitor.probes.collection import Run
+from monitor.probes.scoring import Judgements, Scorer, warn_of_uneven_lists
+from monitor.probes.search_files import (
     placed,
     read_collection,
     read_judgements,
@@ -18,9 +21,6 @@ from monitor.downstream.search_files import (
     read_run,
     write_run,
 )
-from monitor.embedding.foreign import folded, read_vectors
-from monitor.errors import InputError
-from monitor.pipeline.probes import contest_of
 from monitor.results.records import Row
 from monitor.settings.loading import Config, first_problem, optional_settings
 from monitor.settings.schema import Search, Settings

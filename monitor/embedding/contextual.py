@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from monitor.neural.models import Model, word_vectors
+from monitor.embedding.neural.models import Model, word_vectors
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.lexicon import Rules
 from monitor.text.spans import uses_at

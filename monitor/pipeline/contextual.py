@@ -8,10 +8,10 @@ import numpy as np
 from scipy.special import stdtrit
 
 from monitor.embedding.contextual import FOLDS, encode, sample
+from monitor.embedding.neural.models import Model
 from monitor.measures import bias
 from monitor.measures.drift import displacement
 from monitor.measures.space import Space, unit
-from monitor.neural.models import Model
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.prepare import Prepared
 from monitor.results.records import Row

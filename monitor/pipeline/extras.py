@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from monitor import neural
+from monitor.embedding import neural
 from monitor.errors import SettingsError
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.contextual import contextual_tables

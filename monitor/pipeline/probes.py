@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from monitor import neural
-from monitor.downstream.classifier import Probe, classify
-from monitor.downstream.examples import Examples, concept_of, read_examples
-from monitor.downstream.rankers import ENCODERS
-from monitor.downstream.scoring import warn_of_uneven_lists
-from monitor.downstream.search import Contest, search
-from monitor.downstream.search_files import Queries, read_queries
+from monitor.embedding import neural
+from monitor.embedding.neural.models import Model
 from monitor.errors import SettingsError
 from monitor.measures.ranking import MAGNITUDES
-from monitor.neural.models import Model
 from monitor.pipeline.analysis import Study
 from monitor.pipeline.tables import terms_by_token
+from monitor.probes.classifier import Probe, classify
+from monitor.probes.examples import Examples, concept_of, read_examples
+from monitor.probes.rankers import ENCODERS
+from monitor.probes.scoring import warn_of_uneven_lists
+from monitor.probes.search import Contest, search
+from monitor.probes.search_files import Queries, read_queries
 from monitor.results.records import Row
 from monitor.settings.schema import Classifier, Search, Settings
 from monitor.tasks.workspace import Task

@@ -9,17 +9,17 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from monitor import neural
 from monitor.audit.predictions import read_predictions, towards_of
-from monitor.downstream.classifier import FEWEST_PER_GROUP, can_be_split, cross_predict, folds_of
-from monitor.downstream.examples import Examples, examples_in, read_examples
-from monitor.downstream.gaps import Gaps, Predictions
+from monitor.embedding import neural
 from monitor.embedding.foreign import folded, read_vectors
 from monitor.embedding.store import load_space
 from monitor.errors import InputError, suggestion
 from monitor.measures.space import Space
 from monitor.pipeline.probes import classifier_probes
 from monitor.pipeline.reopen import periods_up_to
+from monitor.probes.classifier import FEWEST_PER_GROUP, can_be_split, cross_predict, folds_of
+from monitor.probes.examples import Examples, examples_in, read_examples
+from monitor.probes.gaps import Gaps, Predictions
 from monitor.remedies.trial import Method, Options, Outcome, Trial, each_seed
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings, optional_settings
 from monitor.settings.schema import Settings
@@ -96,7 +96,7 @@ def _examples(settings: Settings, path: FilePath | None, group: str | None, peri
 def _trained(
     examples: Examples, features: np.ndarray, space: Space, settings: Settings, method: str, strength: float, seed: int
 ) -> Outcome:
-    from monitor.debias.fair_classifier import predict, train
+    from monitor.remedies.methods.fair_classifier import predict, train
 
     (classes, labels), (names, groups) = (
         np.unique(each, return_inverse=True) for each in (examples.labels, examples.groups)
@@ -125,7 +125,7 @@ def _trained(
 
 
 def _adjuster(given: Predictions, label: str | None) -> Callable[[float, int], Outcome]:
-    from monitor.debias.odds import differences, equalise
+    from monitor.remedies.methods.odds import differences, equalise
 
     classes = sorted({*given.true, *given.predicted})
     if label is None and len(classes) > 2:

@@ -14,13 +14,13 @@ import fsspec
 import pandas as pd
 
 from monitor.audit.vectors import measuring
-from monitor.debias.swapping import Swapper
 from monitor.embedding.foreign import Forms
 from monitor.embedding.store import load_space
 from monitor.embedding.train import Recipe, train
 from monitor.errors import InputError
 from monitor.measures.space import Space
 from monitor.remedies.assessing import Assessment, read_similarity
+from monitor.remedies.methods.swapping import Swapper
 from monitor.remedies.trial import Method, Options, Outcome, Trial
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings, optional_settings
 from monitor.settings.schema import Settings, Source

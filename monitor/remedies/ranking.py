@@ -6,17 +6,17 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from monitor import neural
 from monitor.audit.ranking import Experiment
-from monitor.debias.reranking import DEPTH, rerank
-from monitor.downstream.collection import Ranking, Run
-from monitor.downstream.lessons import rounds
-from monitor.downstream.search import shortened
-from monitor.downstream.search_files import write_run
+from monitor.embedding import neural
 from monitor.embedding.foreign import folded, read_vectors
 from monitor.errors import InputError
 from monitor.measures.ranking import MAGNITUDES
 from monitor.measures.space import Space
+from monitor.probes.collection import Ranking, Run
+from monitor.probes.lessons import rounds
+from monitor.probes.search import shortened
+from monitor.probes.search_files import write_run
+from monitor.remedies.methods.reranking import DEPTH, rerank
 from monitor.remedies.trial import Method, Options, Outcome, Trial, each_seed
 from monitor.settings.loading import Config, optional_settings
 from monitor.sources.tables import FilePath
@@ -72,8 +72,8 @@ def _reranked(ranking: Ranking, counts: np.ndarray, strength: float) -> Ranking:
 def _trained(
     given: Experiment, counts: np.ndarray, space: Space | None, method: str, strength: float, seed: int
 ) -> Run:
-    from monitor.debias.fair_ranker import OBJECTIVES
-    from monitor.downstream.dual_encoder import Relevance, trained_run
+    from monitor.probes.dual_encoder import Relevance, trained_run
+    from monitor.remedies.methods.fair_ranker import OBJECTIVES
 
     scorer, first = given.scorer, shortened(given.counted(given.run), DEPTH)
     start = space or Space([], np.zeros((0, 100), np.float32))

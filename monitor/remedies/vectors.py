@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from monitor.audit.vectors import measuring
-from monitor.debias import projection
 from monitor.embedding.foreign import Forms, read_vectors
 from monitor.embedding.store import write_word2vec
 from monitor.encoding import read_text
@@ -17,6 +16,7 @@ from monitor.errors import InputError
 from monitor.measures.space import Space, unit
 from monitor.pipeline.export import aligned_space
 from monitor.remedies.assessing import Assessment, read_similarity
+from monitor.remedies.methods import projection
 from monitor.remedies.trial import Method, Options, Outcome, Trial, each_seed
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings, optional_settings
 from monitor.sources.tables import FilePath

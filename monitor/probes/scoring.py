@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from monitor.downstream.collection import Collection, Run
 from monitor.measures import ranking
+from monitor.probes.collection import Collection, Run
 from monitor.results.records import Row
 from monitor.stats.bands import mean_rate
 from monitor.stats.intervals import estimate, mean_with_margin

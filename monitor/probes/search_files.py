@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from monitor.downstream.collection import Collection, Ranking, Run
 from monitor.errors import InputError
+from monitor.probes.collection import Collection, Ranking, Run
 from monitor.sources.columns import TEXT_NAMES
 from monitor.sources.tables import Column, FilePath, Record, read_table
 from monitor.text.lexicon import Lexicon, Rules

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from monitor.downstream.collection import Collection, Run
-from monitor.downstream.rankers import bm25
-from monitor.downstream.scoring import Judgements
 from monitor.errors import InputError
+from monitor.probes.collection import Collection, Run
+from monitor.probes.rankers import bm25
+from monitor.probes.scoring import Judgements
 
 CANDIDATES = 20
 FOLDS = 3

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from monitor.downstream.collection import count_terms
 from monitor.measures.space import Space, unit
+from monitor.probes.collection import count_terms
 from monitor.sources.columns import TEXT_NAMES, normal
 from monitor.sources.tables import Column, FilePath, read_table
 from monitor.tasks.workspace import Workspace

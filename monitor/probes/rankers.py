@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from monitor.downstream.collection import Collection, Ranking, Run
+from monitor.embedding.neural.models import Model, pair_scores, sentence_vectors
 from monitor.measures.ranking import BACKGROUND_DEPTH
 from monitor.measures.space import Space, take, unit
-from monitor.neural.models import Model, pair_scores, sentence_vectors
+from monitor.probes.collection import Collection, Ranking, Run
 
 Queries = Mapping[str, str]  # text by id
 

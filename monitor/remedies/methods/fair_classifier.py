@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from monitor.debias.adversary import Adversary
+from monitor.remedies.methods.adversary import Adversary
 
 _HIDDEN, _STEPS, _BATCH, _LEARNING_RATE, _DECAY = 32, 150, 4096, 0.01, 0.001
 

@@ -8,9 +8,9 @@ import torch
 from scipy import sparse
 from torch import Tensor, nn
 
-from monitor.downstream.collection import Collection, Ranking, Run, count_terms
-from monitor.downstream.lessons import CANDIDATES, Lesson
 from monitor.measures.space import Space, take, unit
+from monitor.probes.collection import Collection, Ranking, Run, count_terms
+from monitor.probes.lessons import CANDIDATES, Lesson
 
 _STEPS, _BATCH, _LEARNING_RATE, _SHARPNESS = 100, 32, 0.003, 10.0
 

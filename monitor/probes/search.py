@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from monitor.downstream import rankers
-from monitor.downstream.collection import Collection, Ranking, Run
-from monitor.downstream.lessons import rounds
-from monitor.downstream.scoring import Judgements, Scorer, Scores, difference
+from monitor.embedding.neural.models import Model
 from monitor.embedding.store import load_space
 from monitor.measures.space import Space
-from monitor.neural.models import Model
+from monitor.probes import rankers
+from monitor.probes.collection import Collection, Ranking, Run
+from monitor.probes.lessons import rounds
+from monitor.probes.scoring import Judgements, Scorer, Scores, difference
 from monitor.results.records import Row
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.lexicon import Rules
@@ -48,7 +48,7 @@ class Contest:
 
     def _transfer(self, scorer: Scorer, space: Space) -> Iterator[Row]:
         """Both starts of a seed see the same lessons in the same order, so their difference is paired."""
-        from monitor.downstream.dual_encoder import trained_run
+        from monitor.probes.dual_encoder import trained_run
 
         collection, concept_words = scorer.collection, {word for words in self.concepts.values() for word in words}
         first = shortened(scorer.background, self.depth)

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from monitor.downstream.examples import Examples, examples_in
-from monitor.downstream.gaps import Gaps, Predictions
 from monitor.embedding.store import load_space
+from monitor.probes.examples import Examples, examples_in
+from monitor.probes.gaps import Gaps, Predictions
 from monitor.results.records import Row
 from monitor.stats.bands import mean_rate
 from monitor.stats.intervals import estimate

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from monitor.debias.adversary import Adversary
-from monitor.downstream.dual_encoder import Batch, Relevance
 from monitor.measures import ranking
+from monitor.probes.dual_encoder import Batch, Relevance
+from monitor.remedies.methods.adversary import Adversary
 
 _DRAWS, _CUTOFF = 16, 10
 
