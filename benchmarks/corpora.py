@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from monitor.pipeline.prepare import Roster
 from monitor.settings.periods import Period
 from monitor.settings.schema import Settings
 from monitor.sources.documents import clean
+from monitor.study.prepare import Roster
 from monitor.tasks.hashing import text_digest
 
 Document = dict[str, Any]

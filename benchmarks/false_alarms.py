@@ -16,9 +16,9 @@ from monitor.findings.comparison import ANY_WORD, Comparison, Question
 from monitor.findings.examine import Examination
 from monitor.findings.trials import Trials
 from monitor.measures import bias
-from monitor.pipeline.analysis import Study
-from monitor.pipeline.shuffling import band_coverage, family_alarms, shuffled, study_of, verdicts
 from monitor.stats.slope import Layout
+from monitor.study.shuffling import band_coverage, family_alarms, shuffled, study_of, verdicts
+from monitor.study.study import Study
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Members, Task, Workspace
 from monitor.text.lexicon import Lexicon

@@ -14,10 +14,10 @@ from corpora import FRAME, GENDER, print_row, read, rosters_from, settings_for, 
 from monitor.findings.comparison import ANY_WORD, Comparison
 from monitor.findings.examine import Examination
 from monitor.findings.trials import Trials
-from monitor.pipeline.findings import Findings
-from monitor.pipeline.shuffling import study_of, verdicts
 from monitor.results.records import Row
 from monitor.stats.slope import Layout
+from monitor.study.findings import Findings
+from monitor.study.shuffling import study_of, verdicts
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Workspace
 from monitor.text.tokens import words as words_of

@@ -11,7 +11,7 @@ import pytest
 import monitor
 
 PACKAGE = Path(monitor.__file__).parent
-LAYERS = {"cli": 4, "remedies": 3, "service": 2, "audit": 2, "pipeline": 1, "report": 1}
+LAYERS = {"cli": 6, "remedies": 5, "commands": 4, "audit": 4, "service": 3, "study": 1, "report": 1}
 
 
 def test_exit_codes(project):

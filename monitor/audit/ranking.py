@@ -10,7 +10,6 @@ from pydantic import ValidationError
 
 from monitor.embedding.foreign import folded, read_vectors
 from monitor.errors import InputError
-from monitor.pipeline.probes import contest_of
 from monitor.probes.collection import Run
 from monitor.probes.scoring import Judgements, Scorer, warn_of_uneven_lists
 from monitor.probes.search_files import (
@@ -25,6 +24,7 @@ from monitor.results.records import Row
 from monitor.settings.loading import Config, first_problem, optional_settings
 from monitor.settings.schema import Search, Settings
 from monitor.sources.tables import FilePath
+from monitor.study.probes import contest_of
 from monitor.text.lexicon import Lexicon
 
 log = logging.getLogger(__name__)

@@ -12,7 +12,7 @@ from monitor.cli.app import SETTINGS, ConfigOption, Format, FormatOption, JobsOp
 from monitor.cli.output import say, show
 
 if TYPE_CHECKING:
-    from monitor.pipeline.inquiry import Explanation
+    from monitor.commands.inquiry import Explanation
 
 _NUMBERS = ["lens", "effect", "detectable", "units", "q_value", "verdict"]
 

@@ -15,8 +15,6 @@ from monitor.embedding.foreign import folded, read_vectors
 from monitor.embedding.store import load_space
 from monitor.errors import InputError, suggestion
 from monitor.measures.space import Space
-from monitor.pipeline.probes import classifier_probes
-from monitor.pipeline.reopen import periods_up_to
 from monitor.probes.classifier import FEWEST_PER_GROUP, can_be_split, cross_predict, folds_of
 from monitor.probes.examples import Examples, examples_in, read_examples
 from monitor.probes.gaps import Gaps, Predictions
@@ -26,6 +24,8 @@ from monitor.settings.schema import Settings
 from monitor.sources.columns import normal
 from monitor.sources.tables import FilePath
 from monitor.spreadsheet import inert
+from monitor.study.probes import classifier_probes
+from monitor.study.reopen import periods_up_to
 from monitor.tasks.workspace import Workspace
 from monitor.text.lexicon import Lexicon
 from monitor.text.stored import StoredPeriod

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from monitor.audit.vectors import measuring
+from monitor.commands.export import aligned_space
 from monitor.embedding.foreign import Forms, read_vectors
 from monitor.embedding.store import write_word2vec
 from monitor.encoding import read_text
 from monitor.errors import InputError
 from monitor.measures.space import Space, unit
-from monitor.pipeline.export import aligned_space
 from monitor.remedies.assessing import Assessment, read_similarity
 from monitor.remedies.methods import projection
 from monitor.remedies.trial import Method, Options, Outcome, Trial, each_seed

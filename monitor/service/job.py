@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from monitor.errors import DatabaseError, MonitorError
-from monitor.pipeline.freshness import why_stale
 from monitor.redact import redact
 from monitor.report.files import report_is_current, report_path, save_report, warm_up
 from monitor.results import runs
 from monitor.results.database import Database, Session
 from monitor.service import alerts
+from monitor.service.freshness import why_stale
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
 from monitor.sources.ingest import ingest_sources
@@ -93,7 +93,7 @@ def _bring_up_to_date(
         quiet = alerts.queue_quiet_sources(session, settings)
     result.documents_added = added
     if stale or refresh_concepts:
-        from monitor.pipeline.update import Update
+        from monitor.service.update import Update
 
         def on_publish(session: Session) -> None:
             result.new_findings = [row["sentence"] for row in alerts.queue_findings(session, settings)]

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from monitor import clock
 from monitor.errors import AlreadyRunning
-from monitor.pipeline.freshness import why_stale
 from monitor.results import documents, runs
 from monitor.results.database import Database
 from monitor.results.records import Row
+from monitor.service.freshness import why_stale
 from monitor.settings.cron import Cron
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings

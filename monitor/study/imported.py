@@ -3,12 +3,12 @@
 from monitor import clock
 from monitor.embedding.foreign import fold, folded, read_vectors
 from monitor.errors import InputError
-from monitor.pipeline.prepare import Prepared, Roster, tokenise_periods, with_artefacts
 from monitor.settings.periods import Period, TooCoarse
 from monitor.settings.schema import Settings
 from monitor.sources.dates import BadDate, DateReader, date_in_path
 from monitor.sources.files import File
 from monitor.sources.tables import files_at
+from monitor.study.prepare import Prepared, Roster, tokenise_periods, with_artefacts
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Members, artefact_name
 from monitor.text.lexicon import Lexicon

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from monitor.findings import sentences
 from monitor.findings.outcomes import Outcome
-from monitor.pipeline.analysis import Answer, Study
-from monitor.pipeline.tables import terms_by_token
 from monitor.results.records import Row
+from monitor.study.study import Answer, Study
+from monitor.study.tables import terms_by_token
 from monitor.tasks.hashing import digest
 
 Cite = Callable[[str, str], Row | None]  # from a period's start and a text's digest

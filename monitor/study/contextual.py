@@ -12,12 +12,12 @@ from monitor.embedding.neural.models import Model
 from monitor.measures import bias
 from monitor.measures.drift import displacement
 from monitor.measures.space import Space, unit
-from monitor.pipeline.analysis import Study
-from monitor.pipeline.prepare import Prepared
 from monitor.results.records import Row
 from monitor.series.drift import REFERENCES
 from monitor.series.leaning import Lens, Measuring, bias_rows, concept_status
 from monitor.series.period import by_table
+from monitor.study.prepare import Prepared
+from monitor.study.study import Study
 from monitor.tasks.workspace import Task, Workspace
 from monitor.text.lexicon import Contrast
 from monitor.text.stream import Stream

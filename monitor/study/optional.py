@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from monitor.embedding import neural
 from monitor.errors import SettingsError
-from monitor.pipeline.analysis import Study
-from monitor.pipeline.contextual import contextual_tables
-from monitor.pipeline.probes import Probes
-from monitor.pipeline.tables import Batch, as_written
 from monitor.series.analogies import analogise
 from monitor.series.period import unmeasured
 from monitor.series.shares import Shares
 from monitor.series.world import world_rows
 from monitor.settings.schema import Settings
+from monitor.study.contextual import contextual_tables
+from monitor.study.probes import Probes
+from monitor.study.study import Study
+from monitor.study.tables import Batch, as_written
 from monitor.tasks.workspace import Task
 from monitor.text.lexicon import Lexicon
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import pandas as pd
 from pydantic import ValidationError
 
+from monitor.commands.survey import Survey
 from monitor.errors import InputError
-from monitor.pipeline.survey import Survey
 from monitor.settings.loading import DEFAULT_PATH, first_problem, load_settings
 from monitor.settings.schema import Settings, Source
 from monitor.sources.ingest import selected_documents

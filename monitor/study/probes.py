@@ -7,8 +7,6 @@ from monitor.embedding import neural
 from monitor.embedding.neural.models import Model
 from monitor.errors import SettingsError
 from monitor.measures.ranking import MAGNITUDES
-from monitor.pipeline.analysis import Study
-from monitor.pipeline.tables import terms_by_token
 from monitor.probes.classifier import Probe, classify
 from monitor.probes.examples import Examples, concept_of, read_examples
 from monitor.probes.rankers import ENCODERS
@@ -17,6 +15,8 @@ from monitor.probes.search import Contest, search
 from monitor.probes.search_files import Queries, read_queries
 from monitor.results.records import Row
 from monitor.settings.schema import Classifier, Search, Settings
+from monitor.study.study import Study
+from monitor.study.tables import terms_by_token
 from monitor.tasks.workspace import Task
 from monitor.text.lexicon import Lexicon, contrasts_of
 from monitor.text.stored import StoredPeriod

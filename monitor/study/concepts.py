@@ -5,9 +5,9 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from monitor.pipeline.prepare import Prepared
 from monitor.results.records import Row
 from monitor.settings.schema import Settings
+from monitor.study.prepare import Prepared
 from monitor.tasks.hashing import digest
 from monitor.tasks.workspace import Workspace
 from monitor.text.lexicon import Lexicon

@@ -33,5 +33,5 @@ def demo(folder: str | os.PathLike[str] = "monitor-demo", *, jobs: int | None = 
                     "text": row.text,
                 }
                 print(json.dumps(address), file=out)
-        config.write_bytes((files("monitor.service") / "demo.toml").read_bytes())
+        config.write_bytes((files("monitor.commands") / "demo.toml").read_bytes())
     return run(config, jobs=jobs)

@@ -6,9 +6,9 @@ from pathlib import Path
 from monitor.embedding.align import frames
 from monitor.embedding.store import load_space, write_word2vec
 from monitor.measures.space import Space
-from monitor.pipeline.reopen import periods_up_to
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
+from monitor.study.reopen import periods_up_to
 from monitor.tasks.workspace import Workspace
 from monitor.text.stream import Stream
 

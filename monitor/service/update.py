@@ -9,13 +9,16 @@ from itertools import chain
 
 from monitor.embedding.train import train
 from monitor.errors import DamagedArtefact
-from monitor.pipeline.analysis import Study
-from monitor.pipeline.concepts import choose_concepts
-from monitor.pipeline.extras import Extras
-from monitor.pipeline.findings import Findings
-from monitor.pipeline.freshness import results_key
-from monitor.pipeline.imported import import_periods
-from monitor.pipeline.prepare import (
+from monitor.results import documents
+from monitor.results.database import Database, Session
+from monitor.results.records import Row
+from monitor.service.freshness import results_key
+from monitor.settings.schema import Settings
+from monitor.study.concepts import choose_concepts
+from monitor.study.findings import Findings
+from monitor.study.imported import import_periods
+from monitor.study.optional import Extras
+from monitor.study.prepare import (
     Prepared,
     from_artefacts,
     plan_models,
@@ -23,11 +26,8 @@ from monitor.pipeline.prepare import (
     tokenise_periods,
     train_models,
 )
-from monitor.pipeline.tables import corpus_tables, series_tables
-from monitor.results import documents
-from monitor.results.database import Database, Session
-from monitor.results.records import Row
-from monitor.settings.schema import Settings
+from monitor.study.study import Study
+from monitor.study.tables import corpus_tables, series_tables
 from monitor.tasks.hashing import digest
 from monitor.tasks.workers import Workers
 from monitor.text.lexicon import Lexicon

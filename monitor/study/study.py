@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from monitor.embedding.align import align
 from monitor.findings.comparison import Question
 from monitor.findings.tasks import judge, scan
-from monitor.pipeline.concepts import Choice
-from monitor.pipeline.prepare import Prepared, count_task
 from monitor.series.drift import follow
 from monitor.series.leaning import Measuring
 from monitor.series.period import measure
 from monitor.settings.schema import STORED_METRICS, Settings
+from monitor.study.concepts import Choice
+from monitor.study.prepare import Prepared, count_task
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task
 from monitor.text.lexicon import Lexicon

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from monitor.findings.health import COMMONEST, Profile, health_notes
-from monitor.pipeline.analysis import Study
-from monitor.pipeline.prepare import Prepared, artefacts_of
 from monitor.results.records import Row
 from monitor.series.drift import REFERENCES
 from monitor.series.period import TABLES, unmeasured
+from monitor.study.prepare import Prepared, artefacts_of
+from monitor.study.study import Study
 from monitor.text.stream import Stream
 
 Batch = tuple[str, list[Row]]

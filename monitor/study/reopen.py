@@ -6,15 +6,15 @@ from contextlib import contextmanager
 from datetime import date
 
 from monitor.errors import InputError, suggestion
-from monitor.pipeline.analysis import Study
-from monitor.pipeline.concepts import choose_concepts
-from monitor.pipeline.findings import Cite
-from monitor.pipeline.prepare import Prepared, from_artefacts
 from monitor.results import documents
 from monitor.results.database import Database, Session
 from monitor.results.records import Row
 from monitor.settings.periods import Period
 from monitor.settings.schema import Settings
+from monitor.study.concepts import choose_concepts
+from monitor.study.findings import Cite
+from monitor.study.prepare import Prepared, from_artefacts
+from monitor.study.study import Study
 from monitor.tasks.hashing import digest
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Workspace

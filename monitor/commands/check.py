@@ -9,13 +9,13 @@ from scipy.stats import binom, binomtest
 
 from monitor.errors import InputError
 from monitor.findings.trials import SWAPPED_SHARES, trial
-from monitor.pipeline.analysis import Study
-from monitor.pipeline.prepare import rosters_of
-from monitor.pipeline.reopen import reopened
-from monitor.pipeline.shuffling import band_coverage, family_alarms, shuffled, study_of, verdicts
 from monitor.results.database import Database
 from monitor.results.records import Row
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
+from monitor.study.prepare import rosters_of
+from monitor.study.reopen import reopened
+from monitor.study.shuffling import band_coverage, family_alarms, shuffled, study_of, verdicts
+from monitor.study.study import Study
 from monitor.tasks.workspace import Task
 
 _COMPARISONS = 3

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from monitor.pipeline.analysis import Study
-from monitor.pipeline.concepts import choose_concepts
-from monitor.pipeline.findings import Findings
-from monitor.pipeline.prepare import Roster, plan_models, tokenise_periods, train_models
-from monitor.pipeline.tables import series_tables
 from monitor.results.records import Row
 from monitor.settings.schema import Settings
 from monitor.sources.columns import normal
+from monitor.study.concepts import choose_concepts
+from monitor.study.findings import Findings
+from monitor.study.prepare import Roster, plan_models, tokenise_periods, train_models
+from monitor.study.study import Study
+from monitor.study.tables import series_tables
 from monitor.tasks.workers import Workers
 from monitor.text.lexicon import Lexicon
 

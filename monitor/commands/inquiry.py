@@ -10,12 +10,12 @@ import pandas as pd
 from monitor.errors import InputError, suggestion
 from monitor.findings.comparison import Comparison
 from monitor.findings.passages import Spot, quote
-from monitor.pipeline.analysis import Study
-from monitor.pipeline.findings import Cite, Findings
-from monitor.pipeline.reopen import position_of, reopened
-from monitor.pipeline.tables import series_tables
 from monitor.results.records import Row
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
+from monitor.study.findings import Cite, Findings
+from monitor.study.reopen import position_of, reopened
+from monitor.study.study import Study
+from monitor.study.tables import series_tables
 from monitor.text.stream import Stream
 
 _EXAMPLES = 6

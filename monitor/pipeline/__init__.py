@@ -1,1 +1,0 @@
-"""What is stale, and bringing it up to date."""
