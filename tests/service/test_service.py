@@ -125,7 +125,7 @@ def test_the_scheduler_catches_up_survives_failure_reloads_and_stops(project, tm
     late = monitor.status(project.config).iloc[0]
     assert "days" in late.overdue_by and not late.healthy
     broken = Project(tmp_path / "broken").configure(top=f'name = "broken"\n{yearly}')
-    launcher, log = Path(__file__).parents[1] / "scheduler.py", tmp_path / "log"
+    launcher, log = Path(__file__).parents[2] / "scheduler.py", tmp_path / "log"
     with log.open("w") as errors:
         process = subprocess.Popen([sys.executable, launcher, "-c", broken.config, "-c", project.config], stderr=errors)
     try:
