@@ -1,7 +1,7 @@
 """Commands that set a project up and keep it running."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -37,7 +37,7 @@ def init(
     form: FormatOption = Format.table,
 ) -> None:
     """Look at the data, write monitor.toml, and say what it can support."""
-    options = {"text": text or [], "date": date, "date_format": date_format, "encoding": encoding}
+    options: dict[str, Any] = {"text": text or [], "date": date, "date_format": date_format, "encoding": encoding}
     show(monitor.init(*sources or [], config=config, source_format=source_format, **options), form)
 
 
