@@ -19,11 +19,13 @@ from monitor.measures import bias
 from monitor.stats.slope import Layout
 from monitor.study.shuffling import band_coverage, family_alarms, shuffled, study_of, verdicts
 from monitor.study.study import Study
+from monitor.tasks.revisions import REVISIONS
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Members, Task, Workspace
 from monitor.text.lexicon import Lexicon
 from monitor.text.stream import Stream
 
+REVISIONS["shuffle"] = REVISIONS["judge"]
 RATIOS = (1, 3, 9)
 BIAS_SHUFFLES, DRIFT_SHUFFLES = 200, 20
 SAMPLE_CHARACTERS = 17_000_000  # about three million tokens

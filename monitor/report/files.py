@@ -8,6 +8,7 @@ from monitor.results.database import Database, Session
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
 from monitor.tasks.hashing import digest
+from monitor.tasks.revisions import REPORT_REVISION
 from monitor.writing import replacing
 
 _STAMP_WITHIN = 1000
@@ -70,4 +71,4 @@ def save_report(database: Database, settings: Settings, path: Path) -> None:
 
 def _stamp(session: Session, settings: Settings) -> str:
     state = session.state()
-    return digest(session.corpus, state["run_id"], state["results_key"], settings.passages)
+    return digest(REPORT_REVISION, session.corpus, state["run_id"], state["results_key"], settings.passages)

@@ -8,14 +8,15 @@ from monitor.results.database import Session
 from monitor.settings.schema import Settings
 from monitor.sources.files import locate
 from monitor.tasks.hashing import digest
-from monitor.tasks.workspace import REVISION, Workspace
+from monitor.tasks.revisions import REVISIONS, ROWS_REVISION
+from monitor.tasks.workspace import Workspace
 from monitor.versions import library_versions
 
 _NO_BEARING = {"database", "workspace", "report", "passages", "schedule", "alerts", "sources"}
 
 
 def results_key(settings: Settings, documents_revision: int) -> str:
-    version = library_versions()["corpus-monitor"], REVISION
+    version = library_versions()["corpus-monitor"], REVISIONS, ROWS_REVISION
     files = [file for path in settings.side_files for file in locate(path, settings.folder, "Correct the path")]
     stamps = [(file.name, file.stamp or file.size) for file in files]
     return digest(version, documents_revision, settings.model_dump(mode="json", exclude=_NO_BEARING), stamps)

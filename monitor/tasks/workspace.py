@@ -20,11 +20,9 @@ from monitor.errors import DamagedArtefact, SettingsError
 from monitor.redact import expand
 from monitor.settings.schema import Settings
 from monitor.tasks.hashing import digest, text_digest
+from monitor.tasks.revisions import revision_of
 
 Members = Iterable[tuple[str, Any]]
-
-# Raise this when a task's output changes, so that artefacts of earlier code are not reused.
-REVISION = 1
 
 
 @dataclass(frozen=True)
@@ -118,7 +116,7 @@ class Workspace:
 
 
 def artefact_name(kind: str, depends_on: Any) -> str:
-    return f"{kind}-{digest(REVISION, depends_on)}.npz"
+    return f"{kind}-{digest(revision_of(kind), depends_on)}.npz"
 
 
 class Task:

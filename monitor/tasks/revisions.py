@@ -1,0 +1,36 @@
+"""The revision of each kind of artefact. Raise one when its task gives another output for the same input."""
+
+REVISIONS = {
+    "texts": 1,
+    "units": 1,
+    "vectors": 1,
+    "tokenise": 1,
+    "count": 1,
+    "train": 1,
+    "align": 1,
+    "measure": 1,
+    "follow": 1,
+    "scan": 1,
+    "judge": 1,
+    "trial": 1,
+    "analogise": 1,
+    "sample": 1,
+    "encode": 1,
+    "search": 1,
+    "classify": 1,
+}
+ROWS_REVISION = 1  # how artefacts become rows and sentences
+REPORT_REVISION = 1
+
+# Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
+_ALSO_READS = {
+    "measure": ("count",),
+    "follow": ("align",),
+    "scan": ("count", "align"),
+    "judge": ("align",),
+}
+
+
+def revision_of(kind: str) -> int:
+    """It rises with the kind's own revision, and with those of the artefacts that it also reads."""
+    return REVISIONS[kind] + sum(REVISIONS[other] - 1 for other in _ALSO_READS.get(kind, ()))
