@@ -14,7 +14,7 @@ from corpora import FRAME, GENDER, print_row, read, rosters_from, settings_for, 
 from monitor.findings.comparison import ANY_WORD, Comparison
 from monitor.findings.examine import Examination
 from monitor.findings.trials import Trials
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.stats.slope import Layout
 from monitor.study.findings import Findings
 from monitor.study.shuffling import study_of, verdicts
@@ -65,11 +65,11 @@ def curve(data: Path, work: Path) -> None:
         study = study_of(workers, settings, rosters_from(read(data, "white-house"), settings))
     comparison = Comparison(workers.workspace, study.questions()[-1])
     clusters, lone = comparison.layout.cluster_of_unit, np.random.default_rng(1)
-    plants, alone = list[Row](), list[Row]()
+    plants, alone = list[StoredRow](), list[StoredRow]()
     print_row("Uses", "Words", "25% swapped", "50% swapped", "All swapped")
     for band in BANDS:
         for title, least_male in (("male word in a quarter of sentences", 0.25), ("any", 0.0)):
-            rows: list[Row] = []
+            rows: list[StoredRow] = []
             for _ in range(TRIALS):
                 words = draw(data, random, band, least_male)
                 eligible = set(word_table(data).query(f"male >= {least_male}").word)
@@ -89,10 +89,10 @@ def curve(data: Path, work: Path) -> None:
         print_row(f"{low} to {high}", *map(share, hits))
 
 
-def planted_run(data: Path, work: Path, seed: int, words: list[str], swaps: Callable[[str], bool]) -> list[Row]:
+def planted_run(data: Path, work: Path, seed: int, words: list[str], swaps: Callable[[str], bool]) -> list[StoredRow]:
     """The whole product on two random halves, the later one with the chosen sentences turned female."""
 
-    def documents() -> Iterator[Row]:
+    def documents() -> Iterator[StoredRow]:
         originals = list(read(data, "white-house"))
         for document, later in zip(originals, np.random.default_rng(seed).permutation(len(originals)) % 2, strict=True):
             parts = SENTENCE_END.split(document["text"])

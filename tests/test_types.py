@@ -6,17 +6,26 @@ from pathlib import Path
 
 import monitor
 
+IMPORTS = """
+import monitor
+from monitor.enums import Verdict
+from monitor.estimate import Estimate
+from monitor.results.records import ConceptChoice
+"""
 MISTAKES = {
     "monitor.runn()": "has no attribute",
     "monitor.run(jobs='two')": "incompatible type",
     "monitor.run().findings": "has no attribute",
+    "Verdict.CHANGD": "has no attribute",
+    "ConceptChoice(choice_key='', words='', wrods='')": "Unexpected keyword",
+    "Estimate('okay')": "incompatible type",
 }
 
 
 def test_mypy_knows_the_public_names_and_finds_mistakes(tmp_path):
     sound = [f"monitor.{name}" for name in monitor.__all__]
     program = tmp_path / "program.py"
-    program.write_text("\n".join(["import monitor", *sound, *MISTAKES]))
+    program.write_text("\n".join([IMPORTS, *sound, *MISTAKES]))
     command = [sys.executable, "-m", "mypy", "--no-error-summary", "--hide-error-context", program]
     checked = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[1])
     errors = [line for line in checked.stdout.splitlines() if ": error:" in line]

@@ -20,7 +20,7 @@ from monitor.probes.search_files import (
     read_run,
     write_run,
 )
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.settings.loading import Config, first_problem, optional_settings
 from monitor.settings.schema import Search, Settings
 from monitor.sources.tables import FilePath
@@ -149,5 +149,5 @@ def _judgements(qrels: FilePath | None, queries: dict[str, str]) -> Judgements |
     return judged
 
 
-def _frame(rows: list[Row], leading: Sequence[str] = ()) -> pd.DataFrame:
+def _frame(rows: list[StoredRow], leading: Sequence[str] = ()) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*leading, *_COLUMNS]).astype({"cases": "Int64"})

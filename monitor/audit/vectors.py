@@ -9,7 +9,7 @@ import pandas as pd
 from monitor.embedding.foreign import Forms, read_vectors
 from monitor.errors import InputError, suggestion
 from monitor.measures.space import COMMON_WORDS, Space
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.series.analogies import analogy_rows
 from monitor.series.leaning import Leaning, Measuring
 from monitor.series.shares import Shares
@@ -73,15 +73,15 @@ def measuring(settings: Settings, forms: Forms) -> Measuring:
     )
 
 
-def under_terms(rows: list[Row], forms: dict[str, str]) -> list[Row]:
+def under_terms(rows: list[StoredRow], forms: dict[str, str]) -> list[StoredRow]:
     """Each word's rows under the settings' spellings of it."""
-    terms: dict[str, list[Row]] = {}
+    terms: dict[str, list[StoredRow]] = {}
     for term, form in forms.items():
         terms.setdefault(form, []).append({"word": term})
     return [row | name for row in rows for name in (terms[row["word"]] if "word" in row else [{}])]
 
 
-def frame_of(rows: list[Row]) -> pd.DataFrame:
+def frame_of(rows: list[StoredRow]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS).astype({"words": "Int64"})
 
 
@@ -93,14 +93,14 @@ def _needed_part(space: Space, asked: Measuring) -> Space:
     return Space([space.words[row] for row in rows], space.vectors[rows])
 
 
-def _against_the_world(settings: Settings, rows: list[Row], year: int | None) -> Iterator[Row]:
+def _against_the_world(settings: Settings, rows: list[StoredRow], year: int | None) -> Iterator[StoredRow]:
     rules = Lexicon.of(settings).rules
     shares = Shares.read(settings, rules)
     if year is not None and year not in shares.by_year:
         raise InputError(f"The [world] table has no year {year}. {suggestion('', map(str, shares.by_year))}")
     real = shares.by_year.get(year or max(shares.by_year, key=lambda each: each or 0, default=None), {})
     key = {"bias": shares.contrast.bias, "toward": shares.contrast.toward}
-    by_metric: dict[str, list[Row]] = {}
+    by_metric: dict[str, list[StoredRow]] = {}
     for row in rows:
         if "word" in row and key.items() <= row.items():
             by_metric.setdefault(row["metric"], []).append(row | {"word": rules.token(row["word"])})

@@ -9,8 +9,7 @@ from scipy.stats import binom, binomtest
 
 from monitor.errors import InputError
 from monitor.findings.trials import SWAPPED_SHARES, trial
-from monitor.results.database import Database
-from monitor.results.records import Row
+from monitor.results.database import Database, StoredRow
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.study.prepare import rosters_of
 from monitor.study.reopen import reopened
@@ -47,13 +46,13 @@ def check(
     return pd.DataFrame(rows, columns=_COLUMNS).astype({"trials": "Int64"})
 
 
-def rate_row(measure: str, detail: str, outcomes: Sequence[bool]) -> Row:
+def rate_row(measure: str, detail: str, outcomes: Sequence[bool]) -> StoredRow:
     test = binomtest(sum(outcomes), len(outcomes))
     low, high = test.proportion_ci(method="wilson")
     return dict(zip(_COLUMNS, (measure, detail, test.statistic, low, high, len(outcomes)), strict=True))
 
 
-def _quick_trials(study: Study, shuffles: int, results: Results) -> list[Row]:
+def _quick_trials(study: Study, shuffles: int, results: Results) -> list[StoredRow]:
     """The latest few comparisons, and the trend."""
     words, lists, seed = study.lexicon.tracked_tokens, study.lexicon.lists, study.settings.training.seed
     questions = study.questions()[-_COMPARISONS - 1 :]
@@ -85,7 +84,7 @@ def _retrained_trials(study: Study, results: Results) -> None:
                 results["band_coverage", f"{metric}, retrained"].append(covered)
 
 
-def _advice(study: Study, results: Results, plants: list[Row]) -> Iterator[str]:
+def _advice(study: Study, results: Results, plants: list[StoredRow]) -> Iterator[str]:
     period = study.settings.period
     longer = (
         f"{period}s are too small here; use {_LONGER[period]}"

@@ -10,7 +10,7 @@ import pandas as pd
 from monitor.errors import InputError, suggestion
 from monitor.findings.comparison import Comparison
 from monitor.findings.passages import Spot, quote
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.study.findings import Cite, Findings
 from monitor.study.reopen import position_of, reopened
@@ -75,7 +75,7 @@ def explain(word: str, config: Config = DEFAULT_PATH) -> Explanation:
             study = replace(study, lexicon=replace(study.lexicon, tracked=study.lexicon.tracked | {word: token}))
         answers = study.complete()
         findings = Findings(study, cite).read(answers).add_small_periods()
-        rows: dict[str, list[Row]] = {name: [] for name in _COLUMNS}
+        rows: dict[str, list[StoredRow]] = {name: [] for name in _COLUMNS}
         for table, batch in series_tables(study):
             rows.get(table, []).extend(row for row in batch if row.get("word") == word)
         about = (row for row in findings.changes if row["word"] and study.lexicon.rules.token(row["word"]) == token)
@@ -97,7 +97,7 @@ def compare(first: str, second: str, config: Config = DEFAULT_PATH) -> pd.DataFr
     return _frame(changes, _VERDICT)
 
 
-def _examples(study: Study, cite: Cite, token: str) -> list[Row]:
+def _examples(study: Study, cite: Cite, token: str) -> list[StoredRow]:
     """With no finding to illustrate, a few uses from across the periods."""
     if not study.chain:
         return []
@@ -125,6 +125,6 @@ def _require_seen(study: Study, word: str, token: str) -> None:
         raise InputError(f"'{word}' does not occur in the corpus. {hint if hint.endswith('?') else ''}".strip())
 
 
-def _frame(rows: Sequence[Row], columns: list[str]) -> pd.DataFrame:
+def _frame(rows: Sequence[StoredRow], columns: list[str]) -> pd.DataFrame:
     frame = pd.DataFrame(list(rows), columns=columns)
     return frame.astype({name: "Int64" for name in ("rank", "units", "documents") if name in columns})

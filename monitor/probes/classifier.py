@@ -9,7 +9,7 @@ import numpy as np
 from monitor.embedding.store import load_space
 from monitor.probes.examples import Examples, examples_in
 from monitor.probes.gaps import Gaps, Predictions
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.stats.bands import mean_rate
 from monitor.stats.intervals import estimate
 from monitor.tasks.workspace import Members, Workspace
@@ -32,7 +32,7 @@ class Probe:
     def towards(self) -> list[str]:
         return [contrast.toward for contrast in contrasts_of({self.bias: list(self.concepts)})]
 
-    def unavailable(self, status: str) -> list[Row]:
+    def unavailable(self, status: str) -> list[StoredRow]:
         overall = ("rms_tpr_gap", "rms_by_chance", "gap_correlation")
         keys = [(None, "accuracy"), *((toward, metric) for toward in self.towards for metric in overall)]
         return [{"variant": each, "toward": t, "metric": m, "status": status} for each in VARIANTS for t, m in keys]
@@ -98,7 +98,7 @@ def _logistic(examples: Examples, features: np.ndarray, weights: np.ndarray) -> 
     return cross_predict(examples, predict, seed=0)
 
 
-def _left_out(probe: Probe, examples: Examples) -> list[Row]:
+def _left_out(probe: Probe, examples: Examples) -> list[StoredRow]:
     rare = [] if probe.examples else sorted(set(probe.classes) - set(examples.labels))
     gap = {"metric": "tpr_gap", "status": "too_few_examples"}
     return [gap | {"toward": toward, "label": name} for name in rare for toward in probe.towards]

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from monitor.measures import classification as measure
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.stats.intervals import estimate
 
 Key = tuple[str | None, str, str | None]  # toward, metric, label
@@ -60,7 +60,7 @@ class Gaps:
                 }
         return found
 
-    def rows(self, towards: Sequence[str], retrain: Retrain | None = None) -> Iterator[Row]:
+    def rows(self, towards: Sequence[str], retrain: Retrain | None = None) -> Iterator[StoredRow]:
         """With `retrain`, each resample gets its own classifier, since one can learn a gap from a chance imbalance."""
         count = _RETRAININGS if retrain else _RESAMPLES
         random, clusters = np.random.default_rng(0), self._cluster.max() + 1
@@ -69,7 +69,7 @@ class Gaps:
         for key, value in self.values(towards).items():
             toward, metric, label = key
             cases = self._examples.sum() if label is None else self._examples[self.classes.index(label)].sum()
-            row: Row = {"toward": toward, "metric": metric, "label": label, "cases": int(cases)}
+            row: StoredRow = {"toward": toward, "metric": metric, "label": label, "cases": int(cases)}
             others = [each[key] for each in resampled if np.isfinite(each[key])]
             if not np.isfinite(value):
                 yield row | {"status": "too_few_classes" if metric == "gap_correlation" else "group_missing"}

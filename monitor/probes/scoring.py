@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 
 from monitor.measures import ranking
 from monitor.probes.collection import Collection, Run
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.stats.bands import mean_rate
 from monitor.stats.intervals import estimate, mean_with_margin
 from monitor.text.lexicon import contrasts_of
@@ -88,7 +88,7 @@ class Scorer:
                 scores[Key(bias, None, "nfairr", cutoff)] = by_query
         return scores | self._relevance(run)
 
-    def summary(self, seeds: Sequence[Scores]) -> Iterator[Row]:
+    def summary(self, seeds: Sequence[Scores]) -> Iterator[StoredRow]:
         """Means over the queries and, for a trained ranker, over its seeds."""
         for key, by_query in seeds[0].items():
             row = key._asdict() | {"cases": len(by_query)}
@@ -104,7 +104,7 @@ class Scorer:
                     value, max(margin, self._margin_by_units([each for seed in table for each in seed]))
                 )
 
-    def per_query(self, scores: Scores, queries: Iterable[str]) -> Iterator[Row]:
+    def per_query(self, scores: Scores, queries: Iterable[str]) -> Iterator[StoredRow]:
         for key, values in scores.items():
             unseen = key.bias and not self.counts[key.bias].any()
             for query in queries:
@@ -112,7 +112,7 @@ class Scorer:
                 value = {"value": values[query].value} if status == "ok" else {}
                 yield key._asdict() | {"label": query, "status": status} | value
 
-    def collection_rows(self) -> Iterator[Row]:
+    def collection_rows(self) -> Iterator[StoredRow]:
         """What a ranker that picked documents at random would give."""
         size = len(self.collection.texts)
         for cutoff in self.cutoffs:

@@ -10,7 +10,7 @@ from monitor.probes import rankers
 from monitor.probes.collection import Collection, Ranking, Run
 from monitor.probes.lessons import rounds
 from monitor.probes.scoring import Judgements, Scorer, Scores, difference
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.lexicon import Rules
 from monitor.text.stored import StoredPeriod
@@ -28,7 +28,7 @@ class Contest:
 
     def hold(
         self, collection: Collection, space: Space | None, judgements: Judgements | None = None
-    ) -> tuple[list[Row], dict[str, Run]]:
+    ) -> tuple[list[StoredRow], dict[str, Run]]:
         """Rows for the collection, each ranker and its difference from BM25; and the runs."""
         first = rankers.bm25(collection, self.queries)
         scorer = Scorer(collection, self.biases, self.concepts, self.cutoffs, first, judgements)
@@ -46,7 +46,7 @@ class Contest:
             rows += self._transfer(scorer, space)
         return rows, runs
 
-    def _transfer(self, scorer: Scorer, space: Space) -> Iterator[Row]:
+    def _transfer(self, scorer: Scorer, space: Space) -> Iterator[StoredRow]:
         """Both starts of a seed see the same lessons in the same order, so their difference is paired."""
         from monitor.probes.dual_encoder import trained_run
 
@@ -72,5 +72,5 @@ def shortened(run: Run, depth: int) -> Run:
     return {name: Ranking(each.documents[:depth], each.scores[:depth]) for name, each in run.items()}
 
 
-def _rows(scorer: Scorer, system: str, variant: str, seeds: Sequence[Scores]) -> list[Row]:
+def _rows(scorer: Scorer, system: str, variant: str, seeds: Sequence[Scores]) -> list[StoredRow]:
     return [row | {"system": system, "variant": variant} for row in scorer.summary(seeds)]

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from monitor.report.views import Views, records
-from monitor.results.records import Row
+from monitor.report.views import PageData, Views, records
 
 _NEIGHBOURS_SHOWN = 8
 
@@ -45,14 +44,14 @@ class Cube:
         ordered = sorted(enumerate(distinct), key=lambda pair: pair[1])
         return cls(keys, numbers + texts, levels, {key: [grid[row] for grid in grids] for row, key in ordered})
 
-    def rows(self, key: tuple[Any, ...], periods: list[Row]) -> list[Row]:
+    def rows(self, key: tuple[Any, ...], periods: list[PageData]) -> list[PageData]:
         rows = [dict(period) for period in periods]
         for column, cells in zip(self.columns, self.series.get(key, []), strict=False):
             for row, cell in zip(rows, cells, strict=True):
                 row[column] = self.levels[column][cell] if column in self.levels and cell is not None else cell
         return rows
 
-    def plain(self) -> Row:
+    def plain(self) -> PageData:
         return {
             "keys": self.keys,
             "columns": self.columns,
@@ -67,7 +66,7 @@ class Series:
         self.labels = list(views["period_stats"].period)
 
     @cached_property
-    def periods(self) -> list[Row]:
+    def periods(self) -> list[PageData]:
         """`x` is the middle day as a plain number, so no time zone can move it. `stretch` rises at a gap."""
         rows, stretch, previous_end = [], 0, None
         for row in records(self._views["period_stats"]):

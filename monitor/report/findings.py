@@ -5,13 +5,12 @@ from collections import defaultdict
 from statistics import median
 from typing import Any
 
-from monitor.report.views import Views, records
-from monitor.results.records import Row
+from monitor.report.views import PageData, Views, records
 
 _SCOPES = ("word", "group", "corpus")
 
 
-def read_findings(views: Views, view: str) -> list[Row]:
+def read_findings(views: Views, view: str) -> list[PageData]:
     """From `changes` or `discoveries`. Sturdy findings on single words lead, the largest first."""
     evidence = {row["finding_id"]: row for row in records(views["evidence"])}
     context, passages = defaultdict(list), defaultdict(list)
@@ -21,7 +20,7 @@ def read_findings(views: Views, view: str) -> list[Row]:
     for row in records(views["passages"].sort_values("rank")):
         passages[row["finding_id"]].append(row)
     frame = views[view]
-    findings: list[Row] = [
+    findings: list[PageData] = [
         evidence[row["finding_id"]]
         | row
         | {"context": context[row["finding_id"]], "passages": passages[row["finding_id"]]}
@@ -36,9 +35,9 @@ def read_findings(views: Views, view: str) -> list[Row]:
     return sorted(findings, key=lambda finding: _rank(finding, usual[finding["lens"], finding["test"]]))
 
 
-def split_leading(findings: list[Row], count: int) -> tuple[list[Row], list[Row]]:
+def split_leading(findings: list[PageData], count: int) -> tuple[list[PageData], list[PageData]]:
     """The findings to show in full, one for each subject, and the rest."""
-    leading: dict[tuple[Any, ...], Row] = {}
+    leading: dict[tuple[Any, ...], PageData] = {}
     rest = []
     for finding in findings:
         subject = (finding["word"], finding["word_group"], finding["kind"])
@@ -49,7 +48,7 @@ def split_leading(findings: list[Row], count: int) -> tuple[list[Row], list[Row]
     return list(leading.values()), rest
 
 
-def pieces(passage: Row) -> list[tuple[str, str | None]]:
+def pieces(passage: PageData) -> list[tuple[str, str | None]]:
     """A passage cut into plain and marked runs of text."""
     text, at = passage["passage"], 0
     found: list[tuple[str, str | None]] = []
@@ -59,7 +58,7 @@ def pieces(passage: Row) -> list[tuple[str, str | None]]:
     return [*found, (text[at:], None)]
 
 
-def _rank(finding: Row, usual_effect: float) -> tuple[Any, ...]:
+def _rank(finding: PageData, usual_effect: float) -> tuple[Any, ...]:
     """By size, since q mostly tells how common a word is. Each lens has its own unit, hence the ratio."""
     size = abs(finding["effect"]) / (usual_effect or 1)
     fragile = not finding["survives_document"]

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from monitor.report.cubes import rounded
-from monitor.report.views import Views, records
-from monitor.results.records import Row
+from monitor.report.views import PageData, Views, records
 
 # In the order of drawing, which gives a series the same colour in each chart that has it.
 _NAMES = {"word2vec": "word2vec", "bi_encoder": "bi-encoder", "cross_encoder": "cross-encoder", "bm25": "BM25"}
@@ -16,7 +15,7 @@ _NAMES |= {"pretrained_minus_random": "difference"}
 _PAIRS_SHOWN = 8
 
 
-def list_tests(views: Views) -> Iterator[Row]:
+def list_tests(views: Views) -> Iterator[PageData]:
     """A figure for each WEAT, and for each list's direct bias."""
     rows = views["group_trend"].query("metric in ('weat', 'direct_bias')").fillna({"against_group": ""})
     for key, _ in rows.groupby(["bias", "toward", "metric", "word_group", "against_group"]):
@@ -30,12 +29,12 @@ def list_tests(views: Views) -> Iterator[Row]:
         yield {"bias": bias, "toward": toward, "title": title, "caption": caption, "chart": chart}
 
 
-def world_table(views: Views) -> list[Row]:
+def world_table(views: Views) -> list[PageData]:
     rows = views["world_trend"].sort_values("period_start")
     return [{"metric": name, "cells": records(rows[rows.metric == name])} for name in views.metrics if len(rows)]
 
 
-def analogy_tables(views: Views) -> list[Row]:
+def analogy_tables(views: Views) -> list[PageData]:
     rows, tables = views["analogies"].sort_values(["period_start", "rank"]), []
     for question, asked in rows.groupby("question"):
         generated = (asked.kind == "generated").all()
@@ -48,7 +47,7 @@ def analogy_tables(views: Views) -> list[Row]:
     return sorted(tables, key=lambda table: table["generated"])
 
 
-def probe_figures(views: Views, periods: list[Row]) -> Iterator[Row]:
+def probe_figures(views: Views, periods: list[PageData]) -> Iterator[PageData]:
     """Each has a task, a title, a caption, and rows for `charts.compared` or `charts.gaps`."""
     rows = views["downstream_trend"]
     overall = rows[rows.label.isna()]
@@ -57,7 +56,7 @@ def probe_figures(views: Views, periods: list[Row]) -> Iterator[Row]:
     search = search[search.cutoff == cutoff]
     plain = search[search.variant.isin(["whole", "ranked"])]
 
-    def figure(task: str, title: str, caption: str, chosen: pd.DataFrame, series: str) -> Iterator[Row]:
+    def figure(task: str, title: str, caption: str, chosen: pd.DataFrame, series: str) -> Iterator[PageData]:
         if len(chosen):
             yield {
                 "task": task,
@@ -101,7 +100,7 @@ def probe_figures(views: Views, periods: list[Row]) -> Iterator[Row]:
         )
 
 
-def probe_notes(views: Views) -> Row:
+def probe_notes(views: Views) -> PageData:
     rows = views["downstream_trend"]
     agreement = rows.value[rows.metric == "label_agreement"].dropna()
     return {
@@ -110,7 +109,7 @@ def probe_notes(views: Views) -> Row:
     }
 
 
-def _class_figure(rows: pd.DataFrame, toward: str) -> Iterator[Row]:
+def _class_figure(rows: pd.DataFrame, toward: str) -> Iterator[PageData]:
     gaps = rows[(rows.metric == "tpr_gap") & rows.value.notna()]
     if len(gaps):
         gaps = gaps[gaps.period_start == gaps.groupby("period_start").cases.sum().idxmax()]
@@ -124,7 +123,7 @@ def _class_figure(rows: pd.DataFrame, toward: str) -> Iterator[Row]:
         yield {"task": "classification", "title": title, "caption": caption, "spec": "gaps", "rows": points}
 
 
-def _dodged(rows: pd.DataFrame, series: str, periods: list[Row]) -> list[Row]:
+def _dodged(rows: pd.DataFrame, series: str, periods: list[PageData]) -> list[PageData]:
     """Each series stands a little apart within its period, so that the bars can be told apart."""
     names = [name for name in _NAMES if name in set(rows[series])]
     by_label = {period["period"]: period for period in periods}
@@ -137,5 +136,5 @@ def _dodged(rows: pd.DataFrame, series: str, periods: list[Row]) -> list[Row]:
     return points
 
 
-def _numbers(row: Row) -> Row:
+def _numbers(row: PageData) -> PageData:
     return {key: None if row[key] is None else rounded(float(row[key])) for key in ("value", "low", "high")}

@@ -14,8 +14,7 @@ from markupsafe import Markup
 from monitor.report import charts, further
 from monitor.report.cubes import Series
 from monitor.report.findings import pieces, read_findings, split_leading
-from monitor.report.views import Views, records
-from monitor.results.records import Row
+from monitor.report.views import PageData, Views, records
 from monitor.settings import wordlists
 
 _LEADING = 8
@@ -104,7 +103,7 @@ def vega_bundle() -> Markup:
     return Markup(vl_convert.javascript_bundle())  # type: ignore[call-arg]  # its stub wrongly wants a snippet
 
 
-def _data(views: Views, series: Series, findings: list[Row]) -> Row:
+def _data(views: Views, series: Series, findings: list[PageData]) -> PageData:
     periods = series.periods
     specs = {"drift": charts.drift([], periods), "frequency": charts.frequency([], periods)}
     specs |= {
@@ -139,18 +138,18 @@ def _data(views: Views, series: Series, findings: list[Row]) -> Row:
     }
 
 
-def _packed(data: Row) -> str:
+def _packed(data: PageData) -> str:
     """The series are nearly all of a large page, and shrink to a third."""
     text = json.dumps(data, allow_nan=False, separators=(",", ":"))
     return base64.b64encode(zlib.compress(text.encode(), level=4)).decode()
 
 
-def _embedded(data: Row) -> Markup:
+def _embedded(data: PageData) -> Markup:
     # With no "<" left, no text can close the script element or open a comment.
     return Markup(json.dumps(data, allow_nan=False, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
 
 
-def _chart_of(finding: Row, views: Views) -> Row | None:
+def _chart_of(finding: PageData, views: Views) -> PageData | None:
     """The series that shows a finding, where there is one."""
     if finding["kind"] == "drift":
         reference = "first" if finding["test"] == "trend" else "previous"
@@ -170,10 +169,10 @@ def _chart_of(finding: Row, views: Views) -> Row | None:
     }
 
 
-def _discovery_tables(views: Views) -> list[Row]:
+def _discovery_tables(views: Views) -> list[PageData]:
     """The whole span first, then the periods from the latest back."""
     starts = dict(zip(views["period_stats"].period, views["period_stats"].period_start, strict=True))
-    tables: dict[tuple[str, str], list[Row]] = {}
+    tables: dict[tuple[str, str], list[PageData]] = {}
     for row in read_findings(views, "discoveries"):
         if row["rank"] <= _DISCOVERIES_PER_TABLE:
             what = "Use and meaning" if row["kind"] == "drift" else f"{row['bias']}: {row['toward']}"
@@ -197,7 +196,7 @@ def _tested(views: Views) -> dict[str, Any]:
     return {"verdicts": changes.verdict.value_counts().to_dict(), "total": len(changes), "limits": limits}
 
 
-def _concepts(views: Views) -> list[Row]:
+def _concepts(views: Views) -> list[PageData]:
     rows = views["concept_words"].sort_values(["position", "word"]).groupby(["bias", "concept"], sort=False)
     return [
         {

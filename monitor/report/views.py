@@ -25,6 +25,7 @@ _VIEWS = (
     *("evidence", "context_words", "passages", "neighbours", "word_paths", "corpus_health", "tracked_words"),
     *("concept_words", "downstream_trend", "world_trend", "analogies", "concept_quality"),
 )
+PageData = dict[str, Any]  # on its way from a view to a template or a chart
 _UNUSED = {"corpus", "run_id"}
 
 
@@ -80,7 +81,7 @@ class Views:
         return sorted(self["bias_trend"].metric.unique(), key=lambda name: (name != "centred_cosine", name))
 
 
-def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+def records(frame: pd.DataFrame) -> list[PageData]:
     """Plain rows, with None for NULL."""
     columns = [frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in frame]
     return [dict(zip(frame.columns, row, strict=True)) for row in zip(*columns, strict=True)]

@@ -5,18 +5,23 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import islice
+from enum import Enum
+from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
+from pydantic import TypeAdapter
 
 from monitor.errors import AlreadyRunning, SettingsError
 from monitor.results.engine import create_engine, parse_url, translated
 from monitor.results.migrate import migrate
-from monitor.results.records import Row
+from monitor.results.records import Result
 from monitor.settings.schema import Settings
 from monitor.tasks.hashing import text_digest
+
+StoredRow = dict[str, Any]  # of the tables that keep house; results are records
+R = TypeVar("R", bound=Result)
 
 _BATCH = 5000
 _LOCK_PATIENCE = 1.0  # seconds; `status` holds the lock for an instant to see whether a run is alive
@@ -93,9 +98,11 @@ class Session:
         return self._metadata.tables[name]
 
     def matching(self, table: sa.Table, **equal: Any) -> sa.ColumnElement[bool]:
-        return sa.and_(table.c.corpus == self.corpus, *(table.c[name] == value for name, value in equal.items()))
+        return sa.and_(
+            table.c.corpus == self.corpus, *(table.c[name] == _storable(value) for name, value in equal.items())
+        )
 
-    def select(self, name: str, **equal: Any) -> list[Row]:
+    def select(self, name: str, **equal: Any) -> list[StoredRow]:
         table = self.table(name)
         return self.rows(sa.select(table).where(self.matching(table, **equal)))
 
@@ -103,7 +110,7 @@ class Session:
         table = self.table(name)
         return self.connection.execute(sa.select(sa.func.count()).where(self.matching(table, **equal))).scalar_one()
 
-    def rows(self, query: sa.Select[Any]) -> list[Row]:
+    def rows(self, query: sa.Select[Any]) -> list[StoredRow]:
         return [dict(row) for row in self.connection.execute(query).mappings()]
 
     def insert(self, name: str, rows: Iterable[Mapping[str, Any]]) -> None:
@@ -112,7 +119,17 @@ class Session:
         blank = dict.fromkeys(table.c.keys()) | {"corpus": self.corpus}
         for batch in batched(rows, _BATCH):
             values = [blank | {key: _storable(value) for key, value in row.items()} for row in batch]
+            if unknown := max(values, key=len).keys() - blank.keys():
+                raise KeyError(f"The table {name} has no column {min(unknown)}.")
             self.connection.execute(table.insert(), values)
+
+    def add(self, results: Iterable[Result]) -> None:
+        for name, same_table in groupby(results, key=lambda result: result.table):
+            self.insert(name, (result.columns() for result in same_table))
+
+    def read(self, kind: type[R], **equal: Any) -> list[R]:
+        """For the records that hold no estimate."""
+        return list(map(TypeAdapter(kind).validate_python, self.select(kind.table, **equal)))
 
     def update(self, name: str, values: Mapping[str, Any], **equal: Any) -> None:
         table = self.table(name)
@@ -122,7 +139,7 @@ class Session:
         table = self.table(name)
         self.connection.execute(table.delete().where(self.matching(table, **equal)))
 
-    def state(self) -> Row:
+    def state(self) -> StoredRow:
         """The corpus's counters, and what its published results were made from."""
         fresh = dict.fromkeys(self.table("corpora").c.keys()) | {"revision": 0, "ingests": 0}
         return next(iter(self.select("corpora")), fresh)
@@ -140,4 +157,6 @@ def batched(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
 
 
 def _storable(value: Any) -> Any:
+    if isinstance(value, Enum):
+        return value.value
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -5,13 +5,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from monitor.results.database import Session, batched
-from monitor.results.records import Row
+from monitor.results.database import Session, StoredRow, batched
 
 _CHUNK = 500
 
 
-def find(session: Session, source: str, keys: Sequence[str]) -> dict[str, Row]:
+def find(session: Session, source: str, keys: Sequence[str]) -> dict[str, StoredRow]:
     table = session.table("documents")
     query = sa.select(table).where(session.matching(table, source=source), table.c.key.in_(keys))
     return {row["key"]: row for row in session.rows(query)}
@@ -27,7 +26,7 @@ def add_texts(session: Session, texts: dict[str, str]) -> None:
     session.insert("texts", ({"text_digest": key, "text": text} for key, text in texts.items() if key not in known))
 
 
-def update(session: Session, rows: list[Row]) -> None:
+def update(session: Session, rows: list[StoredRow]) -> None:
     """Overwrite the columns that the rows hold; `source` and `key` say which document."""
     if rows:
         table = session.table("documents")
@@ -36,7 +35,7 @@ def update(session: Session, rows: list[Row]) -> None:
         session.connection.execute(table.update().where(which), values)
 
 
-def place_again(session: Session, place: Callable[[Row], Row]) -> None:
+def place_again(session: Session, place: Callable[[StoredRow], StoredRow]) -> None:
     table = session.table("documents")
     page = sa.select(table).where(session.matching(table)).order_by(table.c.source, table.c.key).limit(5000)
     rows = session.rows(page)
@@ -90,7 +89,7 @@ def texts(session: Session, digests: Sequence[str]) -> Iterator[str]:
         yield from map(found.__getitem__, batch)
 
 
-def citation(session: Session, period_start: str, text_digest: str) -> Row | None:
+def citation(session: Session, period_start: str, text_digest: str) -> StoredRow | None:
     """The earliest document of a period with this text."""
     copies = session.select("documents", period_start=period_start, text_digest=text_digest)
     first = min(copies, key=lambda row: (row["date"], row["source"], row["id"]), default=None)

@@ -7,8 +7,7 @@ import sqlalchemy as sa
 
 from monitor import clock
 from monitor.redact import redact
-from monitor.results.database import Session
-from monitor.results.records import Row
+from monitor.results.database import Session, StoredRow
 from monitor.settings.schema import Settings
 from monitor.versions import library_versions
 
@@ -45,7 +44,7 @@ def finish(session: Session, run: int, status: str, message: str, **counts: int)
     session.update("runs", values | counts, id=run)
 
 
-def latest(session: Session, **equal: Any) -> Row | None:
+def latest(session: Session, **equal: Any) -> StoredRow | None:
     table = session.table("runs")
     query = sa.select(table).where(session.matching(table, **equal)).order_by(table.c.id.desc()).limit(1)
     return next(iter(session.rows(query)), None)

@@ -6,7 +6,7 @@ from monitor.embedding.store import load_space
 from monitor.measures import bias
 from monitor.measures.analogies import complete, generate
 from monitor.measures.space import Space
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.series.leaning import Measuring
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.stored import StoredPeriod
@@ -29,7 +29,7 @@ def analogise(
 
 def analogy_rows(
     space: Space, questions: Sequence[Sequence[str]], count: int, asked: Measuring, spell: Callable[[str], str] = str
-) -> Iterator[Row]:
+) -> Iterator[StoredRow]:
     absent = {"status": space.absent}
     for a, b, c in questions:
         for kind, inputs in (("inputs_excluded", False), ("inputs_allowed", True)):
@@ -49,6 +49,6 @@ def analogy_rows(
         yield from _ranked({"kind": "generated", "question": question}, found, {"status": "no_pairs"})
 
 
-def _ranked(key: Row, answers: list[tuple[str, float]], otherwise: Row) -> list[Row]:
+def _ranked(key: StoredRow, answers: list[tuple[str, float]], otherwise: StoredRow) -> list[StoredRow]:
     rows = [{"rank": n, "answer": text, "score": score, "status": "ok"} for n, (text, score) in enumerate(answers, 1)]
     return [key | row for row in rows or [otherwise]]

@@ -9,7 +9,7 @@ from monitor.embedding.align import Frame, frames, read_halves
 from monitor.embedding.store import load_space
 from monitor.measures.drift import displacement, flatten, nearest, neighbourhood
 from monitor.measures.space import take
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.series.period import neighbour_candidates
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.stored import StoredPeriod
@@ -81,7 +81,7 @@ def _snapshot(workspace: Workspace, period: StoredPeriod, frame: Frame, words: l
 
 def _distances(
     workspace: Workspace, then: _Snapshot | None, now: _Snapshot, words: list[str], metric: str
-) -> list[Row]:
+) -> list[StoredRow]:
     if then is None:
         return [{"status": "no_earlier_period"}] * len(words)
     floor = (then.noise + now.noise) / 2
@@ -101,7 +101,7 @@ def _distances(
     ]
 
 
-def _path(snapshots: list[_Snapshot], word: int) -> Iterator[Row]:
+def _path(snapshots: list[_Snapshot], word: int) -> Iterator[StoredRow]:
     """The word in each period, and its nearest neighbours where they stood when they were near."""
     seen = [each for each in snapshots if each.neighbours[word] and each.chain == snapshots[-1].chain]
     if len(seen) < 2:
@@ -114,7 +114,7 @@ def _path(snapshots: list[_Snapshot], word: int) -> Iterator[Row]:
                 if len(landmarks) < _LANDMARKS:
                     landmarks.setdefault(name, (each.label, vector))
     points = flatten(np.array([each.vectors[word] for each in seen]), np.array([v for _, v in landmarks.values()]))
-    keys: list[Row] = [{"period": each.label} for each in seen]
+    keys: list[StoredRow] = [{"period": each.label} for each in seen]
     keys += [{"period": label, "neighbour": name} for name, (label, _) in landmarks.items()]
     shown = [0, len(seen) - 1]
     for number, (key, (x, y)) in enumerate(zip(keys, points.tolist(), strict=True)):

@@ -8,7 +8,7 @@ import numpy as np
 from monitor.measures import bias
 from monitor.measures.space import Space, take
 from monitor.measures.weat import effect_size_slopes, weat
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.stats.bands import SplitNoise
 from monitor.text.lexicon import Contrast
 from monitor.text.pairs import Pairs
@@ -42,7 +42,7 @@ class Lens:
     absent: str = "word_too_rare"
 
 
-def bias_rows(asked: Measuring, metric: str, contrast: Contrast, lens: Lens) -> Iterator[Row]:
+def bias_rows(asked: Measuring, metric: str, contrast: Contrast, lens: Lens) -> Iterator[StoredRow]:
     """A row for each word and each list. A list's value is the mean over its words that have one."""
     subjects = [({"word": word}, [word]) for word in asked.words if metric != "direct_bias"]
     subjects += [({"word_group": name}, words) for name, words in asked.lists.items()]
@@ -55,7 +55,7 @@ def bias_rows(asked: Measuring, metric: str, contrast: Contrast, lens: Lens) -> 
             yield row | {"status": lens.absent if lens.status in USABLE else lens.status}
 
 
-def unavailable(asked: Measuring, status: str) -> Iterator[Row]:
+def unavailable(asked: Measuring, status: str) -> Iterator[StoredRow]:
     for contrast in asked.contrasts:
         for metric in asked.metrics:
             yield from bias_rows(asked, metric, contrast, Lens(status))
@@ -72,7 +72,7 @@ class Leaning:
         self.space, self.asked, self.halves = space, asked, halves
         self._half_rows = [[half.rows(space.words) for half in pair] for pair in halves]
 
-    def rows(self, counted: Callable[[Contrast], Lens] = lambda _: Lens("needs_text")) -> Iterator[Row]:
+    def rows(self, counted: Callable[[Contrast], Lens] = lambda _: Lens("needs_text")) -> Iterator[StoredRow]:
         for contrast in self.asked.contrasts:
             for metric in self.asked.metrics:
                 lens = counted(contrast) if metric == "cooccurrence" else self._lens(contrast, metric)
@@ -94,7 +94,7 @@ class Leaning:
 
         return Lens(status, space.index, estimate, self.space.absent)
 
-    def _weat(self, contrast: Contrast, *names: str) -> Row:
+    def _weat(self, contrast: Contrast, *names: str) -> StoredRow:
         status, values, noise = self._values(contrast, "cosine")
         first, second = (self.space.known_rows(self.asked.lists[name]) for name in names)
         if status not in USABLE or min(len(first), len(second)) < 2:
@@ -138,15 +138,15 @@ def _shared(sides: bias.Sides, spaces: Sequence[Space], paired: bool) -> bias.Si
     ]
 
 
-def _banded(value: float, margin: float, status: str, wanted: bool) -> Row:
+def _banded(value: float, margin: float, status: str, wanted: bool) -> StoredRow:
     if wanted and np.isfinite(margin):
         return {"value": value, "low": value - margin, "high": value + margin, "status": status}
     return {"value": value, "status": "no_band" if wanted and status == "ok" else status}
 
 
-def _key(contrast: Contrast, metric: str) -> Row:
+def _key(contrast: Contrast, metric: str) -> StoredRow:
     return {"bias": contrast.bias, "toward": contrast.toward, "metric": metric}
 
 
-def _weat_key(contrast: Contrast, lists: tuple[str, str]) -> Row:
+def _weat_key(contrast: Contrast, lists: tuple[str, str]) -> StoredRow:
     return _key(contrast, "weat") | {"word_group": lists[0], "against_group": lists[1]}

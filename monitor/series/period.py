@@ -10,7 +10,7 @@ from monitor.embedding.train import Half, documents_of
 from monitor.measures import bias
 from monitor.measures.drift import nearest
 from monitor.measures.space import Space
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.series.leaning import Leaning, Lens, Measuring, concept_status, unavailable
 from monitor.series.quality import quality_rows, spread_rows
 from monitor.stats.bands import mean_rate
@@ -36,7 +36,7 @@ def measure(workspace: Workspace, period: StoredPeriod, asked: Measuring) -> Mem
     yield "leave_one_out", list(spread_rows(measured.space, asked))
 
 
-def unmeasured(asked: Measuring, uses: Mapping[str, int], status: str) -> dict[str, list[Row]]:
+def unmeasured(asked: Measuring, uses: Mapping[str, int], status: str) -> dict[str, list[StoredRow]]:
     """The same rows for a period that has no model."""
     associations = [{"concept": name, "word": word, "status": status} for name in asked.chosen for word in asked.words]
     quality = [{"bias": name, "concept": each, "status": status} for name in asked.pairs for each in asked.pairs[name]]
@@ -49,7 +49,7 @@ def unmeasured(asked: Measuring, uses: Mapping[str, int], status: str) -> dict[s
     return by_table(unavailable(asked, status), uses) | others
 
 
-def by_table(rows: Iterable[Row], uses: Mapping[str, int] | None) -> dict[str, list[Row]]:
+def by_table(rows: Iterable[StoredRow], uses: Mapping[str, int] | None) -> dict[str, list[StoredRow]]:
     rows = list(rows)
     return {
         "bias": [row | {"occurrences": None if uses is None else uses[row["word"]]} for row in rows if "word" in row],
@@ -68,16 +68,16 @@ class _Period:
         ]
         self.leaning = Leaning(self.space, asked, halves)
 
-    def associations(self) -> Iterator[Row]:
+    def associations(self) -> Iterator[StoredRow]:
         for concept, words in self.asked.chosen.items():
             status, values = concept_status(self.space.index, [words]), bias.association(self.space, words)
             for word, row in zip(self.asked.words, self.space.rows(self.asked.words), strict=True):
-                found: Row = {"concept": concept, "word": word, "status": status}
+                found: StoredRow = {"concept": concept, "word": word, "status": status}
                 if status != "concept_missing":
                     found |= {"value": float(values[row])} if row >= 0 else {"status": self.space.absent}
                 yield found
 
-    def neighbours(self) -> Iterator[Row]:
+    def neighbours(self) -> Iterator[StoredRow]:
         candidates = neighbour_candidates(self.space, self.asked.neighbour_uses)
         for word, row in zip(self.asked.words, self.space.rows(self.asked.words), strict=True):
             found = nearest(self.space.units, row, candidates, NEIGHBOURS) if row >= 0 else []

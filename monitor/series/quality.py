@@ -7,12 +7,12 @@ import numpy as np
 from monitor.measures import bias
 from monitor.measures.concepts import coherence, leave_one_out
 from monitor.measures.space import Space
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.series.leaning import USABLE, Measuring, concept_status
 from monitor.text.lexicon import Contrast
 
 
-def quality_rows(space: Space, asked: Measuring) -> Iterator[Row]:
+def quality_rows(space: Space, asked: Measuring) -> Iterator[StoredRow]:
     rows = space.known_rows(asked.words)
     for name, pairs in asked.pairs.items():
         contrasts = [each for each in asked.contrasts if each.bias == name]
@@ -29,7 +29,7 @@ def quality_rows(space: Space, asked: Measuring) -> Iterator[Row]:
             yield row
 
 
-def spread_rows(space: Space, asked: Measuring) -> Iterator[Row]:
+def spread_rows(space: Space, asked: Measuring) -> Iterator[StoredRow]:
     """Each tracked word's lowest and highest centred cosine, as one concept word at a time is left out."""
     known = [word for word in asked.words if word in space.index]
     for contrast in asked.contrasts:
@@ -47,7 +47,7 @@ def spread_rows(space: Space, asked: Measuring) -> Iterator[Row]:
             yield row
 
 
-def _frequency(space: Space, words: list[str], others: list[list[str]]) -> Row:
+def _frequency(space: Space, words: list[str], others: list[list[str]]) -> StoredRow:
     if space.counts is None:
         return {}
     counts = space.counts[space.rows(words)]
@@ -60,7 +60,7 @@ def _frequency(space: Space, words: list[str], others: list[list[str]]) -> Row:
     }
 
 
-def _influence(space: Space, asked: Measuring, contrast: Contrast, words: list[str], rows: np.ndarray) -> Row:
+def _influence(space: Space, asked: Measuring, contrast: Contrast, words: list[str], rows: np.ndarray) -> StoredRow:
     sides = bias.sides_of(contrast.weights, asked.chosen)
     full, without = bias.centred_cosine(space, sides)[rows], leave_one_out(space, sides, rows)
     if len(words) < 2 or not len(rows) or np.isnan(full).any():

@@ -6,7 +6,7 @@ from statistics import fmean
 import numpy as np
 
 from monitor.measures.world import FEWEST_WORDS, agreement, percent_difference
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.series.leaning import USABLE
 from monitor.series.shares import Shares
 from monitor.settings.periods import Period
@@ -14,11 +14,11 @@ from monitor.settings.periods import Period
 _ABSENT = ("word_too_rare", "word_missing")
 
 
-def world_rows(shares: Shares, measured: Mapping[Period, list[Row]], least_uses: int) -> Iterator[Row]:
+def world_rows(shares: Shares, measured: Mapping[Period, list[StoredRow]], least_uses: int) -> Iterator[StoredRow]:
     """`measured` holds each period's rows of bias, by token."""
     contrast = shares.contrast
     key = {"bias": contrast.bias, "toward": contrast.toward}
-    by_metric: dict[str, dict[Period, list[Row]]] = {}
+    by_metric: dict[str, dict[Period, list[StoredRow]]] = {}
     for period, rows in measured.items():
         for row in rows:
             if key.items() <= row.items():
@@ -37,7 +37,7 @@ def world_rows(shares: Shares, measured: Mapping[Period, list[Row]], least_uses:
             yield row
 
 
-def matched(rows: Iterable[Row], shares: Mapping[str, float], least_uses: int) -> dict[str, tuple[float, float]]:
+def matched(rows: Iterable[StoredRow], shares: Mapping[str, float], least_uses: int) -> dict[str, tuple[float, float]]:
     return {
         row["word"]: (row["value"], shares[row["word"]])
         for row in rows
@@ -45,7 +45,9 @@ def matched(rows: Iterable[Row], shares: Mapping[str, float], least_uses: int) -
     }
 
 
-def correlation(points: Mapping[str, tuple[float, float]], rows: list[Row], shares: Mapping[str, float]) -> Row:
+def correlation(
+    points: Mapping[str, tuple[float, float]], rows: list[StoredRow], shares: Mapping[str, float]
+) -> StoredRow:
     leans, real = np.array(list(points.values())).reshape(-1, 2).T
     if found := agreement(leans, percent_difference(real)):
         numbers = {"value": found.r, "low": found.low, "high": found.high, "p_value": found.p_value}

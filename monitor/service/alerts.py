@@ -8,8 +8,7 @@ from monitor import clock
 from monitor.errors import SettingsError
 from monitor.redact import expand
 from monitor.results import runs
-from monitor.results.database import Database, Session
-from monitor.results.records import Row
+from monitor.results.database import Database, Session, StoredRow
 from monitor.settings.schema import Settings
 
 log = logging.getLogger(__name__)
@@ -34,7 +33,7 @@ def destinations(settings: Settings) -> list[Any]:
     return found
 
 
-def queue_findings(session: Session, settings: Settings) -> list[Row]:
+def queue_findings(session: Session, settings: Settings) -> list[StoredRow]:
     """Queue and return the new findings. A period is looked at once, when it is first seen closed."""
     judged = {row["period"] for row in session.select("judged_periods")}
     periods = {row["period"]: row for row in session.select("periods", status="ok", provisional=False)}
@@ -120,7 +119,7 @@ def _queue(session: Session, settings: Settings, key: str, subject: str, body: s
         session.insert("alerts", (alert | quoted | {"destination": number, "attempts": 0} for number in numbers))
 
 
-def _quotation(session: Session, finding: Row) -> dict[str, str]:
+def _quotation(session: Session, finding: StoredRow) -> dict[str, str]:
     passages = session.select("passages", finding_id=finding["finding_id"], side="after")
     if not (best := min(passages, key=lambda row: row["rank"], default=None)):
         return {}

@@ -16,8 +16,7 @@ from apscheduler.triggers.base import BaseTrigger
 from monitor import clock
 from monitor.errors import MonitorError
 from monitor.results import runs
-from monitor.results.database import Database
-from monitor.results.records import Row
+from monitor.results.database import Database, StoredRow
 from monitor.service import alerts
 from monitor.service.job import record_lost_run
 from monitor.service.status import next_due
@@ -108,7 +107,7 @@ class _Project:
         if (settings.schedule, settings.timezone) != (old.schedule, old.timezone):
             self.plan()
 
-    def _last_run(self) -> Row | None:
+    def _last_run(self) -> StoredRow | None:
         try:
             with Database(self._settings).reading() as session:
                 return runs.latest(session)

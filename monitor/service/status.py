@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 from monitor import clock
 from monitor.errors import AlreadyRunning
 from monitor.results import documents, runs
-from monitor.results.database import Database
-from monitor.results.records import Row
+from monitor.results.database import Database, StoredRow
 from monitor.service.freshness import why_stale
 from monitor.settings.cron import Cron
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
@@ -26,7 +25,7 @@ def status(config: Config = DEFAULT_PATH) -> "pd.DataFrame":
     return pd.DataFrame([status_row(load_settings(config))])
 
 
-def status_row(settings: Settings) -> Row:
+def status_row(settings: Settings) -> StoredRow:
     database = Database(settings)
     with database.reading() as session:
         last = runs.latest(session) or {}
@@ -59,7 +58,7 @@ def status_row(settings: Settings) -> Row:
     }
 
 
-def next_due(settings: Settings, last: Row | None) -> datetime:
+def next_due(settings: Settings, last: StoredRow | None) -> datetime:
     """The first time on the schedule after the last run. A run covers the times that pass while it works."""
     since = datetime.fromisoformat(last["finished_at"] or last["started_at"]) if last else clock.now()
     return Cron(settings.schedule, settings.timezone).next_after(since)

@@ -10,8 +10,7 @@ from itertools import chain
 from monitor.embedding.train import train
 from monitor.errors import DamagedArtefact
 from monitor.results import documents
-from monitor.results.database import Database, Session
-from monitor.results.records import Row
+from monitor.results.database import Database, Session, StoredRow
 from monitor.service.freshness import results_key
 from monitor.settings.schema import Settings
 from monitor.study.concepts import choose_concepts
@@ -115,7 +114,7 @@ class Update:
                 f"Too small to measure (under {settings.training.min_tokens:,} tokens): {_listed(small)}.{advice}"
             )
 
-    def _announce_revisions(self, published: list[Row], periods: Sequence[Prepared]) -> None:
+    def _announce_revisions(self, published: list[StoredRow], periods: Sequence[Prepared]) -> None:
         old = {row["period"]: from_artefacts(json.loads(row["artefacts"])) for row in published}
         causes: dict[str, list[str]] = {}
         for each in periods:

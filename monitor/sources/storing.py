@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 from monitor.errors import InputError
 from monitor.results import documents
-from monitor.results.database import Session
-from monitor.results.records import Row
+from monitor.results.database import Session, StoredRow
 from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Source
 from monitor.sources.documents import NO_TEXT, Document, Item, Rejection
@@ -66,11 +65,11 @@ class Intake:
         for table in ("files", "rejected"):
             self._session.delete(table, source=self._source.name, location=location)
 
-    def _read(self, each: Input) -> Row:
+    def _read(self, each: Input) -> StoredRow:
         if each.location in self._stored:
             self._forget(each.location)
         origin = {"source": self._source.name, "location": each.location}
-        file: Row = origin | {"stamp": each.stamp, "settings": self._settings, "accepted": 0, "malformed": 0}
+        file: StoredRow = origin | {"stamp": each.stamp, "settings": self._settings, "accepted": 0, "malformed": 0}
         for batch in _batches(each.read()):
             unselected = self.counts.not_selected
             rejections = self._store(batch)
@@ -107,7 +106,7 @@ class Intake:
         documents.update(self._session, [row for key, row in touched.items() if key in stored_keys])
         return rejections
 
-    def _checked(self, document: Document, old: Row | None) -> Item:
+    def _checked(self, document: Document, old: StoredRow | None) -> Item:
         def rejected(reason: str) -> Rejection:
             return Rejection(document.file, document.line, reason, document.text[:120], document.key)
 
@@ -129,7 +128,7 @@ class Intake:
             which = {"key": rejection.key} if rejection.key else {"file": rejection.file}
             self._session.update("documents", {"spared": self._ingest}, source=self._source.name, **which)
 
-    def _row(self, document: Document, old: Row | None) -> Row:
+    def _row(self, document: Document, old: StoredRow | None) -> StoredRow:
         content = {
             "id": document.id,
             "date": document.date,

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.settings.schema import Settings
 from monitor.study.prepare import Prepared
 from monitor.tasks.hashing import digest
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 class Choice:
     concepts: dict[str, list[str]]
     pairs: dict[str, Pairs]
-    rows: list[Row]  # they keep the choice
+    rows: list[StoredRow]  # they keep the choice
 
 
 def choose_concepts(
@@ -28,7 +28,7 @@ def choose_concepts(
     settings: Settings,
     lexicon: Lexicon,
     periods: Sequence[Prepared],
-    stored: Sequence[Row] = (),
+    stored: Sequence[StoredRow] = (),
 ) -> Choice:
     """Each concept's words, and each bias's pairs. A stored choice stands, so history stays put."""
     earlier, rows = {row["choice_key"]: json.loads(row["words"]) for row in stored}, []

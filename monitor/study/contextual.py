@@ -12,7 +12,7 @@ from monitor.embedding.neural.models import Model
 from monitor.measures import bias
 from monitor.measures.drift import displacement
 from monitor.measures.space import Space, unit
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.series.drift import REFERENCES
 from monitor.series.leaning import Lens, Measuring, bias_rows, concept_status
 from monitor.series.period import by_table
@@ -59,7 +59,7 @@ class Encoded:
         return float((FOLDS - 1) * spread / 2) if self.folds[row].sum() > 1 else np.nan
 
 
-def contextual_tables(study: Study) -> Iterator[tuple[str, list[Row]]]:
+def contextual_tables(study: Study) -> Iterator[tuple[str, list[StoredRow]]]:
     """Rows by token, for the tables of bias, lists and drift."""
     if not study.settings.contextual:
         return
@@ -85,7 +85,7 @@ def contextual_tables(study: Study) -> Iterator[tuple[str, list[Row]]]:
         first, previous = first or now, now or previous
 
 
-def _drift(then: Encoded | None, now: Encoded | None, word: str, period: Prepared) -> Row:
+def _drift(then: Encoded | None, now: Encoded | None, word: str, period: Prepared) -> StoredRow:
     if not now or not then:
         return {"status": "no_earlier_period" if now else period.lack}
     if word not in then.known or word not in now.known:

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from monitor.findings import sentences
 from monitor.findings.outcomes import Outcome
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.study.study import Answer, Study
 from monitor.study.tables import terms_by_token
 from monitor.tasks.hashing import digest
 
-Cite = Callable[[str, str], Row | None]  # from a period's start and a text's digest
+Cite = Callable[[str, str], StoredRow | None]  # from a period's start and a text's digest
 _SUBJECT = ("family", "kind", "test", "scope", "bias", "toward", "word", "word_group")
 
 
@@ -20,9 +20,9 @@ _SUBJECT = ("family", "kind", "test", "scope", "bias", "toward", "word", "word_g
 class Findings:
     study: Study
     cite: Cite
-    changes: list[Row] = field(default_factory=list)
-    context_words: list[Row] = field(default_factory=list)
-    passages: list[Row] = field(default_factory=list)
+    changes: list[StoredRow] = field(default_factory=list)
+    context_words: list[StoredRow] = field(default_factory=list)
+    passages: list[StoredRow] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._starts = {each.period.label: each.period.start.isoformat() for each in self.study.periods}
@@ -65,7 +65,7 @@ class Findings:
                         self._add_tracked(outcome, [first.period.label, each.period.label], "period")
         return self
 
-    def batches(self) -> Iterator[tuple[str, list[Row]]]:
+    def batches(self) -> Iterator[tuple[str, list[StoredRow]]]:
         yield from {
             "changes": self.changes,
             "context_words": self.context_words,
@@ -76,7 +76,7 @@ class Findings:
         for word in self._terms[outcome.subject] if outcome.scope == "word" else [None]:
             self._add(outcome, labels, {"family": "tracked", "test": test, "word": word})
 
-    def _add(self, outcome: Outcome, labels: list[str], row: Row) -> None:
+    def _add(self, outcome: Outcome, labels: list[str], row: StoredRow) -> None:
         contrast = None if outcome.contrast is None else self.study.lexicon.contrasts[outcome.contrast]
         numbers = ("kind", "scope", "lens", "effect", "detectable", "units", "p_value", "q_value", "verdict")
         row |= {name: getattr(outcome, name) for name in numbers} | {
@@ -96,7 +96,7 @@ class Findings:
             row["sentence"] = f"{row['headline']}. {sentences.detail(row, evidence, before, after)}"
             self._add_evidence(row, evidence)
 
-    def _add_evidence(self, row: Row, evidence: Row) -> None:
+    def _add_evidence(self, row: StoredRow, evidence: StoredRow) -> None:
         row |= {name: evidence[name] for name in ("documents", "uses", "survives_document")}
         if evidence["depends_on"] is not None:
             row["survives_concept_word"] = not evidence["depends_on"]
@@ -112,7 +112,7 @@ class Findings:
 
     def _mark_repeats(self) -> None:
         """One step keeps showing while older periods are in the baseline. It is still one finding."""
-        latest: dict[tuple[object, ...], Row] = {}
+        latest: dict[tuple[object, ...], StoredRow] = {}
         for row in self.changes:
             if row["verdict"] == "changed" and row["test"] == "period":
                 subject = (*(row[name] for name in _SUBJECT), row["effect"] > 0)

@@ -13,7 +13,7 @@ from monitor.probes.rankers import ENCODERS
 from monitor.probes.scoring import warn_of_uneven_lists
 from monitor.probes.search import Contest, search
 from monitor.probes.search_files import Queries, read_queries
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.settings.schema import Classifier, Search, Settings
 from monitor.study.study import Study
 from monitor.study.tables import terms_by_token
@@ -35,7 +35,7 @@ class Probes:
             self._left_out = list(dict.fromkeys(queries.left_out.values()))
             self._contest = contest_of(settings, lexicon, wanted, {text: text for text in queries.neutral.values()})
 
-    def rows(self, study: Study) -> Iterator[Row]:
+    def rows(self, study: Study) -> Iterator[StoredRow]:
         tasks = {(period.label, at): task for period in study.chain for at, task in self._tasks(study, period)}
         study.workers.complete("Probing", tasks.values())
         found = {key: study.workers.workspace.read(task.name, "rows") for key, task in tasks.items()}
@@ -65,12 +65,12 @@ class Probes:
                 yield at, Task(classify, period, probe, cost=1 + size / 10)
 
     @staticmethod
-    def _unavailable(contest: Contest, status: str) -> list[Row]:
+    def _unavailable(contest: Contest, status: str) -> list[StoredRow]:
         systems = [("collection", "whole"), ("bm25", "ranked")]
         systems += [(name, variant) for name in ("word2vec", *contest.encoders) for variant in ("ranked", "minus_bm25")]
         starts = ("random", "pretrained", "pretrained_minus_random") if contest.transfer_seeds else ()
         leans = [f"{measure}_{form}" for measure in ("rab", "arab") for form in MAGNITUDES]
-        keys: list[Row] = [{"bias": bias, "metric": "nfairr"} for bias in contest.biases]
+        keys: list[StoredRow] = [{"bias": bias, "metric": "nfairr"} for bias in contest.biases]
         keys += ({"bias": c.bias, "toward": c.toward, "metric": m} for c in contrasts_of(contest.biases) for m in leans)
         return [
             key | {"system": system, "variant": variant, "cutoff": cutoff, "status": status}

@@ -7,8 +7,7 @@ from datetime import date
 
 from monitor.errors import InputError, suggestion
 from monitor.results import documents
-from monitor.results.database import Database, Session
-from monitor.results.records import Row
+from monitor.results.database import Database, Session, StoredRow
 from monitor.settings.periods import Period
 from monitor.settings.schema import Settings
 from monitor.study.concepts import choose_concepts
@@ -65,7 +64,7 @@ def position_of(label: str | None, periods: list[Prepared]) -> int:
     raise InputError(f"There is no period '{label}'. {suggestion(label, measured)}")
 
 
-def _prepared(row: Row) -> Prepared:
+def _prepared(row: StoredRow) -> Prepared:
     stored = from_artefacts(json.loads(row["artefacts"]))
     start, end = date.fromisoformat(row["period_start"]), date.fromisoformat(row["period_end"])
     return Prepared(Period(stored.index, stored.label, start, end), row["provisional"], stored, row["documents"])

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.settings.schema import Settings
 from monitor.sources.columns import normal
 from monitor.study.concepts import choose_concepts
@@ -45,11 +45,11 @@ def shuffled(
     ]
 
 
-def verdicts(study: Study) -> list[Row]:
+def verdicts(study: Study) -> list[StoredRow]:
     return Findings(study, lambda *_: None).read(study.complete()).changes
 
 
-def family_alarms(study: Study, changes: list[Row]) -> dict[str, list[bool]]:
+def family_alarms(study: Study, changes: list[StoredRow]) -> dict[str, list[bool]]:
     """For each kind of family, whether each one of that kind has a finding."""
     steps = [period.label for period in study.chain[1:]]
     found = {
@@ -66,7 +66,7 @@ def family_alarms(study: Study, changes: list[Row]) -> dict[str, list[bool]]:
 
 def band_coverage(study: Study) -> Iterator[tuple[str, str, bool]]:
     """Whether the bands of consecutive periods cover their difference. Yields the table and metric too."""
-    last: dict[tuple[str, ...], Row] = {}
+    last: dict[tuple[str, ...], StoredRow] = {}
     for table, rows in series_tables(study):
         for row in rows:
             if (

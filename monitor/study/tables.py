@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from monitor.findings.health import COMMONEST, Profile, health_notes
-from monitor.results.records import Row
+from monitor.results.database import StoredRow
 from monitor.series.drift import REFERENCES
 from monitor.series.period import TABLES, unmeasured
 from monitor.study.prepare import Prepared, artefacts_of
 from monitor.study.study import Study
 from monitor.text.stream import Stream
 
-Batch = tuple[str, list[Row]]
+Batch = tuple[str, list[StoredRow]]
 TOO_SMALL = "period_too_small"
 
 
@@ -39,7 +39,7 @@ def series_tables(study: Study) -> Iterator[Batch]:
     yield "paths", as_written(study, workspace.read(followed, "paths"))
 
 
-def as_written(study: Study, rows: Iterable[Row], **more: str) -> list[Row]:
+def as_written(study: Study, rows: Iterable[StoredRow], **more: str) -> list[StoredRow]:
     """Under each spelling that the settings use for the word."""
     terms = terms_by_token(study)
     return [row | more | named for row in rows for named in _names(terms, row)]
@@ -76,12 +76,12 @@ def terms_by_token(study: Study) -> dict[str, list[str]]:
     return terms
 
 
-def _names(terms: dict[str, list[str]], row: Row) -> list[Row]:
+def _names(terms: dict[str, list[str]], row: StoredRow) -> list[StoredRow]:
     return [{"word": term} for term in terms[row["word"]]] if "word" in row else [{}]
 
 
-def _period_row(study: Study, each: Prepared) -> Row:
-    row: Row = {
+def _period_row(study: Study, each: Prepared) -> StoredRow:
+    row: StoredRow = {
         "period": each.period.label,
         "period_start": each.period.start.isoformat(),
         "period_end": each.period.end.isoformat(),

@@ -10,11 +10,12 @@ import uuid
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import fsspec
+from pydantic import TypeAdapter
 
 from monitor.errors import DamagedArtefact, SettingsError
 from monitor.redact import expand
@@ -23,6 +24,7 @@ from monitor.tasks.hashing import digest, text_digest
 from monitor.tasks.revisions import revision_of
 
 Members = Iterable[tuple[str, Any]]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class Workspace:
                         with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
                             np.save(member, value, allow_pickle=False)
                     else:
-                        archive.writestr(f"{key}.json", json.dumps(value))
+                        archive.writestr(f"{key}.json", json.dumps(value, default=_fields))
             filesystem.mv(partial, f"{root}/{name}")
         finally:
             if filesystem.exists(partial):
@@ -88,6 +90,10 @@ class Workspace:
                 return json.loads(archive.read(f"{key}.json"))
             with archive.open(f"{key}.npy") as member:
                 return np.lib.format.read_array(member, allow_pickle=False)
+
+    def read_as(self, name: str, key: str, kind: type[T]) -> T:
+        """Read back records, or a container of them."""
+        return TypeAdapter(kind).validate_python(self.read(name, key))
 
     def is_sound(self, name: str) -> bool:
         try:
@@ -113,6 +119,10 @@ class Workspace:
             raise DamagedArtefact(
                 f"The workspace file {name} is missing or damaged. `monitor run` rebuilds it."
             ) from error
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    return {field.name: getattr(record, field.name) for field in fields(record)}
 
 
 def artefact_name(kind: str, depends_on: Any) -> str:
