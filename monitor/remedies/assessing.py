@@ -15,7 +15,7 @@ from sklearn.model_selection import cross_val_score
 from monitor.errors import InputError
 from monitor.measures import bias
 from monitor.measures.space import Space, take
-from monitor.remedies.trial import Outcome
+from monitor.remedies.trial import Remedied
 from monitor.series.leaning import USABLE, Measuring, concept_status
 from monitor.sources.tables import Column, FilePath, read_table
 from monitor.text.lexicon import Contrast
@@ -50,11 +50,11 @@ class Assessment:
         self._common = [word for word in reference.words[:_NEIGHBOURS_AMONG] if word not in spared]
         self._neighbours = self._neighbours_in(reference)
 
-    def outcome(self, space: Space, write: Callable[[Path], None]) -> Outcome:
+    def remedied(self, space: Space, write: Callable[[Path], None]) -> Remedied:
         useful = {"similarity": self._similarity(space)} if self._rated else {}
         shared = (np.intersect1d(*pair).size for pair in zip(self._neighbours, self._neighbours_in(space), strict=True))
         useful["neighbour_agreement"] = float(np.mean(list(shared)) / self._neighbours.shape[1])
-        return Outcome(self._leans(space) | self._recovery(space), useful, write)
+        return Remedied(self._leans(space) | self._recovery(space), useful, write)
 
     def _labelled(self, spared: set[str]) -> list[Labelled]:
         space = self._reference

@@ -18,7 +18,7 @@ from monitor.measures.space import Space
 from monitor.probes.classifier import FEWEST_PER_GROUP, can_be_split, cross_predict, folds_of
 from monitor.probes.examples import Examples, examples_in, read_examples
 from monitor.probes.gaps import Gaps, Predictions
-from monitor.remedies.trial import Method, Options, Outcome, Trial, each_seed
+from monitor.remedies.trial import Method, Options, Remedied, Trial, each_seed
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings, optional_settings
 from monitor.settings.schema import Settings
 from monitor.sources.columns import normal
@@ -95,7 +95,7 @@ def _examples(settings: Settings, path: FilePath | None, group: str | None, peri
 
 def _trained(
     examples: Examples, features: np.ndarray, space: Space, settings: Settings, method: str, strength: float, seed: int
-) -> Outcome:
+) -> Remedied:
     from monitor.remedies.methods.fair_classifier import predict, train
 
     (classes, labels), (names, groups) = (
@@ -121,10 +121,10 @@ def _trained(
         }
         np.savez(path, allow_pickle=False, **model)
 
-    return Outcome({"rms_tpr_gap": gap}, {"accuracy": values[None, "accuracy", None]}, write)
+    return Remedied({"rms_tpr_gap": gap}, {"accuracy": values[None, "accuracy", None]}, write)
 
 
-def _adjuster(given: Predictions, label: str | None) -> Callable[[float, int], Outcome]:
+def _adjuster(given: Predictions, label: str | None) -> Callable[[float, int], Remedied]:
     from monitor.remedies.methods.odds import differences, equalise
 
     classes = sorted({*given.true, *given.predicted})
@@ -135,7 +135,7 @@ def _adjuster(given: Predictions, label: str | None) -> Callable[[float, int], O
     no = next(each for each in classes if each != yes) if len(classes) == 2 else f"not {yes}"
     true, decided, groups = np.array(given.true) == yes, np.array(given.predicted) == yes, np.array(given.groups)
 
-    def apply(strength: float, seed: int) -> Outcome:
+    def apply(strength: float, seed: int) -> Remedied:
         adjusted = decided.copy()
         for train, test in folds_of(given.clusters, seed) if strength else ():
             if lacking := [name for name in np.unique(groups) if len(set(true[train][groups[train] == name])) < 2]:
@@ -146,7 +146,7 @@ def _adjuster(given: Predictions, label: str | None) -> Callable[[float, int], O
         useful = {"balanced_accuracy": (right[true].mean() + right[~true].mean()) / 2, "accuracy": right.mean()}
         named = (np.where(each, yes, no).tolist() for each in (true, adjusted))
         result = Predictions(next(named), next(named), given.groups, given.clusters)
-        return Outcome(differences(true, adjusted, groups), useful, partial(_write_predictions, result))
+        return Remedied(differences(true, adjusted, groups), useful, partial(_write_predictions, result))
 
     return apply
 

@@ -21,7 +21,7 @@ from monitor.errors import InputError
 from monitor.measures.space import Space
 from monitor.remedies.assessing import Assessment, read_similarity
 from monitor.remedies.methods.swapping import Swapper
-from monitor.remedies.trial import Method, Options, Outcome, Trial
+from monitor.remedies.trial import Method, Options, Remedied, Trial
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings, optional_settings
 from monitor.settings.schema import Settings, Source
 from monitor.sources.documents import Document
@@ -75,10 +75,10 @@ def debias_corpus(
         rated = read_similarity(similarity, Forms(reference).of)
         assessment = Assessment(reference, measuring(settings, forms), trial.bias, spared, rated)
 
-        def apply(strength: float, seeds: range) -> list[Outcome]:
+        def apply(strength: float, seeds: range) -> list[Remedied]:
             rewrites = {seed: partial(_rewritten, swapper, method, strength, seed) for seed in seeds}
             return [
-                assessment.outcome(space, partial(_write, documents, rewrites[seed]))
+                assessment.remedied(space, partial(_write, documents, rewrites[seed]))
                 for seed, space in zip(seeds, trainer.spaces(dict(rewrites)), strict=True)
             ]
 

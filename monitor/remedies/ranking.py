@@ -17,7 +17,7 @@ from monitor.probes.lessons import rounds
 from monitor.probes.search import shortened
 from monitor.probes.search_files import write_run
 from monitor.remedies.methods.reranking import DEPTH, rerank
-from monitor.remedies.trial import Method, Options, Outcome, Trial, each_seed
+from monitor.remedies.trial import Method, Options, Remedied, Trial, each_seed
 from monitor.settings.loading import Config, optional_settings
 from monitor.sources.tables import FilePath
 
@@ -54,12 +54,12 @@ def debias_ranking(
         raise InputError(f"No ranked document holds a concept word of '{trial.bias}'. Check [concepts].")
     space = folded(read_vectors(vectors)) if vectors else None
 
-    def apply(strength: float, seed: int) -> Outcome:
+    def apply(strength: float, seed: int) -> Remedied:
         if method == "rerank":
             new = {name: _reranked(each, counts, strength) for name, each in given.counted(given.run).items()}
         else:
             new = _trained(given, counts, space, method, strength, seed)
-        return _outcome(given, new, trial.bias, cutoff, method)
+        return _remedied(given, new, trial.bias, cutoff, method)
 
     return trial.run(each_seed(apply))
 
@@ -87,7 +87,7 @@ def _trained(
     }
 
 
-def _outcome(given: Experiment, run: Run, bias: str, cutoff: int, method: str) -> Outcome:
+def _remedied(given: Experiment, run: Run, bias: str, cutoff: int, method: str) -> Remedied:
     found: dict[str, list[list[float]]] = {}
     for key, by_query in given.scorer.score(run).items():
         if key.bias in (bias, None) and by_query:
@@ -99,4 +99,4 @@ def _outcome(given: Experiment, run: Run, bias: str, cutoff: int, method: str) -
         float(np.isin(each.documents[:cutoff], given.run[name].documents[:cutoff]).mean()) for name, each in run.items()
     ]
     write = partial(write_run, run=given.run | run, ids=given.scorer.collection.ids, tag=method)
-    return Outcome(biases | {name: found[name][0] for name in ("nfairr",) if name in found}, useful, write)
+    return Remedied(biases | {name: found[name][0] for name in ("nfairr",) if name in found}, useful, write)

@@ -38,7 +38,7 @@ class Options(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Remedied:
     """Each measure is a number, or one number for each query. The first of each kind is the one that is charted."""
 
     bias: Mapping[str, Any]
@@ -91,7 +91,7 @@ class Trial:
             if value and self.method not in methods:
                 raise InputError(f"--{name} has no effect with --method {self.method}. Leave it out.")
 
-    def run(self, apply: Callable[[float, range], list[Outcome]]) -> pd.DataFrame:
+    def run(self, apply: Callable[[float, range], list[Remedied]]) -> pd.DataFrame:
         """`apply` gives an outcome for each seed. At strength 0 it gives the untouched system."""
         before = apply(0.0, self._seeds)
         outcomes = {strength: apply(strength, self._seeds) if strength else before for strength in self._strengths}
@@ -120,7 +120,7 @@ class Trial:
             log.info("Wrote %s.", output)
         return frame
 
-    def _frame(self, before: list[Outcome], outcomes: Mapping[float, list[Outcome]]) -> pd.DataFrame:
+    def _frame(self, before: list[Remedied], outcomes: Mapping[float, list[Remedied]]) -> pd.DataFrame:
         rows = [row | {"strength": each} for each in sorted(outcomes) for row in _rows(before, outcomes[each])]
         return pd.DataFrame(rows, columns=_COLUMNS).assign(method=self.method, seeds=len(self._seeds))
 
@@ -130,11 +130,11 @@ class Trial:
         return None if fitting.empty else float(fitting.max())
 
 
-def each_seed(apply: Callable[[float, int], Outcome]) -> Callable[[float, range], list[Outcome]]:
+def each_seed(apply: Callable[[float, int], Remedied]) -> Callable[[float, range], list[Remedied]]:
     return lambda strength, seeds: [apply(strength, seed) for seed in seeds]
 
 
-def _rows(before: list[Outcome], after: list[Outcome]) -> Iterator[dict[str, Any]]:
+def _rows(before: list[Remedied], after: list[Remedied]) -> Iterator[dict[str, Any]]:
     for role in ("bias", "usefulness"):
         for metric in getattr(before[0], role):
             old, new = (

@@ -17,7 +17,7 @@ from monitor.errors import InputError
 from monitor.measures.space import Space, unit
 from monitor.remedies.assessing import Assessment, read_similarity
 from monitor.remedies.methods import projection
-from monitor.remedies.trial import Method, Options, Outcome, Trial, each_seed
+from monitor.remedies.trial import Method, Options, Remedied, Trial, each_seed
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings, optional_settings
 from monitor.sources.tables import FilePath
 from monitor.text.pairs import pairs_of
@@ -62,10 +62,10 @@ def debias_vectors(
         remove = projection.inlp if method == "inlp" else projection.leace
         remedied = remove(space.units, space.rows(assessment.shown.words), assessment.shown.groups)
 
-    def apply(strength: float, _: int) -> Outcome:
+    def apply(strength: float, _: int) -> Remedied:
         # Both sides are unit vectors, so that the change comes from the remedy and not from scaling.
         vectors = np.nan_to_num(unit(space.units + np.float32(strength) * (remedied - space.units)))
-        return assessment.outcome(
+        return assessment.remedied(
             Space(space.words, vectors), lambda out: write_word2vec(out, space.words, vectors, ".bin" in out.suffixes)
         )
 
