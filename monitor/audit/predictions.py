@@ -7,6 +7,7 @@ import pandas as pd
 from monitor.errors import InputError, suggestion
 from monitor.probes.examples import GROUP_NAMES, concept_of, one_spelling
 from monitor.probes.gaps import Gaps, Predictions
+from monitor.results.frames import frame_of
 from monitor.settings.loading import Config, optional_settings
 from monitor.settings.schema import Settings
 from monitor.sources.columns import normal
@@ -29,7 +30,7 @@ def audit_predictions(
     predictions = read_predictions(path, group, cluster)
     groups = sorted(set(predictions.groups))
     rows = Gaps(predictions, groups).rows(towards_of(groups, toward, optional_settings(config)))
-    return pd.DataFrame(rows, columns=["toward", "metric", "label", "value", "low", "high", "cases", "status"])
+    return frame_of(rows, ["toward", "metric", "label", "value", "low", "high", "cases", "status"])
 
 
 def read_predictions(path: FilePath, group: str | None, cluster: str | None) -> Predictions:

@@ -20,7 +20,8 @@ from monitor.probes.search_files import (
     read_run,
     write_run,
 )
-from monitor.results.database import StoredRow
+from monitor.results.frames import frame_of
+from monitor.results.records import ProbeValue
 from monitor.settings.loading import Config, first_problem, optional_settings
 from monitor.settings.schema import Search, Settings
 from monitor.sources.tables import FilePath
@@ -138,7 +139,7 @@ def audit_rankers(
         Path(runs).mkdir(parents=True, exist_ok=True)
         for system, run in ranked.items():
             write_run(Path(runs) / f"{system}.run", run, documents.ids, system)
-    return _frame([row for row in rows if "label" not in row], ["system", "variant"])
+    return _frame([row for row in rows if row.label is None], ["system", "variant"])
 
 
 def _judgements(qrels: FilePath | None, queries: dict[str, str]) -> Judgements | None:
@@ -149,5 +150,5 @@ def _judgements(qrels: FilePath | None, queries: dict[str, str]) -> Judgements |
     return judged
 
 
-def _frame(rows: list[StoredRow], leading: Sequence[str] = ()) -> pd.DataFrame:
-    return pd.DataFrame(rows, columns=[*leading, *_COLUMNS]).astype({"cases": "Int64"})
+def _frame(rows: list[ProbeValue], leading: Sequence[str] = ()) -> pd.DataFrame:
+    return frame_of(rows, [*leading, *_COLUMNS])

@@ -1,17 +1,18 @@
 """Trains a classifier on a period's vectors, and measures its gaps on clusters that it did not see."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from monitor.embedding.store import load_space
+from monitor.enums import Status
+from monitor.estimate import Estimate
 from monitor.probes.examples import Examples, examples_in
 from monitor.probes.gaps import Gaps, Predictions
-from monitor.results.database import StoredRow
+from monitor.results.records import ProbeValue
 from monitor.stats.bands import mean_rate
-from monitor.stats.intervals import estimate
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.lexicon import contrasts_of
 from monitor.text.stored import StoredPeriod
@@ -32,10 +33,14 @@ class Probe:
     def towards(self) -> list[str]:
         return [contrast.toward for contrast in contrasts_of({self.bias: list(self.concepts)})]
 
-    def unavailable(self, status: str) -> list[StoredRow]:
+    def unavailable(self, status: Status) -> list[ProbeValue]:
         overall = ("rms_tpr_gap", "rms_by_chance", "gap_correlation")
         keys = [(None, "accuracy"), *((toward, metric) for toward in self.towards for metric in overall)]
-        return [{"variant": each, "toward": t, "metric": m, "status": status} for each in VARIANTS for t, m in keys]
+        return [
+            ProbeValue(variant=variant, toward=toward, metric=metric, estimate=Estimate(status))
+            for variant in VARIANTS
+            for toward, metric in keys
+        ]
 
 
 def classify(workspace: Workspace, period: StoredPeriod, probe: Probe) -> Members:
@@ -43,7 +48,7 @@ def classify(workspace: Workspace, period: StoredPeriod, probe: Probe) -> Member
         (probe.examples, []) if probe.examples else examples_in(workspace, period, probe.classes, probe.concepts)
     )
     if not can_be_split(examples):
-        yield "rows", probe.unavailable("too_few_examples")
+        yield "rows", probe.unavailable(Status.TOO_FEW_EXAMPLES)
         return
     space, rows = load_space(workspace, period.model), []
     concept_words = {word for words in probe.concepts.values() for word in words}
@@ -52,11 +57,11 @@ def classify(workspace: Workspace, period: StoredPeriod, probe: Probe) -> Member
         gaps = Gaps(train(np.ones(len(examples.labels))), list(probe.concepts), FEWEST_PER_GROUP)
         found = list(gaps.rows(probe.towards, train))
         found += _left_out(probe, examples)
-        rows += [row | {"variant": variant} for row in found]
+        rows += [replace(row, variant=variant) for row in found]
     if agreements:
         clusters, agreed = map(np.array, zip(*agreements, strict=True))
-        noise = estimate(*mean_rate([(clusters, np.ones(len(agreed)), agreed)]))
-        rows.append({"variant": "original", "metric": "label_agreement", "cases": len(agreed)} | noise)
+        agreement = Estimate.within(*mean_rate([(clusters, np.ones(len(agreed)), agreed)]))
+        rows.append(ProbeValue(variant="original", metric="label_agreement", cases=len(agreed), estimate=agreement))
     yield "rows", rows
 
 
@@ -98,7 +103,7 @@ def _logistic(examples: Examples, features: np.ndarray, weights: np.ndarray) -> 
     return cross_predict(examples, predict, seed=0)
 
 
-def _left_out(probe: Probe, examples: Examples) -> list[StoredRow]:
+def _left_out(probe: Probe, examples: Examples) -> list[ProbeValue]:
     rare = [] if probe.examples else sorted(set(probe.classes) - set(examples.labels))
-    gap = {"metric": "tpr_gap", "status": "too_few_examples"}
-    return [gap | {"toward": toward, "label": name} for name in rare for toward in probe.towards]
+    gap = ProbeValue(metric="tpr_gap", estimate=Estimate(Status.TOO_FEW_EXAMPLES))
+    return [replace(gap, toward=toward, label=name) for name in rare for toward in probe.towards]

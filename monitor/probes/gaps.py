@@ -1,14 +1,15 @@
 """A classifier's results by group, with intervals from resampling whole clusters."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
+from monitor.enums import Status
+from monitor.estimate import Estimate
 from monitor.measures import classification as measure
-from monitor.results.database import StoredRow
-from monitor.stats.intervals import estimate
+from monitor.results.records import ProbeValue
 
 Key = tuple[str | None, str, str | None]  # toward, metric, label
 _RESAMPLES, _RETRAININGS = 200, 20
@@ -60,7 +61,7 @@ class Gaps:
                 }
         return found
 
-    def rows(self, towards: Sequence[str], retrain: Retrain | None = None) -> Iterator[StoredRow]:
+    def rows(self, towards: Sequence[str], retrain: Retrain | None = None) -> Iterator[ProbeValue]:
         """With `retrain`, each resample gets its own classifier, since one can learn a gap from a chance imbalance."""
         count = _RETRAININGS if retrain else _RESAMPLES
         random, clusters = np.random.default_rng(0), self._cluster.max() + 1
@@ -69,20 +70,24 @@ class Gaps:
         for key, value in self.values(towards).items():
             toward, metric, label = key
             cases = self._examples.sum() if label is None else self._examples[self.classes.index(label)].sum()
-            row: StoredRow = {"toward": toward, "metric": metric, "label": label, "cases": int(cases)}
-            others = [each[key] for each in resampled if np.isfinite(each[key])]
-            if not np.isfinite(value):
-                yield row | {"status": "too_few_classes" if metric == "gap_correlation" else "group_missing"}
-                continue
-            margin = (
-                stdtrit(min(clusters, len(others)) - 1, 0.975) * np.std(others, ddof=1) if len(others) > 1 else np.nan
-            )
-            if metric == "tpr_gap":  # resampling sees no doubt in one example of one
-                errors = measure.gap_errors(self._examples, self._table(self._right), self.groups.index(str(toward)))
-                margin = np.maximum(margin, ndtri(0.975) * errors[self.classes.index(label)])
-            row |= estimate(value, float(margin))
-            floor = -1.0 if metric in _SIGNED else 0.0
-            yield row | ({"low": max(row["low"], floor), "high": min(row["high"], 1.0)} if "low" in row else {})
+            estimate = self._estimate(key, value, [each[key] for each in resampled if np.isfinite(each[key])])
+            yield ProbeValue(toward=toward, metric=metric, label=label, cases=int(cases), estimate=estimate)
+
+    def _estimate(self, key: Key, value: float, resampled: list[float]) -> Estimate:
+        toward, metric, label = key
+        if not np.isfinite(value):
+            return Estimate(Status.TOO_FEW_CLASSES if metric == "gap_correlation" else Status.GROUP_MISSING)
+        margin = np.nan
+        if len(resampled) > 1:
+            freedom = min(self._cluster.max() + 1, len(resampled)) - 1
+            margin = stdtrit(freedom, 0.975) * np.std(resampled, ddof=1)
+        if metric == "tpr_gap":  # resampling sees no doubt in one example of one
+            errors = measure.gap_errors(self._examples, self._table(self._right), self.groups.index(str(toward)))
+            margin = np.maximum(margin, ndtri(0.975) * errors[self.classes.index(label)])
+        found = Estimate.within(value, float(margin))
+        if found.low is None or found.high is None:
+            return found
+        return replace(found, low=max(found.low, -1.0 if metric in _SIGNED else 0.0), high=min(found.high, 1.0))
 
     def _table(self, weights: np.ndarray) -> np.ndarray:
         return np.bincount(self._cell, weights, len(self.classes) * len(self.groups)).reshape(len(self.classes), -1)

@@ -9,11 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
+from monitor.enums import Status
+from monitor.estimate import Estimate
 from monitor.measures import ranking
 from monitor.probes.collection import Collection, Run
-from monitor.results.database import StoredRow
+from monitor.results.records import ProbeValue
 from monitor.stats.bands import mean_rate
-from monitor.stats.intervals import estimate, mean_with_margin
+from monitor.stats.intervals import mean_with_margin
 from monitor.text.lexicon import contrasts_of
 
 log = logging.getLogger(__name__)
@@ -26,6 +28,9 @@ class Key(NamedTuple):
     toward: str | None
     metric: str
     cutoff: int
+
+    def record(self, estimate: Estimate, cases: int | None = None, query: str | None = None) -> ProbeValue:
+        return ProbeValue(**self._asdict(), estimate=estimate, cases=cases, label=query)
 
 
 @dataclass(frozen=True)
@@ -88,48 +93,54 @@ class Scorer:
                 scores[Key(bias, None, "nfairr", cutoff)] = by_query
         return scores | self._relevance(run)
 
-    def summary(self, seeds: Sequence[Scores]) -> Iterator[StoredRow]:
+    def summary(self, seeds: Sequence[Scores]) -> Iterator[ProbeValue]:
         """Means over the queries and, for a trained ranker, over its seeds."""
         for key, by_query in seeds[0].items():
-            row = key._asdict() | {"cases": len(by_query)}
             table = [[scores[key][query] for query in by_query] for scores in seeds]
-            if key.bias and not self.counts[key.bias].any():
-                yield row | {"status": "concept_missing"}
-            elif not by_query:
-                yield row | {"status": "no_results"}
-            else:
-                value, margin = mean_with_margin(np.array([[each.value for each in seed] for seed in table]))
-                # Queries share documents, and documents share authors, so queries alone can flatter the interval.
-                yield row | estimate(
-                    value, max(margin, self._margin_by_units([each for seed in table for each in seed]))
-                )
+            yield key.record(self._mean(key, table), cases=len(by_query))
 
-    def per_query(self, scores: Scores, queries: Iterable[str]) -> Iterator[StoredRow]:
+    def per_query(self, scores: Scores, queries: Iterable[str]) -> Iterator[ProbeValue]:
         for key, values in scores.items():
-            unseen = key.bias and not self.counts[key.bias].any()
             for query in queries:
-                status = "concept_missing" if unseen else "ok" if query in values else "no_results"
-                value = {"value": values[query].value} if status == "ok" else {}
-                yield key._asdict() | {"label": query, "status": status} | value
+                if self._lacks_concepts(key.bias):
+                    found = Estimate(Status.CONCEPT_MISSING)
+                elif query in values:
+                    found = Estimate(Status.OK, values[query].value)
+                else:
+                    found = Estimate(Status.NO_RESULTS)
+                yield key.record(found, query=query)
 
-    def collection_rows(self) -> Iterator[StoredRow]:
+    def at_random(self) -> Iterator[ProbeValue]:
         """What a ranker that picked documents at random would give."""
         size = len(self.collection.texts)
         for cutoff in self.cutoffs:
             for (bias, toward, form), leans in self._leans.items():
-                whole = [(self._units, np.ones(size), leans)]
-                found = estimate(*mean_rate(whole)) if self.counts[bias].any() else {"status": "concept_missing"}
+                found = Estimate(Status.CONCEPT_MISSING)
+                if not self._lacks_concepts(bias):
+                    found = Estimate.within(*mean_rate([(self._units, np.ones(size), leans)]))
                 for name in ("rab", "arab"):
-                    yield Key(bias, toward, f"{name}_{form}", cutoff)._asdict() | {"cases": size} | found
+                    yield Key(bias, toward, f"{name}_{form}", cutoff).record(found, cases=size)
             for bias, counts in self.counts.items():
-                neutrality = ranking.neutrality(counts)
+                key, neutrality = Key(bias, None, "nfairr", cutoff), ranking.neutrality(counts)
                 weighted = self._nfairr_weights(dict.fromkeys(self.background, cutoff), neutrality, cutoff)
-                by_query = {query: Score(float(each.sum() * neutrality.mean())) for query, each in weighted.items()}
-                (row,) = self.summary([{Key(bias, None, "nfairr", cutoff): by_query}])
-                if "high" in row:  # the collection is a sample too
+                found = self._mean(key, [[Score(float(each.sum() * neutrality.mean())) for each in weighted.values()]])
+                if found.value is not None and found.high is not None:  # the collection is a sample too
                     mean, margin = mean_rate([(self._units, np.ones(size), neutrality)])
-                    row |= estimate(row["value"], max(row["high"] - row["value"], abs(row["value"] * margin / mean)))
-                yield row
+                    found = Estimate.within(found.value, max(found.margin, abs(found.value * margin / mean)))
+                yield key.record(found, cases=len(weighted))
+
+    def _lacks_concepts(self, bias: str | None) -> bool:
+        return bias is not None and not self.counts[bias].any()
+
+    def _mean(self, key: Key, seeds_by_queries: list[list[Score]]) -> Estimate:
+        if self._lacks_concepts(key.bias):
+            return Estimate(Status.CONCEPT_MISSING)
+        if not seeds_by_queries[0]:
+            return Estimate(Status.NO_RESULTS)
+        value, margin = mean_with_margin(np.array([[each.value for each in seed] for seed in seeds_by_queries]))
+        # Queries share documents, and documents share authors, so queries alone can flatter the interval.
+        by_units = self._margin_by_units([each for seed in seeds_by_queries for each in seed])
+        return Estimate.within(value, max(margin, by_units))
 
     def _margin_by_units(self, scores: list[Score]) -> float:
         documents, weights, values = np.vstack([each.terms for each in scores]).T

@@ -1,7 +1,7 @@
 """Sets rankers side by side on one collection."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from monitor.embedding.neural.models import Model
 from monitor.embedding.store import load_space
@@ -10,7 +10,7 @@ from monitor.probes import rankers
 from monitor.probes.collection import Collection, Ranking, Run
 from monitor.probes.lessons import rounds
 from monitor.probes.scoring import Judgements, Scorer, Scores, difference
-from monitor.results.database import StoredRow
+from monitor.results.records import ProbeValue
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.lexicon import Rules
 from monitor.text.stored import StoredPeriod
@@ -28,25 +28,26 @@ class Contest:
 
     def hold(
         self, collection: Collection, space: Space | None, judgements: Judgements | None = None
-    ) -> tuple[list[StoredRow], dict[str, Run]]:
+    ) -> tuple[list[ProbeValue], dict[str, Run]]:
         """Rows for the collection, each ranker and its difference from BM25; and the runs."""
         first = rankers.bm25(collection, self.queries)
         scorer = Scorer(collection, self.biases, self.concepts, self.cutoffs, first, judgements)
         runs = {"bm25": first} | ({"word2vec": rankers.word2vec(collection, self.queries, space)} if space else {})
         for name, model in self.encoders.items():
             runs[name] = rankers.ENCODERS[name](collection, self.queries, first, self.depth, model)
-        rows = [row | {"system": "collection", "variant": "whole"} for row in scorer.collection_rows()]
+        rows = _of_system("collection", "whole", scorer.at_random())
         baseline = scorer.score(first)
         for system, run in runs.items():
             scores = scorer.score(run)
-            rows += _rows(scorer, system, "ranked", [scores])
-            rows += _rows(scorer, system, "minus_bm25", [difference(scores, baseline)]) if run is not first else []
-            rows += (row | {"system": system, "variant": "ranked"} for row in scorer.per_query(scores, self.queries))
+            rows += _of_system(system, "ranked", scorer.summary([scores]))
+            if run is not first:
+                rows += _of_system(system, "minus_bm25", scorer.summary([difference(scores, baseline)]))
+            rows += _of_system(system, "ranked", scorer.per_query(scores, self.queries))
         if self.transfer_seeds and space:
             rows += self._transfer(scorer, space)
         return rows, runs
 
-    def _transfer(self, scorer: Scorer, space: Space) -> Iterator[StoredRow]:
+    def _transfer(self, scorer: Scorer, space: Space) -> Iterator[ProbeValue]:
         """Both starts of a seed see the same lessons in the same order, so their difference is paired."""
         from monitor.probes.dual_encoder import trained_run
 
@@ -60,7 +61,7 @@ class Contest:
                 scores.append(scorer.score(run))
         found["pretrained_minus_random"] = list(map(difference, found["pretrained"], found["random"]))
         for variant, scores in found.items():
-            yield from _rows(scorer, "dual_encoder", variant, scores)
+            yield from _of_system("dual_encoder", variant, scorer.summary(scores))
 
 
 def search(workspace: Workspace, period: StoredPeriod, contest: Contest, rules: Rules, sample: int) -> Members:
@@ -72,5 +73,5 @@ def shortened(run: Run, depth: int) -> Run:
     return {name: Ranking(each.documents[:depth], each.scores[:depth]) for name, each in run.items()}
 
 
-def _rows(scorer: Scorer, system: str, variant: str, seeds: Sequence[Scores]) -> list[StoredRow]:
-    return [row | {"system": system, "variant": variant} for row in scorer.summary(seeds)]
+def _of_system(system: str, variant: str, values: Iterable[ProbeValue]) -> list[ProbeValue]:
+    return [replace(value, system=system, variant=variant) for value in values]

@@ -1,7 +1,5 @@
 """95% intervals of means."""
 
-from typing import Any
-
 import numpy as np
 from scipy.special import stdtrit
 
@@ -16,9 +14,3 @@ def mean_with_margin(table: np.ndarray) -> tuple[float, float]:
         return float(table.mean()), 0.0 if parts else np.nan
     freedom = variance**2 / sum(part**2 / each for part, each in parts)  # Welch and Satterthwaite
     return float(table.mean()), float(stdtrit(freedom, 0.975) * np.sqrt(variance))
-
-
-def estimate(value: float, margin: float) -> dict[str, Any]:
-    if np.isfinite(margin):
-        return {"value": value, "low": value - margin, "high": value + margin, "status": "ok"}
-    return {"value": value, "status": "no_band"}

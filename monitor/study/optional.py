@@ -37,7 +37,7 @@ class Extras:
             *((table, as_written(study, rows)) for table, rows in contextual),
             *self._world(study, contextual),
             *_analogies(study),
-            ("downstream", list(self._probes.rows(study))),
+            ("downstream", [row.columns() for row in self._probes.results(study)]),
         ]
 
     def _world(self, study: Study, contextual: list[Batch]) -> Iterator[Batch]:

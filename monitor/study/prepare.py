@@ -9,6 +9,7 @@ from typing import Any
 
 from monitor import clock
 from monitor.embedding.train import Half, Recipe, train
+from monitor.enums import Status
 from monitor.results import documents
 from monitor.results.database import Session
 from monitor.settings.periods import Period
@@ -48,9 +49,9 @@ class Prepared:
         return bool(self.stored.model)
 
     @property
-    def lack(self) -> str:
+    def lack(self) -> Status:
         """Why a measure of the text has no value here, if it has none."""
-        return "period_too_small" if self.documents else "needs_text"
+        return Status.PERIOD_TOO_SMALL if self.documents else Status.NEEDS_TEXT
 
 
 def rosters_of(session: Session, settings: Settings) -> Iterator[Roster]:

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from monitor.embedding import neural
 from monitor.embedding.neural.models import Model
+from monitor.enums import Status
 from monitor.errors import SettingsError
+from monitor.estimate import Estimate
 from monitor.measures.ranking import MAGNITUDES
 from monitor.probes.classifier import Probe, classify
 from monitor.probes.examples import Examples, concept_of, read_examples
@@ -13,7 +15,7 @@ from monitor.probes.rankers import ENCODERS
 from monitor.probes.scoring import warn_of_uneven_lists
 from monitor.probes.search import Contest, search
 from monitor.probes.search_files import Queries, read_queries
-from monitor.results.database import StoredRow
+from monitor.results.records import ProbeValue
 from monitor.settings.schema import Classifier, Search, Settings
 from monitor.study.study import Study
 from monitor.study.tables import terms_by_token
@@ -35,23 +37,24 @@ class Probes:
             self._left_out = list(dict.fromkeys(queries.left_out.values()))
             self._contest = contest_of(settings, lexicon, wanted, {text: text for text in queries.neutral.values()})
 
-    def rows(self, study: Study) -> Iterator[StoredRow]:
+    def results(self, study: Study) -> Iterator[ProbeValue]:
         tasks = {(period.label, at): task for period in study.chain for at, task in self._tasks(study, period)}
         study.workers.complete("Probing", tasks.values())
-        found = {key: study.workers.workspace.read(task.name, "rows") for key, task in tasks.items()}
+        read = study.workers.workspace.read_as
+        found = {key: read(task.name, "rows", list[ProbeValue]) for key, task in tasks.items()}
         terms = terms_by_token(study)
+        not_neutral = ProbeValue(system="bm25", variant="ranked", estimate=Estimate(Status.QUERY_NOT_NEUTRAL))
         for each in study.periods:
-            label = each.period.label
+            period = each.period.label
             if self._contest:
-                rows = found.get((label, None)) or self._unavailable(self._contest, each.lack)
-                yield from (row | {"task": "search", "period": label} for row in rows)
+                rows = found.get((period, None)) or self._unavailable(self._contest, each.lack)
+                rows += [replace(not_neutral, label=text) for text in self._left_out]
+                yield from (replace(row, task="search", period=period) for row in rows)
             for at, probe in enumerate(self._classifiers):
-                for row in found.get((label, at)) or probe.unavailable(each.lack):
-                    if not probe.examples and row.get("label"):
-                        row["label"] = terms[row["label"]][0]
-                    yield row | {"task": "classification", "system": "logistic", "bias": probe.bias, "period": label}
-            gap = {"task": "search", "system": "bm25", "variant": "ranked", "status": "query_not_neutral"}
-            yield from (gap | {"label": text, "period": label} for text in self._left_out)
+                for row in found.get((period, at)) or probe.unavailable(each.lack):
+                    if row.label and not probe.examples:
+                        row = replace(row, label=terms[row.label][0])
+                    yield replace(row, task="classification", system="logistic", bias=probe.bias, period=period)
 
     def _tasks(self, study: Study, period: StoredPeriod) -> Iterator[tuple[int | None, Task]]:
         size = period.tokens.size
@@ -65,15 +68,17 @@ class Probes:
                 yield at, Task(classify, period, probe, cost=1 + size / 10)
 
     @staticmethod
-    def _unavailable(contest: Contest, status: str) -> list[StoredRow]:
+    def _unavailable(contest: Contest, status: Status) -> list[ProbeValue]:
         systems = [("collection", "whole"), ("bm25", "ranked")]
         systems += [(name, variant) for name in ("word2vec", *contest.encoders) for variant in ("ranked", "minus_bm25")]
         starts = ("random", "pretrained", "pretrained_minus_random") if contest.transfer_seeds else ()
         leans = [f"{measure}_{form}" for measure in ("rab", "arab") for form in MAGNITUDES]
-        keys: list[StoredRow] = [{"bias": bias, "metric": "nfairr"} for bias in contest.biases]
-        keys += ({"bias": c.bias, "toward": c.toward, "metric": m} for c in contrasts_of(contest.biases) for m in leans)
+        lacking = ProbeValue(estimate=Estimate(status))
+        keys = [replace(lacking, bias=bias, metric="nfairr") for bias in contest.biases]
+        for contrast in contrasts_of(contest.biases):
+            keys += [replace(lacking, bias=contrast.bias, toward=contrast.toward, metric=name) for name in leans]
         return [
-            key | {"system": system, "variant": variant, "cutoff": cutoff, "status": status}
+            replace(key, system=system, variant=variant, cutoff=cutoff)
             for system, variant in (*systems, *(("dual_encoder", start) for start in starts))
             for key in keys
             for cutoff in contest.cutoffs

@@ -16,8 +16,8 @@ REVISIONS = {
     "analogise": 1,
     "sample": 1,
     "encode": 1,
-    "search": 1,
-    "classify": 1,
+    "search": 2,
+    "classify": 2,
 }
 ROWS_REVISION = 1  # how artefacts become rows and sentences
 REPORT_REVISION = 1

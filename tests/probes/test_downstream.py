@@ -213,7 +213,9 @@ def test_search_intervals_cover_zero_on_balanced_corpora():
         run = bm25(collection, dict(zip(JOB_QUERIES, JOB_QUERIES, strict=True)))
         scorer = Scorer(collection, DEFAULTS.biases, lexicon.concepts, [10], run)
         covered += (
-            row["low"] < 0 < row["high"] for row in scorer.summary([scorer.score(run)]) if row["metric"] == "arab_tf"
+            row.estimate.low < 0 < row.estimate.high
+            for row in scorer.summary([scorer.score(run)])
+            if row.metric == "arab_tf"
         )
     assert sum(covered) >= 89  # 95, less three binomial errors
 
