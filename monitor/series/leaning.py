@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from monitor.measures import bias
+from monitor.measures.metrics.weat import effect_size_slopes, weat
 from monitor.measures.space import Space, take
-from monitor.measures.weat import effect_size_slopes, weat
 from monitor.results.database import StoredRow
 from monitor.stats.bands import SplitNoise
 from monitor.text.lexicon import Contrast

@@ -9,8 +9,8 @@ from monitor.embedding.foreign import read_vectors
 from monitor.measures import analogies, bias, world
 from monitor.measures.concepts import coherence, leave_one_out
 from monitor.measures.drift import displacement, neighbourhood, procrustes
+from monitor.measures.metrics.weat import effect_size_slopes, weat
 from monitor.measures.space import Space
-from monitor.measures.weat import effect_size_slopes, weat
 from monitor.remedies.methods import projection
 
 

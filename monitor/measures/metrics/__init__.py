@@ -1,0 +1,1 @@
+"""One file for each metric. `measures/registry.py` lists them."""
