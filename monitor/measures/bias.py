@@ -29,7 +29,7 @@ def centred_cosine(space: Space, sides: Sides) -> np.ndarray:
 def centroid(space: Space, sides: Sides, raw: bool = False) -> np.ndarray:
     """Cosines with each concept's mean unit vector (Garg) or, if `raw`, its mean vector (Rekabsaz)."""
     vectors = space.vectors if raw else space.units
-    return _weighted(sides, lambda words: space.units @ unit(mean_vector(space, vectors, words)))
+    return weighted(sides, lambda words: space.units @ unit(mean_vector(space, vectors, words)))
 
 
 def centroid_raw(space: Space, sides: Sides) -> np.ndarray:
@@ -38,7 +38,7 @@ def centroid_raw(space: Space, sides: Sides) -> np.ndarray:
 
 def relative_norm(space: Space, sides: Sides) -> np.ndarray:
     """The distance to the others' mean unit vector, less that to the concept's."""
-    return -_weighted(sides, lambda words: np.linalg.norm(space.units - mean_vector(space, space.units, words), axis=1))
+    return -weighted(sides, lambda words: np.linalg.norm(space.units - mean_vector(space, space.units, words), axis=1))
 
 
 def direction(space: Space, pairs: Sides) -> np.ndarray:
@@ -69,7 +69,7 @@ def esg(space: Space, sides: Sides) -> np.ndarray:
     """The model's probability that a concept's words stand near each word. It needs the context vectors."""
     contexts = space.contexts
     assert contexts is not None
-    return _weighted(sides, lambda words: _row_means(expit(space.vectors @ contexts[space.known_rows(words)].T)))
+    return weighted(sides, lambda words: row_means(expit(space.vectors @ contexts[space.known_rows(words)].T)))
 
 
 def ppmi(space: Space, sides: Sides) -> np.ndarray:
@@ -77,7 +77,7 @@ def ppmi(space: Space, sides: Sides) -> np.ndarray:
     nearby = space.nearby
     assert nearby is not None
     table = ppmi_table(nearby.counts, nearby.word_totals, nearby.context_shares)
-    return _weighted(sides, lambda words: _row_means(table[:, np.isin(nearby.contexts, list(words))]))
+    return weighted(sides, lambda words: row_means(table[:, np.isin(nearby.contexts, list(words))]))
 
 
 def ppmi_table(counts: np.ndarray, word_totals: np.ndarray, context_shares: np.ndarray, shift: float = 1) -> np.ndarray:
@@ -93,7 +93,7 @@ def association(space: Space, words: Sequence[str]) -> np.ndarray:
 
 def axis(space: Space, vectors: np.ndarray, sides: Sides) -> np.ndarray:
     """The weighted sum of the concepts' mean vectors; NaN if a concept has no word here."""
-    return _weighted(sides, lambda words: mean_vector(space, vectors, words))
+    return weighted(sides, lambda words: mean_vector(space, vectors, words))
 
 
 def mean_vector(space: Space, vectors: np.ndarray, words: Sequence[str]) -> np.ndarray:
@@ -101,11 +101,11 @@ def mean_vector(space: Space, vectors: np.ndarray, words: Sequence[str]) -> np.n
     return vectors[rows].mean(axis=0) if len(rows) else np.full(vectors.shape[1], np.nan, vectors.dtype)
 
 
-def _weighted(sides: Sides, of_concept: Callable[[Sequence[str]], np.ndarray]) -> np.ndarray:
+def weighted(sides: Sides, of_concept: Callable[[Sequence[str]], np.ndarray]) -> np.ndarray:
     return np.sum([weight * of_concept(words) for words, weight in sides], axis=0)
 
 
-def _row_means(table: np.ndarray) -> np.ndarray:
+def row_means(table: np.ndarray) -> np.ndarray:
     return table.mean(axis=1) if table.shape[1] else np.full(len(table), np.nan)
 
 

@@ -1,5 +1,6 @@
 """Alignment, displacement and neighbours."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,23 @@ class Alignment:
     rotation: np.ndarray | None  # None: fewer shared words than dimensions, so it is not determined
     shared_words: int
     quality: float | None  # the mean cosine of shared words afterwards
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where some words stand in one period: a row for each, NaN if it has no vector."""
+
+    words: list[str]
+    vectors: np.ndarray
+    half_mean: np.ndarray  # of the half-models' unit vectors
+    noise: np.ndarray
+    load_space: Callable[[], Space]
+
+
+@dataclass(frozen=True)
+class Distances:
+    values: np.ndarray
+    noise_floor: np.ndarray
 
 
 def procrustes(base: Space, other: Space) -> Alignment:

@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from monitor.enums import Status
+
 COMMON_WORDS = 3000
 
 
@@ -54,9 +56,9 @@ class Space:
         return unit(self.vectors - self.vectors[:COMMON_WORDS].mean(axis=0))
 
     @property
-    def absent(self) -> str:
+    def absent(self) -> Status:
         """Why a word has no vector. A file from elsewhere has no counts to tell."""
-        return "word_missing" if self.counts is None else "word_too_rare"
+        return Status.WORD_MISSING if self.counts is None else Status.WORD_TOO_RARE
 
     def rows(self, words: Iterable[str]) -> np.ndarray:
         """Each word's row, or -1."""

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from monitor.measures.metric import Metric
+
 MOST_SPLITS = 100_000
 
 
@@ -39,3 +41,11 @@ def effect_size_slopes(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     of_means = np.concatenate([np.full(len(first), 1 / len(first)), np.full(len(second), -1 / len(second))])
     of_spread = (leans - leans.mean()) / ((len(leans) - 1) * spread)
     return (of_means - (of_means @ leans) / spread * of_spread) / spread
+
+
+METRIC = Metric(
+    name="weat",
+    title="WEAT effect size",
+    unit="standard deviations",
+    caption="Above 0, the first list is the closer to the concept.",
+)
