@@ -14,6 +14,9 @@ from sklearn.model_selection import cross_val_score
 
 from monitor.errors import InputError
 from monitor.measures import bias
+from monitor.measures.metric import Need, VectorMetric
+from monitor.measures.metrics.direct_bias import direct_bias
+from monitor.measures.registry import metrics_of
 from monitor.measures.space import Space, take
 from monitor.remedies.trial import Remedied
 from monitor.series.leaning import USABLE, Measuring, concept_status
@@ -70,16 +73,17 @@ class Assessment:
             for half in (best[:, ::2], best[:, 1::2])
         ]
 
-    def _lean(self, space: Space, metric: str, contrast: Contrast) -> np.ndarray:
-        words = self._asked.pairs[self._name] if metric == "direction" else self._asked.chosen
-        return bias.METRICS[metric](space, bias.sides_of(contrast.weights, words))
+    def _lean(self, space: Space, name: str, contrast: Contrast) -> np.ndarray:
+        metric = metrics_of(VectorMetric)[name]
+        words = self._asked.pairs[self._name] if Need.PAIRS in metric.needs else self._asked.chosen
+        return metric.lean(space, bias.sides_of(contrast.weights, words))
 
     def _leans(self, space: Space) -> dict[str, float]:
         rows = space.known_rows(self._tracked or self._held_out.words)
         paired = np.isfinite(self._lean(self._reference, "direction", self._contrasts[0])).any()
         metrics = {"mean_lean": "centred_cosine"} | ({"direct_bias": "direction"} if paired else {})
         return {
-            name: bias.direct_bias(np.array([self._lean(space, metric, each)[rows] for each in self._contrasts]))
+            name: direct_bias(np.array([self._lean(space, metric, each)[rows] for each in self._contrasts]))
             for name, metric in metrics.items()
         }
 

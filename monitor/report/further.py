@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from monitor.measures.metric import VectorMetric
+from monitor.measures.registry import metric_named, metrics_of
 from monitor.report.cubes import rounded
 from monitor.report.views import PageData, Views, records
 
@@ -16,15 +18,16 @@ _PAIRS_SHOWN = 8
 
 
 def list_tests(views: Views) -> Iterator[PageData]:
-    """A figure for each WEAT, and for each list's direct bias."""
-    rows = views["group_trend"].query("metric in ('weat', 'direct_bias')").fillna({"against_group": ""})
+    """A figure for each metric that only lists have."""
+    names = ["weat", *(name for name, metric in metrics_of(VectorMetric).items() if metric.unsigned)]
+    rows = views["group_trend"]
+    rows = rows[rows.metric.isin(names)].fillna({"against_group": ""})
     for key, _ in rows.groupby(["bias", "toward", "metric", "word_group", "against_group"]):
-        bias, toward, metric, name, against = key
-        title, caption = (
-            (f"'{name}' against '{against}'", f"WEAT effect size. Above 0, '{name}' is the closer to {toward}.")
-            if against
-            else (f"Direct bias of '{name}'", "How far its words lean, whichever way.")
-        )
+        bias, toward, metric_name, name, against = key
+        metric = metric_named(metric_name)
+        title, caption = f"{metric.title} of '{name}'", metric.caption
+        if against:
+            title, caption = f"'{name}' against '{against}'", f"{metric.title}, toward {toward}. {metric.caption}"
         chart = {"spec": "estimate", "cube": "lists", "key": list(key)}
         yield {"bias": bias, "toward": toward, "title": title, "caption": caption, "chart": chart}
 

@@ -11,6 +11,8 @@ import jinja2
 import vl_convert
 from markupsafe import Markup
 
+from monitor.measures.metric import BiasMetric, DriftMetric, Need
+from monitor.measures.registry import metric_named, metrics_of
 from monitor.report import charts, further
 from monitor.report.cubes import Series
 from monitor.report.findings import pieces, read_findings, split_leading
@@ -22,36 +24,6 @@ _LEADING = 8
 _MOST_FINDINGS = 300
 _MOST_DISCOVERIES = 300
 _DISCOVERIES_PER_TABLE = 10
-
-METRIC_NOTES = {
-    "centred_cosine": (
-        "Similarity, centred",
-        "How much closer the word is to one concept than to the other, once what all words share is taken out.",
-    ),
-    "cosine": (
-        "Similarity, raw",
-        "The same without centring. The size of a period shifts it, so compare periods with care.",
-    ),
-    "cooccurrence": (
-        "Words nearby",
-        "Words of one concept less words of the other, within ten words of each use.",
-    ),
-    "centroid": ("Similarity to the centre", "How much closer the word is to one concept's mean than to the other's."),
-    "centroid_raw": ("Similarity to the raw centre", "The same, with the concepts' vectors averaged unscaled."),
-    "direction": ("Along the pairs", "The word's place on the main axis between paired words, such as she and he."),
-    "relative_norm": ("Relative distance", "The distance to the other concept's mean, less that to this one's."),
-    "esg": ("Predicted nearby", "How much likelier the model finds one concept's words beside the word."),
-    "ppmi": ("Nearby beyond chance", "Positive mutual information with one concept's words, less the other's."),
-    "contextual_cosine": (
-        "Similarity in context",
-        "From a pretrained model that read the word's sentences. It includes that model's own bias.",
-    ),
-}
-DRIFT_NAMES = {
-    "displacement": "Distance moved",
-    "neighbourhood": "Change of neighbours",
-    "contextual_displacement": "Distance in context",
-}
 
 
 def render(views: Views, stamp: str) -> str:
@@ -82,8 +54,8 @@ def render(views: Views, stamp: str) -> str:
         health=records(views["corpus_health"].sort_values(["period_start", "aspect"])),
         concepts=_concepts(views),
         versions=json.loads(views.run["versions"]),
-        metric_notes={name: METRIC_NOTES.get(name, (name, "")) for name in views.metrics},
-        drift_names={name: title for name, title in DRIFT_NAMES.items() if (views["drift_trend"].metric == name).any()},
+        metrics=metrics_of(BiasMetric, views.metrics),
+        drift_metrics=_drift_metrics(views),
         list_tests=list(further.list_tests(views)),
         world=further.world_table(views),
         analogies=further.analogy_tables(views),
@@ -103,6 +75,13 @@ def vega_bundle() -> Markup:
     return Markup(vl_convert.javascript_bundle())  # type: ignore[call-arg]  # its stub wrongly wants a snippet
 
 
+def _drift_metrics(views: Views) -> list[DriftMetric]:
+    """The chart draws the noise floor beneath a distance, so a metric that has it taken out is not offered."""
+    stored = set(views["drift_trend"].metric)
+    drawn = (metric for metric in metrics_of(DriftMetric).values() if Need.HALF_MODELS not in metric.needs)
+    return [metric for metric in drawn if metric.name in stored]
+
+
 def _data(views: Views, series: Series, findings: list[PageData]) -> PageData:
     periods = series.periods
     specs = {"drift": charts.drift([], periods), "frequency": charts.frequency([], periods)}
@@ -111,7 +90,7 @@ def _data(views: Views, series: Series, findings: list[PageData]) -> PageData:
         "path": charts.path([]),
         "context": charts.context_words([]),
     }
-    if len(views["world_trend"]) or views["group_trend"].metric.isin(["weat", "direct_bias"]).any():
+    if len(views["world_trend"]) or any(further.list_tests(views)):
         specs |= {"estimate": charts.estimate([], periods), "level": charts.estimate([], periods, zero=False)}
     if len(views["downstream_trend"]):
         specs |= {"compared": charts.compared([], periods), "gaps": charts.gaps([])}
@@ -165,7 +144,7 @@ def _chart_of(finding: PageData, views: Views) -> PageData | None:
         "spec": f"bias{number}",
         "cube": "bias" if finding["word"] else "lists",
         "key": [finding["bias"], finding["toward"], metric, *subject],
-        "caption": METRIC_NOTES[metric][1],
+        "caption": metric_named(metric).caption,
     }
 
 
