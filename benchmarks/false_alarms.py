@@ -16,6 +16,8 @@ from monitor.findings.comparison import ANY_WORD, Comparison, Question
 from monitor.findings.examine import Examination
 from monitor.findings.trials import Trials
 from monitor.measures import bias
+from monitor.measures.metrics.cosine import cosine
+from monitor.results.records import BiasValue
 from monitor.stats.slope import Layout
 from monitor.study.shuffling import band_coverage, family_alarms, shuffled, study_of, verdicts
 from monitor.study.study import Study
@@ -86,7 +88,7 @@ def seed_only_alarms(study: Study) -> list[bool]:
     spaces = [load_space(study.workers.workspace, task.name) for task in tasks]
     words = [word for word in study.lexicon.tracked_tokens if all(word in space.index for space in spaces)]
     sides = bias.sides_of(study.lexicon.contrasts[0].weights, study.chosen)
-    values = np.array([bias.cosine(space, sides)[space.rows(words)] for space in spaces])
+    values = np.array([cosine(space, sides)[space.rows(words)] for space in spaces])
     return list(ttest_ind(values[:3], values[3:]).pvalue < 0.05)
 
 
@@ -104,8 +106,8 @@ def with_retraining(data: Path, work: Path) -> None:
             study = tracking_random_words(study_of(workers, settings, dealt), 400, 5000)
             alarms = family_alarms(study, verdicts(study))
             covered = defaultdict[str, list[bool]](list)
-            for table, metric, inside in band_coverage(study):
-                (covered if table == "bias" else lists)[metric].append(inside)
+            for value, inside in band_coverage(study):
+                (covered if isinstance(value, BiasValue) else lists)[value.metric].append(inside)
             seeds = share(seed_only_alarms(study)) if not clustered else "-"
         counts = (f"{sum(each)} of {len(each)}" for each in alarms.values())
         row = name, f"{ratio}:{ratio}:1", "yes" if clustered else "no", *counts, seeds

@@ -1,16 +1,18 @@
 """Measures an encoder's own bias, on sentences that say nothing else (SEAT)."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from monitor.audit.vectors import frame_of, tracked_lists
+from monitor.audit.vectors import COLUMNS, tracked_lists
 from monitor.embedding import neural
 from monitor.embedding.neural.models import Model, sentence_vectors
 from monitor.errors import InputError
 from monitor.measures.space import Space
-from monitor.series.leaning import Leaning, Measuring
+from monitor.results.frames import frame_of
+from monitor.series.leaning import Leaning, Measuring, Sheet
 from monitor.settings.loading import Config, optional_settings
 from monitor.text.lexicon import contrasts_of
 
@@ -30,5 +32,6 @@ def audit_model(model: str, config: Config | None = None, *, templates: Sequence
     vectors = sentence_vectors(Model.at(model), [each.replace("{}", word) for word in words for each in templates])
     space = Space(words, np.reshape(vectors, (len(words), len(templates), -1)).mean(axis=1))
     contrasts, tests = contrasts_of(settings.biases), list(settings.weat.values())
-    rows = Leaning(space, Measuring(contrasts, concepts, concepts, {}, tracked, lists, tests, ("cosine",))).rows()
-    return frame_of([row | {"metric": _NAMES[row["metric"]]} for row in rows])
+    asked = Measuring(contrasts, concepts, concepts, {}, tracked, lists, tests, ("cosine",))
+    values = Leaning(space, Sheet(asked)).values()
+    return frame_of([replace(value, metric=_NAMES[value.metric]) for value in values], COLUMNS)

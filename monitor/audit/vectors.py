@@ -2,22 +2,27 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from monitor.embedding.foreign import Forms, read_vectors
 from monitor.errors import InputError, suggestion
+from monitor.measures.metric import BiasMetric, Need
+from monitor.measures.registry import metrics_of
 from monitor.measures.space import COMMON_WORDS, Space
-from monitor.results.database import StoredRow
-from monitor.series.analogies import analogy_rows
-from monitor.series.leaning import Leaning, Measuring
+from monitor.results.frames import frame_of
+from monitor.results.records import BiasValue, Result, WorldAgreement
+from monitor.series.analogies import analogies
+from monitor.series.leaning import Leaning, Measuring, Sheet
 from monitor.series.shares import Shares
-from monitor.series.world import correlation, matched
+from monitor.series.world import by_metric, correlation
 from monitor.settings.loading import Config, optional_settings
-from monitor.settings.schema import EXTRA_METRICS, STORED_METRICS, Analogies, Settings
+from monitor.settings.schema import Analogies, Settings
 from monitor.settings.wordlists import built_in
 from monitor.sources.tables import FilePath
+from monitor.study.tables import under_terms
 from monitor.text.lexicon import Lexicon, contrasts_of
 from monitor.text.pairs import pairs_of
 
@@ -37,10 +42,13 @@ def audit_vectors(
     for concept, words in asked.chosen.items():
         if missing := [word for word in words if word not in space.index]:
             log.warning("Concept '%s' leaves out words that the file lacks: %s.", concept, ", ".join(missing))
-    rows = list(Leaning(_needed_part(space, asked), asked).rows())
-    terms = {term: forms.of(term) for words in tracked_lists(settings).values() for term in words}
-    rows = under_terms(rows, terms)
-    return frame_of(rows + (list(_against_the_world(settings, rows, year)) if settings.world else []))
+    terms: dict[str, list[str]] = {}
+    for term in dict.fromkeys(term for words in tracked_lists(settings).values() for term in words):
+        terms.setdefault(forms.of(term), []).append(term)
+    results = list(under_terms(Leaning(_needed_part(space, asked), Sheet(asked)).values(), terms))
+    if settings.world:
+        results += list(_against_the_world(settings, results, year))
+    return frame_of(results, COLUMNS)
 
 
 def audit_analogies(path: FilePath, config: Config | None = None, *, limit: int | None = None) -> pd.DataFrame:
@@ -48,10 +56,8 @@ def audit_analogies(path: FilePath, config: Config | None = None, *, limit: int 
     settings, space = optional_settings(config), read_vectors(path, limit)
     forms, wanted = Forms(space), settings.analogies or Analogies()
     questions = [list(map(forms.of, question)) for question in wanted.questions]
-    rows = analogy_rows(space, questions, wanted.pairs, measuring(settings, forms))
-    return pd.DataFrame(rows, columns=["kind", "question", "rank", "answer", "score", "status"]).astype(
-        {"rank": "Int64"}
-    )
+    found = analogies(space, questions, wanted.pairs, measuring(settings, forms))
+    return frame_of(found, ["kind", "question", "rank", "answer", "score", "status"])
 
 
 def tracked_lists(settings: Settings) -> dict[str, list[str]]:
@@ -67,22 +73,10 @@ def measuring(settings: Settings, forms: Forms) -> Measuring:
         for bias in settings.biases
     }
     words = list(dict.fromkeys(word for each in lists.values() for word in each))
-    metrics = (*STORED_METRICS, *(name for name in EXTRA_METRICS if name != "neighbourhood"))
+    metrics = tuple(name for name, metric in metrics_of(BiasMetric).items() if Need.ENCODER not in metric.needs)
     return Measuring(
         contrasts_of(settings.biases), concepts, concepts, pairs, words, lists, list(settings.weat.values()), metrics
     )
-
-
-def under_terms(rows: list[StoredRow], forms: dict[str, str]) -> list[StoredRow]:
-    """Each word's rows under the settings' spellings of it."""
-    terms: dict[str, list[StoredRow]] = {}
-    for term, form in forms.items():
-        terms.setdefault(form, []).append({"word": term})
-    return [row | name for row in rows for name in (terms[row["word"]] if "word" in row else [{}])]
-
-
-def frame_of(rows: list[StoredRow]) -> pd.DataFrame:
-    return pd.DataFrame(rows, columns=COLUMNS).astype({"words": "Int64"})
 
 
 def _needed_part(space: Space, asked: Measuring) -> Space:
@@ -93,16 +87,12 @@ def _needed_part(space: Space, asked: Measuring) -> Space:
     return Space([space.words[row] for row in rows], space.vectors[rows])
 
 
-def _against_the_world(settings: Settings, rows: list[StoredRow], year: int | None) -> Iterator[StoredRow]:
+def _against_the_world(settings: Settings, results: list[Result], year: int | None) -> Iterator[WorldAgreement]:
     rules = Lexicon.of(settings).rules
     shares = Shares.read(settings, rules)
     if year is not None and year not in shares.by_year:
         raise InputError(f"The [world] table has no year {year}. {suggestion('', map(str, shares.by_year))}")
     real = shares.by_year.get(year or max(shares.by_year, key=lambda each: each or 0, default=None), {})
-    key = {"bias": shares.contrast.bias, "toward": shares.contrast.toward}
-    by_metric: dict[str, list[StoredRow]] = {}
-    for row in rows:
-        if "word" in row and key.items() <= row.items():
-            by_metric.setdefault(row["metric"], []).append(row | {"word": rules.token(row["word"])})
-    for metric, measured in by_metric.items():
-        yield key | {"metric": f"{metric}_world_r"} | correlation(matched(measured, real, 0), measured, real)
+    values = (replace(each, word=rules.token(each.word)) for each in results if isinstance(each, BiasValue))
+    for metric, measured in by_metric(values, shares.contrast).items():
+        yield replace(correlation(measured, real), metric=f"{metric}_world_r")

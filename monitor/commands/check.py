@@ -80,8 +80,8 @@ def _retrained_trials(study: Study, results: Results) -> None:
             again = study_of(study.workers, study.settings, shuffled(rosters, random))
             for family, alarms in family_alarms(again, verdicts(again)).items():
                 results["false_alarm_rate", f"{family}, retrained"] += alarms
-            for _, metric, covered in band_coverage(again):
-                results["band_coverage", f"{metric}, retrained"].append(covered)
+            for value, covered in band_coverage(again):
+                results["band_coverage", f"{value.metric}, retrained"].append(covered)
 
 
 def _advice(study: Study, results: Results, plants: list[StoredRow]) -> Iterator[str]:

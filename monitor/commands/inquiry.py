@@ -15,7 +15,7 @@ from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.study.findings import Cite, Findings
 from monitor.study.reopen import position_of, reopened
 from monitor.study.study import Study
-from monitor.study.tables import series_tables
+from monitor.study.tables import series_results
 from monitor.text.stream import Stream
 
 _EXAMPLES = 6
@@ -76,8 +76,9 @@ def explain(word: str, config: Config = DEFAULT_PATH) -> Explanation:
         answers = study.complete()
         findings = Findings(study, cite).read(answers).add_small_periods()
         rows: dict[str, list[StoredRow]] = {name: [] for name in _COLUMNS}
-        for table, batch in series_tables(study):
-            rows.get(table, []).extend(row for row in batch if row.get("word") == word)
+        for result in series_results(study):
+            if result.table in rows and (row := result.columns()).get("word") == word:
+                rows[result.table].append(row)
         about = (row for row in findings.changes if row["word"] and study.lexicon.rules.token(row["word"]) == token)
         rows["verdicts"] = [row for row in about if row["family"] == "discovered" or row["word"] == word]
         ids = {row["finding_id"] for row in rows["verdicts"]}

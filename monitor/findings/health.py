@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
+from monitor.results.records import HealthNote
 from monitor.settings.periods import Period
 
 COMMONEST = 500
@@ -25,15 +26,16 @@ class Profile:
     mixes: dict[str, Counter[str]]  # documents by source and, if there are any, by cluster
 
 
-def health_notes(profiles: Sequence[Profile], baseline_periods: int) -> Iterator[tuple[str, str, float, str]]:
-    """Yields a period's label, the check, its value and a note."""
+def health_notes(profiles: Sequence[Profile], baseline_periods: int) -> Iterator[HealthNote]:
     for position, profile in enumerate(profiles):
         label = profile.period.label
         if position and (missing := profile.period.index - profiles[position - 1].period.index - 1):
-            yield label, "gap", missing, f"The {missing} period(s) before this one have no documents."
+            note = f"The {missing} period(s) before this one have no documents."
+            yield HealthNote(period=label, aspect="gap", value=missing, note=note)
         baseline = [earlier for earlier in profiles[:position] if earlier.measured][-baseline_periods:]
         if baseline and profile.measured:
-            yield from ((label, *note) for note in _jumps(profile, baseline))
+            for aspect, value, note in _jumps(profile, baseline):
+                yield HealthNote(period=label, aspect=aspect, value=value, note=note)
 
 
 def _jumps(now: Profile, baseline: list[Profile]) -> Iterator[tuple[str, float, str]]:

@@ -65,18 +65,3 @@ def flatten(path: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
     points = np.vstack([each - each.mean(axis=0, dtype=np.float64) for each in (path, landmarks)])
     flat = points @ np.linalg.svd(points, full_matrices=False)[2][:2].T
     return flat * np.where(flat[0] > 0, -1, 1)  # an axis's sign is arbitrary: start at the lower left
-
-
-def neighbourhood(before: Space, after: Space, word: str, count: int = 25) -> float:
-    """One minus the cosine between a word's similarities to its neighbours of both periods. It needs no alignment."""
-    spaces = (before, after)
-    if any(word not in space.index for space in spaces):
-        return np.nan
-    near = {
-        space.words[row]
-        for space in spaces
-        for row, _ in nearest(space.units, space.index[word], np.ones(len(space.words), bool), count)
-    }
-    shared = sorted(other for other in near if other in before.index and other in after.index)
-    first, second = (space.units[space.rows(shared)] @ space.units[space.index[word]] for space in spaces)
-    return float(displacement(first, second)) if len(shared) > 1 else np.nan

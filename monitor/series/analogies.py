@@ -1,12 +1,14 @@
-"""Rows of analogies, for a period or for a file."""
+"""Analogies, for a period or for a file."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from monitor.embedding.store import load_space
+from monitor.enums import Status
 from monitor.measures import bias
 from monitor.measures.analogies import complete, generate
 from monitor.measures.space import Space
-from monitor.results.database import StoredRow
+from monitor.results.records import Analogy
 from monitor.series.leaning import Measuring
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.stored import StoredPeriod
@@ -24,18 +26,18 @@ def analogise(
     workspace: Workspace, period: StoredPeriod, questions: list[list[str]], count: int, asked: Measuring
 ) -> Members:
     spell = Stream(workspace, period.tokens).spell
-    yield "rows", list(analogy_rows(load_space(workspace, period.model), questions, count, asked, spell))
+    found = analogies(load_space(workspace, period.model), questions, count, asked, spell)
+    yield "rows", [replace(analogy, period=period.label) for analogy in found]
 
 
-def analogy_rows(
+def analogies(
     space: Space, questions: Sequence[Sequence[str]], count: int, asked: Measuring, spell: Callable[[str], str] = str
-) -> Iterator[StoredRow]:
-    absent = {"status": space.absent}
+) -> Iterator[Analogy]:
     for a, b, c in questions:
         for kind, inputs in (("inputs_excluded", False), ("inputs_allowed", True)):
-            key = {"kind": kind, "question": f"{spell(a)} : {spell(b)} :: {spell(c)} : ?"}
+            question = f"{spell(a)} : {spell(b)} :: {spell(c)} : ?"
             answers = complete(space, a, b, c, _ANSWERS, inputs) if min(space.rows([a, b, c])) >= 0 else []
-            yield from _ranked(key, [(spell(word), score) for word, score in answers], absent)
+            yield from _ranked(kind, question, [(spell(word), score) for word, score in answers], space.absent)
     for contrast in asked.contrasts if count else ():
         sides = bias.sides_of(contrast.weights, asked.pairs[contrast.bias])
         seed = [word for words, _ in sides for word in words[:1]]
@@ -46,9 +48,13 @@ def analogy_rows(
             sides = bias.sides_of(contrast.weights, asked.chosen)
         pairs = generate(space, bias.axis(space, space.units, sides), count, _PAIR_VOCABULARY)
         found = [(f"{spell(left)} : {spell(right)}", score) for left, right, score in pairs]
-        yield from _ranked({"kind": "generated", "question": question}, found, {"status": "no_pairs"})
+        yield from _ranked("generated", question, found, Status.NO_PAIRS)
 
 
-def _ranked(key: StoredRow, answers: list[tuple[str, float]], otherwise: StoredRow) -> list[StoredRow]:
-    rows = [{"rank": n, "answer": text, "score": score, "status": "ok"} for n, (text, score) in enumerate(answers, 1)]
-    return [key | row for row in rows or [otherwise]]
+def _ranked(kind: str, question: str, answers: list[tuple[str, float]], otherwise: Status) -> list[Analogy]:
+    unanswered = Analogy(period="", kind=kind, question=question, status=otherwise)
+    ranked = [
+        replace(unanswered, status=Status.OK, rank=rank, answer=answer, score=score)
+        for rank, (answer, score) in enumerate(answers, 1)
+    ]
+    return ranked or [unanswered]

@@ -1,19 +1,24 @@
-"""Turns one space into rows of bias, for words and for lists, with bands where it has half-models."""
+"""Turns one space into values of bias, for words and for lists, with bands where it has half-models."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from monitor.enums import Status
+from monitor.estimate import Estimate
 from monitor.measures import bias
+from monitor.measures.metric import BiasMetric, Need, VectorMetric
+from monitor.measures.metrics import cosine
 from monitor.measures.metrics.weat import effect_size_slopes, weat
+from monitor.measures.registry import metrics_of
 from monitor.measures.space import Space, take
-from monitor.results.database import StoredRow
+from monitor.results.records import BiasValue, ListValue
 from monitor.stats.bands import SplitNoise
 from monitor.text.lexicon import Contrast
 from monitor.text.pairs import Pairs
 
-USABLE = ("ok", "concept_partial")
+USABLE = (Status.OK, Status.CONCEPT_PARTIAL)
 
 
 @dataclass(frozen=True)
@@ -31,100 +36,150 @@ class Measuring:
     window: int = 0
     seed: int = 0
 
+    @property
+    def bias_metrics(self) -> list[BiasMetric]:
+        return list(metrics_of(BiasMetric, self.metrics).values())
+
+    def needs(self, need: Need) -> bool:
+        return any(need in metric.needs for metric in self.bias_metrics)
+
 
 @dataclass(frozen=True)
-class Lens:
-    """One metric of one contrast. `estimate` gives the mean over some known words, and its margin."""
+class Leans:
+    """One metric of one contrast. `mean` gives the mean over some known words, and its margin."""
 
-    status: str
+    status: Status
     known: Container[str] = ()
-    estimate: Callable[[list[str]], tuple[float, float]] = lambda words: (np.nan, np.nan)
-    absent: str = "word_too_rare"
+    mean: Callable[[list[str]], tuple[float, float]] = lambda words: (np.nan, np.nan)
+    absent: Status = Status.WORD_TOO_RARE
+
+    def usable(self, words: list[str]) -> list[str]:
+        return [word for word in words if word in self.known and self.status in USABLE]
+
+    def estimate(self, words: list[str], bands: bool) -> Estimate:
+        if not (usable := self.usable(words)):
+            return Estimate(self.absent if self.status in USABLE else self.status)
+        value, margin = self.mean(usable)
+        return Estimate.within(value, margin, self.status) if bands else Estimate(self.status, value)
 
 
-def bias_rows(asked: Measuring, metric: str, contrast: Contrast, lens: Lens) -> Iterator[StoredRow]:
-    """A row for each word and each list. A list's value is the mean over its words that have one."""
-    subjects = [({"word": word}, [word]) for word in asked.words if metric != "direct_bias"]
-    subjects += [({"word_group": name}, words) for name, words in asked.lists.items()]
-    for subject, words in subjects:
-        words = [word for word in words if word in lens.known and lens.status in USABLE]
-        row = _key(contrast, metric) | subject | ({"words": len(words)} if "word_group" in subject else {})
-        if words:
-            yield row | _banded(*lens.estimate(words), lens.status, asked.bands)
-        else:
-            yield row | {"status": lens.absent if lens.status in USABLE else lens.status}
+@dataclass(frozen=True)
+class Sheet:
+    """Makes one period's records of bias."""
+
+    asked: Measuring
+    period: str = ""
+    uses: Mapping[str, int] | None = None
+
+    def values(self, metric: BiasMetric, contrast: Contrast, leans: Leans) -> Iterator[BiasValue | ListValue]:
+        """One for each word and each list. A list's value is the mean over its words that have one."""
+        lists_only = isinstance(metric, VectorMetric) and metric.unsigned
+        for word in [] if lists_only else self.asked.words:
+            yield BiasValue(
+                period=self.period,
+                bias=contrast.bias,
+                toward=contrast.toward,
+                metric=metric.name,
+                word=word,
+                estimate=leans.estimate([word], self.asked.bands),
+                occurrences=None if self.uses is None else self.uses[word],
+            )
+        for name, words in self.asked.lists.items():
+            estimate = leans.estimate(words, self.asked.bands)
+            yield self.list_value(metric.name, contrast, name, estimate, len(leans.usable(words)))
+
+    def list_value(self, metric: str, contrast: Contrast, name: str, estimate: Estimate, words: int) -> ListValue:
+        return ListValue(
+            period=self.period,
+            bias=contrast.bias,
+            toward=contrast.toward,
+            metric=metric,
+            word_group=name,
+            estimate=estimate,
+            words=words,
+        )
+
+    def weat_value(self, contrast: Contrast, lists: tuple[str, str], estimate: Estimate, words: int = 0) -> ListValue:
+        return replace(self.list_value("weat", contrast, lists[0], estimate, words), against_group=lists[1])
+
+    def unavailable(self, status: Status) -> Iterator[BiasValue | ListValue]:
+        for contrast in self.asked.contrasts:
+            for metric in self.asked.bias_metrics:
+                yield from self.values(metric, contrast, Leans(status))
+            yield from (self.weat_value(contrast, lists, Estimate(status)) for lists in self.asked.weat)
 
 
-def unavailable(asked: Measuring, status: str) -> Iterator[StoredRow]:
-    for contrast in asked.contrasts:
-        for metric in asked.metrics:
-            yield from bias_rows(asked, metric, contrast, Lens(status))
-        yield from (_weat_key(contrast, lists) | {"words": 0, "status": status} for lists in asked.weat)
-
-
-def concept_status(known: Container[str], concepts: Sequence[Sequence[str]]) -> str:
-    shares = [sum(word in known for word in words) / max(len(words), 1) for words in concepts]
-    return "concept_missing" if min(shares) < 0.5 else "concept_partial" if min(shares) < 1 else "ok"
+def concept_status(known: Container[str], concepts: Sequence[Sequence[str]]) -> Status:
+    least = min(sum(word in known for word in words) / max(len(words), 1) for words in concepts)
+    return Status.CONCEPT_MISSING if least < 0.5 else Status.CONCEPT_PARTIAL if least < 1 else Status.OK
 
 
 class Leaning:
-    def __init__(self, space: Space, asked: Measuring, halves: Sequence[Sequence[Space]] = ()) -> None:
-        self.space, self.asked, self.halves = space, asked, halves
+    def __init__(self, space: Space, sheet: Sheet, halves: Sequence[Sequence[Space]] = ()) -> None:
+        self.space, self.sheet, self.asked, self.halves = space, sheet, sheet.asked, halves
         self._half_rows = [[half.rows(space.words) for half in pair] for pair in halves]
 
-    def rows(self, counted: Callable[[Contrast], Lens] = lambda _: Lens("needs_text")) -> Iterator[StoredRow]:
+    def values(self, counted: Callable[[Contrast], Leans] | None = None) -> Iterator[BiasValue | ListValue]:
+        """`counted` gives the leans of the scored uses, where there is text."""
         for contrast in self.asked.contrasts:
-            for metric in self.asked.metrics:
-                lens = counted(contrast) if metric == "cooccurrence" else self._lens(contrast, metric)
-                yield from bias_rows(self.asked, metric, contrast, lens)
-            yield from (_weat_key(contrast, lists) | self._weat(contrast, *lists) for lists in self.asked.weat)
+            for metric in self.asked.bias_metrics:
+                if counted is None and metric.needs & Need.TEXT:
+                    leans = Leans(Status.NEEDS_TEXT)
+                elif isinstance(metric, VectorMetric):
+                    leans = self._leans(contrast, metric)
+                elif counted:
+                    leans = counted(contrast)
+                yield from self.sheet.values(metric, contrast, leans)
+            yield from (self._weat(contrast, lists) for lists in self.asked.weat)
 
-    def _lens(self, contrast: Contrast, metric: str) -> Lens:
+    def _leans(self, contrast: Contrast, metric: VectorMetric) -> Leans:
         space = self.space
-        if metric in ("esg", "ppmi") and space.counts is None:
-            return Lens("needs_text")
-        status, values, noise = self._values(contrast, "direction" if metric == "direct_bias" else metric)
+        status, values, noise = self._measure(contrast, metric)
 
-        def estimate(words: list[str]) -> tuple[float, float]:
+        def mean(words: list[str]) -> tuple[float, float]:
             rows = space.rows(words)
-            weights = (np.sign(values[rows]) if metric == "direct_bias" else np.ones(len(rows))) / len(rows)
-            units = space.centred if metric == "centred_cosine" else space.units
-            value = bias.direct_bias(values[rows]) if metric == "direct_bias" else float(weights @ values[rows])
-            return value, noise.margin(rows, units, weights) if noise else np.nan
+            weights = (np.sign(values[rows]) if metric.unsigned else np.ones(len(rows))) / len(rows)
+            units = space.centred if metric.centred else space.units
+            return float(weights @ values[rows]), noise.margin(rows, units, weights) if noise else np.nan
 
-        return Lens(status, space.index, estimate, self.space.absent)
+        return Leans(status, space.index, mean, space.absent)
 
-    def _weat(self, contrast: Contrast, *names: str) -> StoredRow:
-        status, values, noise = self._values(contrast, "cosine")
-        first, second = (self.space.known_rows(self.asked.lists[name]) for name in names)
+    def _weat(self, contrast: Contrast, lists: tuple[str, str]) -> ListValue:
+        status, values, noise = self._measure(contrast, cosine.METRIC)
+        first, second = (self.space.known_rows(self.asked.lists[name]) for name in lists)
         if status not in USABLE or min(len(first), len(second)) < 2:
-            return {"words": 0, "status": self.space.absent if status in USABLE else status}
+            return self.sheet.weat_value(contrast, lists, Estimate(self.space.absent if status in USABLE else status))
         test, rows = weat(values[first], values[second]), np.concatenate([first, second])
         if np.isnan(test.effect_size):
-            return {"words": len(rows), "status": "no_spread"}
+            return self.sheet.weat_value(contrast, lists, Estimate(Status.NO_SPREAD), len(rows))
         slopes = effect_size_slopes(values[first], values[second])
         margin = noise.margin(rows, self.space.units, slopes) if noise else np.nan
-        status = "unequal_lists" if status == "ok" and len(first) != len(second) else status
-        return _banded(test.effect_size, margin, status, self.asked.bands) | {
-            "words": len(rows),
-            "p_value": test.p_value,
-        }
+        if status is Status.OK and len(first) != len(second):
+            status = Status.UNEQUAL_LISTS
+        size = test.effect_size
+        estimate = Estimate.within(size, margin, status) if self.asked.bands else Estimate(status, size)
+        return replace(self.sheet.weat_value(contrast, lists, estimate, len(rows)), p_value=test.p_value)
 
-    def _values(self, contrast: Contrast, metric: str) -> tuple[str, np.ndarray, SplitNoise | None]:
-        space, function, paired = self.space, bias.METRICS[metric], metric == "direction"
+    def _measure(self, contrast: Contrast, metric: VectorMetric) -> tuple[Status, np.ndarray, SplitNoise | None]:
+        space, paired = self.space, Need.PAIRS in metric.needs
         sides = bias.sides_of(contrast.weights, self.asked.pairs[contrast.bias] if paired else self.asked.chosen)
-        status = concept_status(space.index, [words for words, _ in sides])
-        if paired:
-            share = len(_shared(sides, [space], paired)[0][0]) / max(len(sides[0][0]), 1)
-            status = "pairs_missing" if share == 0 else "concept_partial" if share < 1 else "ok"
+        status = _pair_status(space, sides) if paired else concept_status(space.index, [words for words, _ in sides])
         splits = []
         for halves, rows in zip(self.halves, self._half_rows, strict=True):
             shared = _shared(sides, halves, paired)
-            first, second = (take(function(half, shared), at) for half, at in zip(halves, rows, strict=True))
+            first, second = (take(metric.lean(half, shared), at) for half, at in zip(halves, rows, strict=True))
             splits.append((first, second))
-        values = function(space, sides)
+        values = metric.lean(space, sides)
         noise = SplitNoise.of(values, splits, space.counts) if splits and space.counts is not None else None
         return status, values, noise
+
+
+def _pair_status(space: Space, sides: bias.Sides) -> Status:
+    wanted, _ = sides[0]
+    present, _ = _shared(sides, [space], paired=True)[0]
+    if not present:
+        return Status.PAIRS_MISSING
+    return Status.CONCEPT_PARTIAL if len(present) < len(wanted) else Status.OK
 
 
 def _shared(sides: bias.Sides, spaces: Sequence[Space], paired: bool) -> bias.Sides:
@@ -136,17 +191,3 @@ def _shared(sides: bias.Sides, spaces: Sequence[Space], paired: bool) -> bias.Si
         ([word for word, kept in zip(words, mask, strict=True) if kept], weight)
         for (words, weight), mask in zip(sides, present, strict=True)
     ]
-
-
-def _banded(value: float, margin: float, status: str, wanted: bool) -> StoredRow:
-    if wanted and np.isfinite(margin):
-        return {"value": value, "low": value - margin, "high": value + margin, "status": status}
-    return {"value": value, "status": "no_band" if wanted and status == "ok" else status}
-
-
-def _key(contrast: Contrast, metric: str) -> StoredRow:
-    return {"bias": contrast.bias, "toward": contrast.toward, "metric": metric}
-
-
-def _weat_key(contrast: Contrast, lists: tuple[str, str]) -> StoredRow:
-    return _key(contrast, "weat") | {"word_group": lists[0], "against_group": lists[1]}

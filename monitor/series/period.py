@@ -1,18 +1,20 @@
 """The task that measures one period: bias, association and neighbours of the tracked words."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from monitor.embedding.store import load_space
 from monitor.embedding.train import Half, documents_of
+from monitor.enums import Status
 from monitor.measures import bias
 from monitor.measures.drift import nearest
+from monitor.measures.metric import Need
 from monitor.measures.space import Space
-from monitor.results.database import StoredRow
-from monitor.series.leaning import Leaning, Lens, Measuring, concept_status, unavailable
-from monitor.series.quality import quality_rows, spread_rows
+from monitor.results.records import Association, BiasValue, ConceptQuality, LeaveOneOut, ListValue, Neighbour, Result
+from monitor.series.leaning import Leaning, Leans, Measuring, Sheet, concept_status
+from monitor.series.quality import concept_quality, spreads
 from monitor.stats.bands import mean_rate
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.counts import read_tallies
@@ -22,39 +24,55 @@ from monitor.text.stored import StoredPeriod
 from monitor.text.stream import Stream
 
 NEIGHBOURS = 10
-TABLES = ("bias", "groups", "associations", "neighbours", "quality", "leave_one_out")
 _COMMON_ENOUGH = 30_000  # in a file without counts, neighbours come from this many of its first words
 
 
+@dataclass(frozen=True)
+class Measures:
+    words: list[BiasValue]
+    lists: list[ListValue]
+    associations: list[Association]
+    quality: list[ConceptQuality]
+    spreads: list[LeaveOneOut]
+    neighbours: list[Neighbour] = field(default_factory=list)
+
+    def results(self) -> list[Result]:
+        return [*self.words, *self.lists, *self.associations, *self.quality, *self.spreads, *self.neighbours]
+
+
 def measure(workspace: Workspace, period: StoredPeriod, asked: Measuring) -> Members:
-    measured = _Period(workspace, period, asked)
-    uses = measured.stream.count_of if period.tokens.size else None
-    yield from by_table(measured.leaning.rows(measured.counted), uses).items()
-    yield "associations", list(measured.associations())
-    yield "neighbours", list(measured.neighbours())
-    yield "quality", list(quality_rows(measured.space, asked))
-    yield "leave_one_out", list(spread_rows(measured.space, asked))
+    opened = _Period(workspace, period, asked)
+    words, lists = _words_and_lists(opened.leaning.values(opened.counted if period.tokens.size else None))
+    quality = list(concept_quality(opened.space, asked, period.label))
+    spread = list(spreads(opened.space, asked, period.label))
+    yield "measures", Measures(words, lists, list(opened.associations()), quality, spread, list(opened.neighbours()))
 
 
-def unmeasured(asked: Measuring, uses: Mapping[str, int], status: str) -> dict[str, list[StoredRow]]:
-    """The same rows for a period that has no model."""
-    associations = [{"concept": name, "word": word, "status": status} for name in asked.chosen for word in asked.words]
-    quality = [{"bias": name, "concept": each, "status": status} for name in asked.pairs for each in asked.pairs[name]]
-    spread = [
-        {"bias": each.bias, "toward": each.toward, "word": word, "status": status}
-        for each in asked.contrasts
+def unmeasured(asked: Measuring, period: str, uses: Mapping[str, int], status: Status) -> Measures:
+    """The same records for a period that has no model."""
+    words, lists = _words_and_lists(Sheet(asked, period, uses).unavailable(status))
+    associations = [
+        Association(period=period, concept=concept, word=word, status=status)
+        for concept in asked.chosen
         for word in asked.words
     ]
-    others = {"associations": associations, "quality": quality, "leave_one_out": spread}
-    return by_table(unavailable(asked, status), uses) | others
+    quality = [
+        ConceptQuality(period=period, bias=name, concept=concept, status=status)
+        for name, concepts in asked.pairs.items()
+        for concept in concepts
+    ]
+    spread = [
+        LeaveOneOut(period=period, bias=contrast.bias, toward=contrast.toward, word=word, status=status)
+        for contrast in asked.contrasts
+        for word in asked.words
+    ]
+    return Measures(words, lists, associations, quality, spread)
 
 
-def by_table(rows: Iterable[StoredRow], uses: Mapping[str, int] | None) -> dict[str, list[StoredRow]]:
-    rows = list(rows)
-    return {
-        "bias": [row | {"occurrences": None if uses is None else uses[row["word"]]} for row in rows if "word" in row],
-        "groups": [row for row in rows if "word_group" in row],
-    }
+def _words_and_lists(values: Iterable[BiasValue | ListValue]) -> tuple[list[BiasValue], list[ListValue]]:
+    values = list(values)
+    words = [value for value in values if isinstance(value, BiasValue)]
+    return words, [value for value in values if isinstance(value, ListValue)]
 
 
 class _Period:
@@ -66,28 +84,30 @@ class _Period:
             [self._load(name, Half(period.units, split, side)) for side, name in enumerate(pair)]
             for split, pair in enumerate(period.halves)
         ]
-        self.leaning = Leaning(self.space, asked, halves)
+        uses = self.stream.count_of if period.tokens.size else None
+        self.leaning = Leaning(self.space, Sheet(asked, period.label, uses), halves)
 
-    def associations(self) -> Iterator[StoredRow]:
+    def associations(self) -> Iterator[Association]:
         for concept, words in self.asked.chosen.items():
             status, values = concept_status(self.space.index, [words]), bias.association(self.space, words)
             for word, row in zip(self.asked.words, self.space.rows(self.asked.words), strict=True):
-                found: StoredRow = {"concept": concept, "word": word, "status": status}
-                if status != "concept_missing":
-                    found |= {"value": float(values[row])} if row >= 0 else {"status": self.space.absent}
-                yield found
+                found = Association(period=self.period.label, concept=concept, word=word, status=status)
+                if status is Status.CONCEPT_MISSING:
+                    yield found
+                elif row < 0:
+                    yield replace(found, status=self.space.absent)
+                else:
+                    yield replace(found, value=float(values[row]))
 
-    def neighbours(self) -> Iterator[StoredRow]:
-        candidates = neighbour_candidates(self.space, self.asked.neighbour_uses)
+    def neighbours(self) -> Iterator[Neighbour]:
+        candidates, label = neighbour_candidates(self.space, self.asked.neighbour_uses), self.period.label
         for word, row in zip(self.asked.words, self.space.rows(self.asked.words), strict=True):
             found = nearest(self.space.units, row, candidates, NEIGHBOURS) if row >= 0 else []
             for rank, (other, similarity) in enumerate(found, 1):
                 neighbour = self.stream.spell(self.space.words[other])
-                yield {"word": word, "rank": rank, "neighbour": neighbour, "similarity": similarity}
+                yield Neighbour(period=label, word=word, rank=rank, neighbour=neighbour, similarity=similarity)
 
-    def counted(self, contrast: Contrast) -> Lens:
-        if not self.period.tokens.size:
-            return Lens("needs_text")
+    def counted(self, contrast: Contrast) -> Leans:
         position = {word: number for number, word in enumerate(self.asked.words)}
         subject_of = np.array([position.get(word, -1) for word in self.stream.words])
         parts = list(read_tallies(self.workspace, self.period.tally, subject_of, [contrast.weights]))
@@ -97,15 +117,15 @@ class _Period:
         order = np.argsort(subject, kind="stable")
         entries = np.split(order, np.searchsorted(subject[order], np.arange(1, len(position))))
 
-        def estimate(words: list[str]) -> tuple[float, float]:
+        def mean(words: list[str]) -> tuple[float, float]:
             return mean_rate([(unit[at], uses[at], scores[at, 0]) for at in (entries[position[w]] for w in words)])
 
         seen = any(self.stream.count_of[word] for name in contrast.weights for word in self.asked.concepts[name])
-        return Lens("ok" if seen else "concept_missing", self.space.index, estimate)
+        return Leans(Status.OK if seen else Status.CONCEPT_MISSING, self.space.index, mean)
 
     def _load(self, model: str, half: Half | None = None) -> Space:
-        space = load_space(self.workspace, model, contexts="esg" in self.asked.metrics)
-        if "ppmi" not in self.asked.metrics or space.counts is None:
+        space = load_space(self.workspace, model, contexts=self.asked.needs(Need.CONTEXT_VECTORS))
+        if not self.asked.needs(Need.NEARBY_COUNTS) or space.counts is None:
             return space
         contexts = sorted({word for words in self.asked.chosen.values() for word in words if word in space.index})
         documents = documents_of(self.workspace, self.stream, half, self.asked.seed)

@@ -10,13 +10,14 @@ from itertools import chain
 from monitor.embedding.train import train
 from monitor.errors import DamagedArtefact
 from monitor.results import documents
-from monitor.results.database import Database, Session, StoredRow
+from monitor.results.database import Database, Session
+from monitor.results.records import ConceptChoice, PeriodStats, Result
 from monitor.service.freshness import results_key
 from monitor.settings.schema import Settings
 from monitor.study.concepts import choose_concepts
 from monitor.study.findings import Findings
 from monitor.study.imported import import_periods
-from monitor.study.optional import Extras
+from monitor.study.optional import OptionalParts
 from monitor.study.prepare import (
     Prepared,
     from_artefacts,
@@ -26,17 +27,12 @@ from monitor.study.prepare import (
     train_models,
 )
 from monitor.study.study import Study
-from monitor.study.tables import corpus_tables, series_tables
+from monitor.study.tables import corpus_results, series_results
 from monitor.tasks.hashing import digest
 from monitor.tasks.workers import Workers
 from monitor.text.lexicon import Lexicon
 
 log = logging.getLogger(__name__)
-
-RESULT_TABLES = (
-    *("periods", "health", "tracked", "concepts", "bias", "groups", "associations", "neighbours", "drift"),
-    *("paths", "changes", "context_words", "passages", "quality", "leave_one_out", "world", "analogies", "downstream"),
-)
 
 
 @dataclass
@@ -79,8 +75,8 @@ class Update:
     def _compute_and_publish(self) -> None:
         settings, workers, lexicon = self.settings, self.workers, Lexicon.of(self.settings)
         with self.database.reading() as session:
-            key, extras = results_key(settings, session.state()["revision"]), Extras(settings, lexicon)
-            published, choices = session.select("periods"), session.select("concept_choices")
+            key, optional = results_key(settings, session.state()["revision"]), OptionalParts(settings, lexicon)
+            published, choices = session.read(PeriodStats), session.read(ConceptChoice)
             periods = tokenise_periods(workers, settings, lexicon, rosters_of(session, settings))
         periods, tasks = plan_models(workers, settings, periods)
         if settings.vectors:
@@ -89,17 +85,17 @@ class Update:
         train_models(workers, lexicon, periods, tasks, self.while_training)
         kept = [] if self.refresh_concepts else choices
         choice = choose_concepts(workers.workspace, settings, lexicon, periods, kept)
-        if choices and {row["words"] for row in choices} - {row["words"] for row in choice.rows}:
+        if choices and {old.words for old in choices} - {new.words for new in choice.stored}:
             self._note("The concept words changed, so every period's bias is measured again.")
         study = Study.align(workers, settings, lexicon, choice, periods)
-        answers, further = study.complete(), extras.tables(study)
+        answers, optional_results = study.complete(), optional.results(study)
         with self.database.writing() as session:
             findings = Findings(study, partial(documents.citation, session)).read(answers).add_small_periods()
-            for table in (*RESULT_TABLES, "concept_choices"):
-                session.delete(table)
-            for table, rows in chain(corpus_tables(study, self.run), series_tables(study), findings.batches(), further):
+            for kind in Result.__subclasses__():
+                session.delete(kind.table)
+            session.add(chain(corpus_results(study, self.run), series_results(study), optional_results, choice.stored))
+            for table, rows in findings.batches():
                 session.insert(table, rows)
-            session.insert("concept_choices", choice.rows)
             listing = workers.workspace.listing()
             session.set_state(
                 results_key=key,
@@ -114,8 +110,8 @@ class Update:
                 f"Too small to measure (under {settings.training.min_tokens:,} tokens): {_listed(small)}.{advice}"
             )
 
-    def _announce_revisions(self, published: list[StoredRow], periods: Sequence[Prepared]) -> None:
-        old = {row["period"]: from_artefacts(json.loads(row["artefacts"])) for row in published}
+    def _announce_revisions(self, published: list[PeriodStats], periods: Sequence[Prepared]) -> None:
+        old = {stats.period: from_artefacts(json.loads(stats.artefacts)) for stats in published}
         causes: dict[str, list[str]] = {}
         for each in periods:
             before, now = old.pop(each.period.label, None), each.stored

@@ -19,22 +19,12 @@ from pydantic import (
 
 from monitor.encoding import read_text
 from monitor.errors import suggestion
+from monitor.measures.registry import OPTIONAL, STANDARD
 from monitor.settings import wordlists
 from monitor.settings.cron import Cron
 from monitor.settings.periods import Calendar
 
 LONGEST_NAME = 100
-STORED_METRICS = ("cosine", "centred_cosine", "cooccurrence")
-EXTRA_METRICS = (
-    "centroid",
-    "centroid_raw",
-    "direction",
-    "relative_norm",
-    "esg",
-    "ppmi",
-    "direct_bias",
-    "neighbourhood",
-)
 _HEADINGS = ("word", "words", "term", "terms")
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -245,11 +235,11 @@ class Settings(Section):
     @field_validator("metrics")
     @classmethod
     def _metrics(cls, names: list[str]) -> list[str]:
-        known = ["all", *STORED_METRICS, *EXTRA_METRICS, "displacement", "excess_displacement", "weat"]
+        known = ["all", *STANDARD, *OPTIONAL]
         for name in names:
             if name not in known:
                 raise ValueError(f"there is no metric '{name}'. {suggestion(name, known)}")
-        return [name for name in EXTRA_METRICS if name in names or "all" in names]
+        return [name for name in OPTIONAL if name in names or "all" in names]
 
     @field_validator("timezone")
     @classmethod

@@ -5,7 +5,9 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from monitor.results.database import StoredRow
+from monitor.measures.metric import Metric, Need
+from monitor.measures.registry import metrics_of
+from monitor.results.records import ConceptChoice
 from monitor.settings.schema import Settings
 from monitor.study.prepare import Prepared
 from monitor.tasks.hashing import digest
@@ -20,7 +22,7 @@ log = logging.getLogger(__name__)
 class Choice:
     concepts: dict[str, list[str]]
     pairs: dict[str, Pairs]
-    rows: list[StoredRow]  # they keep the choice
+    stored: list[ConceptChoice]  # later runs find the choice here
 
 
 def choose_concepts(
@@ -28,10 +30,10 @@ def choose_concepts(
     settings: Settings,
     lexicon: Lexicon,
     periods: Sequence[Prepared],
-    stored: Sequence[StoredRow] = (),
+    stored: Sequence[ConceptChoice] = (),
 ) -> Choice:
     """Each concept's words, and each bias's pairs. A stored choice stands, so history stays put."""
-    earlier, rows = {row["choice_key"]: json.loads(row["words"]) for row in stored}, []
+    earlier, rows = {choice.choice_key: json.loads(choice.words) for choice in stored}, []
     pairs = {bias: _joined(pairs_of(settings, bias), lexicon) for bias in settings.biases}
     wanted = {entry for entries in (*lexicon.concepts.values(), *pairs.values()) for entry in entries}
     vocabularies = [
@@ -42,7 +44,7 @@ def choose_concepts(
     def choose(name: str, entries: list[str], what: str | None) -> list[str]:
         key = digest(name, entries, settings.period, settings.training.min_count, settings.training.min_tokens)
         if chosen := earlier.get(key) or shared_words(entries, vocabularies):
-            rows.append({"choice_key": key, "words": json.dumps(chosen)})
+            rows.append(ConceptChoice(choice_key=key, words=json.dumps(chosen)))
         if what and vocabularies and key not in earlier and (left_out := sorted(set(entries) - set(chosen))):
             log.warning("%s that some periods lack: %s.", what, ", ".join(left_out))
         return [entry for entry in entries if entry in chosen]
@@ -50,7 +52,8 @@ def choose_concepts(
     concepts = {
         name: choose(name, words, f"Concept '{name}' leaves out words") for name, words in lexicon.concepts.items()
     }
-    in_use, columns = {"direction", "direct_bias"} & set(settings.metrics), {}
+    in_use = any(Need.PAIRS in metric.needs for metric in metrics_of(Metric, settings.metrics).values())
+    columns = {}
     for bias, names in settings.biases.items():
         chosen = choose(f"pairs {bias}", pairs[bias], f"Bias '{bias}' leaves out pairs" if in_use else None)
         columns[bias] = {name: [pair.split()[at] for pair in chosen] for at, name in enumerate(names)}

@@ -10,13 +10,13 @@ from scipy.special import stdtrit
 from monitor.embedding.contextual import FOLDS, encode, sample
 from monitor.embedding.neural.models import Model
 from monitor.measures import bias
-from monitor.measures.drift import displacement
-from monitor.measures.space import Space, unit
-from monitor.results.database import StoredRow
-from monitor.series.drift import REFERENCES
-from monitor.series.leaning import Lens, Measuring, bias_rows, concept_status
-from monitor.series.period import by_table
-from monitor.study.prepare import Prepared
+from monitor.measures.drift import Standing
+from monitor.measures.metric import DriftMetric, Need, VectorMetric
+from monitor.measures.registry import metrics_of
+from monitor.measures.space import Space, take, unit
+from monitor.results.records import Result
+from monitor.series.drift import Snapshot, drift_values, no_drift
+from monitor.series.leaning import Leans, Measuring, Sheet, concept_status
 from monitor.study.study import Study
 from monitor.tasks.workspace import Task, Workspace
 from monitor.text.lexicon import Contrast
@@ -40,59 +40,52 @@ class Encoded:
         spare = (self.folds.sum(axis=1) > 1)[:, None]
         self.without = [Space(words, total - spare * sums[:, fold]) for fold in range(FOLDS)]
 
-    def lens(self, contrast: Contrast, asked: Measuring) -> Lens:
+    def leans(self, metric: VectorMetric, contrast: Contrast, asked: Measuring) -> Leans:
         sides = bias.sides_of(contrast.weights, asked.chosen)
-        values = np.array([bias.cosine(space, sides) for space in (self.space, *self.without)], np.float64)
+        values = np.array([metric.lean(space, sides) for space in (self.space, *self.without)], np.float64)
 
-        def estimate(words: list[str]) -> tuple[float, float]:
+        def mean(words: list[str]) -> tuple[float, float]:
             rows = self.space.rows(words)
             full, *jackknife = values[:, rows].mean(axis=1).tolist()
             freedom = self.folds[rows].any(axis=0).sum() - 1
             return full, float(stdtrit(freedom, 0.975) * np.sqrt((FOLDS - 1) * np.var(jackknife)))
 
-        return Lens(concept_status(self.known, [words for words, _ in sides]), self.known, estimate)
+        return Leans(concept_status(self.known, [words for words, _ in sides]), self.known, mean)
 
-    def noise(self, word: str) -> float:
+    def snapshot(self, words: list[str]) -> Snapshot:
+        rows = np.array([self.space.index[word] if word in self.known else -1 for word in words], int)
+        vectors = take(self.space.vectors, rows)
+        noise = np.array([self._noise(word) if word in self.known else np.nan for word in words])
+        return Snapshot(self.label, Standing(words, vectors, vectors, noise, lambda: self.space))
+
+    def _noise(self, word: str) -> float:
         """The distance that sampling alone puts between this word's vector and its true mean."""
         row = self.space.index[word]
         spread = unit(np.array([space.vectors[row] for space in self.without])).var(axis=0).sum()
         return float((FOLDS - 1) * spread / 2) if self.folds[row].sum() > 1 else np.nan
 
 
-def contextual_tables(study: Study) -> Iterator[tuple[str, list[StoredRow]]]:
-    """Rows by token, for the tables of bias, lists and drift."""
+def contextual_results(study: Study) -> Iterator[Result]:
     if not study.settings.contextual:
         return
     asked, workspace, shards = replace(study.measuring, bands=True), study.workers.workspace, _encode(study)
-    first: Encoded | None = None
-    previous: Encoded | None = None
+    of_bias = [metric for metric in metrics_of(VectorMetric).values() if Need.ENCODER in metric.needs]
+    of_drift = [name for name, metric in metrics_of(DriftMetric).items() if Need.ENCODER in metric.needs]
+    earlier: list[Snapshot] = []
     for each in study.periods:
         label = each.period.label
-        now = Encoded(workspace, label, shards[label]) if label in shards else None
-        rows = [
-            row
-            for contrast in asked.contrasts
-            for lens in [now.lens(contrast, asked) if now else Lens(each.lack)]
-            for row in bias_rows(asked, "contextual_cosine", contrast, lens)
-        ]
-        tables = by_table(rows, Stream(workspace, each.stored.tokens).count_of if each.documents else None)
-        tables["drift"] = [
-            {"metric": "contextual_displacement", "word": word, "reference": reference} | _drift(then, now, word, each)
-            for reference, then in zip(REFERENCES, (previous, first), strict=True)
-            for word in asked.words
-        ]
-        yield from ((table, [row | {"period": label} for row in rows]) for table, rows in tables.items())
-        first, previous = first or now, now or previous
-
-
-def _drift(then: Encoded | None, now: Encoded | None, word: str, period: Prepared) -> StoredRow:
-    if not now or not then:
-        return {"status": "no_earlier_period" if now else period.lack}
-    if word not in then.known or word not in now.known:
-        return {"compared_with": then.label, "status": "word_too_rare"}
-    value = float(displacement(*(each.space.vectors[each.space.index[word]] for each in (then, now))))
-    floor = then.noise(word) + now.noise(word)
-    return {"compared_with": then.label, "value": value, "noise_floor": floor, "status": "ok"}
+        encoded = Encoded(workspace, label, shards[label]) if label in shards else None
+        sheet = Sheet(asked, label, Stream(workspace, each.stored.tokens).count_of if each.documents else None)
+        for contrast in asked.contrasts:
+            for metric in of_bias:
+                leans = encoded.leans(metric, contrast, asked) if encoded else Leans(each.lack)
+                yield from sheet.values(metric, contrast, leans)
+        if encoded:
+            now = encoded.snapshot(asked.words)
+            yield from drift_values(of_drift, earlier, now)
+            earlier.append(now)
+        else:
+            yield from no_drift(of_drift, asked.words, label, each.lack)
 
 
 def _encode(study: Study) -> dict[str, list[str]]:

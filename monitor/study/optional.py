@@ -5,20 +5,20 @@ from dataclasses import replace
 
 from monitor.embedding import neural
 from monitor.errors import SettingsError
+from monitor.results.records import Analogy, BiasValue, Result, WorldAgreement
 from monitor.series.analogies import analogise
-from monitor.series.period import unmeasured
 from monitor.series.shares import Shares
-from monitor.series.world import world_rows
+from monitor.series.world import world_agreements
 from monitor.settings.schema import Settings
-from monitor.study.contextual import contextual_tables
+from monitor.study.contextual import contextual_results
 from monitor.study.probes import Probes
 from monitor.study.study import Study
-from monitor.study.tables import Batch, as_written
+from monitor.study.tables import as_written
 from monitor.tasks.workspace import Task
 from monitor.text.lexicon import Lexicon
 
 
-class Extras:
+class OptionalParts:
     """Reads the files that the settings name at once, so that a mistake shows before any training."""
 
     def __init__(self, settings: Settings, lexicon: Lexicon) -> None:
@@ -31,36 +31,26 @@ class Extras:
             neural.require("[contextual]")
         self._probes = Probes(settings, lexicon)
 
-    def tables(self, study: Study) -> list[Batch]:
-        contextual = list(contextual_tables(study))
-        return [
-            *((table, as_written(study, rows)) for table, rows in contextual),
-            *self._world(study, contextual),
-            *_analogies(study),
-            ("downstream", [row.columns() for row in self._probes.results(study)]),
-        ]
+    def results(self, study: Study) -> list[Result]:
+        contextual = list(contextual_results(study))
+        world = self._world(study, [result for result in contextual if isinstance(result, BiasValue)])
+        return [*as_written(study, contextual), *world, *_analogies(study), *self._probes.results(study)]
 
-    def _world(self, study: Study, contextual: list[Batch]) -> Iterator[Batch]:
+    def _world(self, study: Study, contextual: list[BiasValue]) -> Iterator[WorldAgreement]:
         if not self._shares:
             return
-        measured = {
-            each.period: study.workers.workspace.read(study.measure_task(each.stored).name, "bias")
-            if each.measured
-            else unmeasured(study.measuring, dict.fromkeys(study.lexicon.tracked_tokens, 0), each.lack)["bias"]
-            for each in study.periods
-        }
-        by_label = {period.label: rows for period, rows in measured.items()}
-        for row in (row for table, rows in contextual if table == "bias" for row in rows):
-            by_label[row["period"]].append(row)
-        yield "world", list(world_rows(self._shares, measured, study.settings.changes.min_occurrences))
+        measured = {each.period: study.measures(each).words for each in study.periods}
+        for period, values in measured.items():
+            values += [value for value in contextual if value.period == period.label]
+        yield from world_agreements(self._shares, measured, study.settings.changes.min_occurrences)
 
 
-def _analogies(study: Study) -> Iterator[Batch]:
+def _analogies(study: Study) -> Iterator[Analogy]:
     if not (wanted := study.settings.analogies):
         return
     questions = [list(map(study.lexicon.rules.token, question)) for question in wanted.questions]
     asked = replace(study.measuring, words=[], lists={}, weat=[], metrics=())
-    tasks = {period.label: Task(analogise, period, questions, wanted.pairs, asked) for period in study.chain}
-    study.workers.complete("Finding analogies", tasks.values())
-    for label, task in tasks.items():
-        yield "analogies", [row | {"period": label} for row in study.workers.workspace.read(task.name, "rows")]
+    tasks = [Task(analogise, period, questions, wanted.pairs, asked) for period in study.chain]
+    study.workers.complete("Finding analogies", tasks)
+    for task in tasks:
+        yield from study.workers.workspace.read_as(task.name, "rows", list[Analogy])

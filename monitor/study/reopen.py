@@ -7,7 +7,8 @@ from datetime import date
 
 from monitor.errors import InputError, suggestion
 from monitor.results import documents
-from monitor.results.database import Database, Session, StoredRow
+from monitor.results.database import Database, Session
+from monitor.results.records import ConceptChoice, PeriodStats
 from monitor.settings.periods import Period
 from monitor.settings.schema import Settings
 from monitor.study.concepts import choose_concepts
@@ -30,14 +31,14 @@ def reopened(settings: Settings, jobs: int | None = 1) -> Iterator[tuple[Study, 
         periods = stored_periods(session)
         if session.state()["rewriting"] != digest(lexicon.rules):
             raise InputError("The tracked phrases or [merge] changed since the last run. Run `monitor run` first.")
-        choice = choose_concepts(workspace, settings, lexicon, periods, session.select("concept_choices"))
+        choice = choose_concepts(workspace, settings, lexicon, periods, session.read(ConceptChoice))
         with Workers(workspace, jobs) as workers:
             study = Study.align(workers, settings, lexicon, choice, periods)
             yield study, lambda start, text: documents.citation(session, start, text)
 
 
 def stored_periods(session: Session) -> list[Prepared]:
-    periods = sorted(map(_prepared, session.select("periods")), key=lambda each: each.period)
+    periods = sorted(map(_prepared, session.read(PeriodStats)), key=lambda each: each.period)
     if not periods:
         raise InputError(f"There are no results for '{session.corpus}' yet. Run `monitor run` first.")
     return periods
@@ -64,7 +65,7 @@ def position_of(label: str | None, periods: list[Prepared]) -> int:
     raise InputError(f"There is no period '{label}'. {suggestion(label, measured)}")
 
 
-def _prepared(row: StoredRow) -> Prepared:
-    stored = from_artefacts(json.loads(row["artefacts"]))
-    start, end = date.fromisoformat(row["period_start"]), date.fromisoformat(row["period_end"])
-    return Prepared(Period(stored.index, stored.label, start, end), row["provisional"], stored, row["documents"])
+def _prepared(stats: PeriodStats) -> Prepared:
+    stored = from_artefacts(json.loads(stats.artefacts))
+    start, end = date.fromisoformat(stats.period_start), date.fromisoformat(stats.period_end)
+    return Prepared(Period(stored.index, stored.label, start, end), stats.provisional, stored, stats.documents)

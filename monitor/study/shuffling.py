@@ -5,16 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from monitor.enums import Status
+from monitor.estimate import Estimate
 from monitor.results.database import StoredRow
+from monitor.results.records import BiasValue, ListValue
 from monitor.settings.schema import Settings
 from monitor.sources.columns import normal
 from monitor.study.concepts import choose_concepts
 from monitor.study.findings import Findings
 from monitor.study.prepare import Roster, plan_models, tokenise_periods, train_models
 from monitor.study.study import Study
-from monitor.study.tables import series_tables
+from monitor.study.tables import series_results
 from monitor.tasks.workers import Workers
 from monitor.text.lexicon import Lexicon
+
+_NONE = Estimate(Status.NO_BAND)
 
 
 def study_of(workers: Workers, settings: Settings, rosters: Iterable[Roster]) -> Study:
@@ -64,25 +69,19 @@ def family_alarms(study: Study, changes: list[StoredRow]) -> dict[str, list[bool
     }
 
 
-def band_coverage(study: Study) -> Iterator[tuple[str, str, bool]]:
-    """Whether the bands of consecutive periods cover their difference. Yields the table and metric too."""
-    last: dict[tuple[str, ...], StoredRow] = {}
-    for table, rows in series_tables(study):
-        for row in rows:
-            if (
-                table in ("bias", "groups")
-                and "low" in row
-                and row.get("occurrences", np.inf) >= study.settings.changes.min_occurrences
-            ):
-                key = (
-                    table,
-                    row["metric"],
-                    row["bias"],
-                    row["toward"],
-                    row.get("word") or row["word_group"],
-                    row.get("against_group", ""),
-                )
-                if earlier := last.get(key):
-                    margin = np.hypot(row["high"] - row["value"], earlier["high"] - earlier["value"])
-                    yield table, row["metric"], bool(abs(row["value"] - earlier["value"]) <= margin)
-                last[key] = row
+def band_coverage(study: Study) -> Iterator[tuple[BiasValue | ListValue, bool]]:
+    """Each value that has a band, and whether that and the band before it cover their difference."""
+    least = study.settings.changes.min_occurrences
+    last: dict[BiasValue | ListValue, Estimate] = {}
+    for result in series_results(study):
+        if isinstance(result, BiasValue) and (result.occurrences or 0) >= least:
+            series: BiasValue | ListValue = replace(result, period="", estimate=_NONE, occurrences=None)
+        elif isinstance(result, ListValue):
+            series = replace(result, period="", estimate=_NONE, words=0, p_value=None)
+        else:
+            continue
+        now, earlier = result.estimate, last.get(series, _NONE)
+        if now.value is not None and now.low is not None:
+            if earlier.value is not None:
+                yield result, bool(abs(now.value - earlier.value) <= np.hypot(now.margin, earlier.margin))
+            last[series] = now

@@ -6,16 +6,19 @@ from dataclasses import dataclass, replace
 from monitor.embedding.align import align
 from monitor.findings.comparison import Question
 from monitor.findings.tasks import judge, scan
+from monitor.measures.metric import BiasMetric, DriftMetric, Metric, Need
+from monitor.measures.registry import STANDARD, metrics_of
 from monitor.series.drift import follow
 from monitor.series.leaning import Measuring
-from monitor.series.period import measure
-from monitor.settings.schema import STORED_METRICS, Settings
+from monitor.series.period import Measures, measure, unmeasured
+from monitor.settings.schema import Settings
 from monitor.study.concepts import Choice
 from monitor.study.prepare import Prepared, count_task
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task
 from monitor.text.lexicon import Lexicon
 from monitor.text.stored import StoredPeriod
+from monitor.text.stream import Stream
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ class Study:
             lexicon.tracked_tokens,
             lexicon.lists,
             list(dict.fromkeys(settings.weat.values())),
-            (*STORED_METRICS, *(name for name in settings.metrics if name != "neighbourhood")),
+            tuple(self._metrics(BiasMetric)),
             settings.splits > 0,
             settings.changes.min_occurrences,
             settings.training.window,
@@ -84,11 +87,19 @@ class Study:
 
     @property
     def drift_metrics(self) -> list[str]:
-        wanted = {
-            "excess_displacement": self.settings.splits,
-            "neighbourhood": "neighbourhood" in self.settings.metrics,
-        }
-        return ["displacement", *filter(wanted.get, wanted)]
+        return self._metrics(DriftMetric)
+
+    def _metrics(self, kind: type[Metric]) -> list[str]:
+        """Those that the settings ask for, and word2vec's models can give."""
+        lacking = Need.ENCODER if self.settings.splits else Need.ENCODER | Need.HALF_MODELS
+        asked = metrics_of(kind, [*STANDARD, *self.settings.metrics])
+        return [name for name, metric in asked.items() if not metric.needs & lacking]
+
+    def measures(self, each: Prepared) -> Measures:
+        workspace = self.workers.workspace
+        if each.measured:
+            return workspace.read_as(self.measure_task(each.stored).name, "measures", Measures)
+        return unmeasured(self.measuring, each.period.label, Stream(workspace, each.stored.tokens).count_of, each.lack)
 
     def measure_task(self, period: StoredPeriod) -> Task:
         return Task(measure, period, self.measuring, cost=1 + period.tokens.size / 4)

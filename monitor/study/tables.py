@@ -1,72 +1,73 @@
-"""Reads a study's artefacts back as rows for the database."""
+"""Reads a study's series, and what it knows of the corpus, back as records."""
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from monitor.enums import Status
 from monitor.findings.health import COMMONEST, Profile, health_notes
-from monitor.results.database import StoredRow
-from monitor.series.drift import REFERENCES
-from monitor.series.period import TABLES, unmeasured
+from monitor.results.records import (
+    Association,
+    BiasValue,
+    ConceptWord,
+    DriftValue,
+    LeaveOneOut,
+    Neighbour,
+    PathPoint,
+    PeriodStats,
+    Result,
+    TrackedWord,
+)
+from monitor.series.drift import no_drift
 from monitor.study.prepare import Prepared, artefacts_of
 from monitor.study.study import Study
 from monitor.text.stream import Stream
 
-Batch = tuple[str, list[StoredRow]]
-TOO_SMALL = "period_too_small"
+OfOneWord = Association | BiasValue | DriftValue | LeaveOneOut | Neighbour | PathPoint
 
 
-def series_tables(study: Study) -> Iterator[Batch]:
-    """Yields a table's name and some of its rows, a period at a time."""
-    workspace, asked, followed = study.workers.workspace, study.measuring, study.follow_task().name
+def series_results(study: Study) -> Iterator[Result]:
+    """A period at a time."""
+    workspace, followed = study.workers.workspace, study.follow_task().name
     measured = 0
     for each in study.periods:
         if each.measured:
-            name = study.measure_task(each.stored).name
-            tables = {table: workspace.read(name, table) for table in TABLES}
-            tables["drift"] = workspace.read(followed, f"drift{measured}")
+            drift = workspace.read_as(followed, f"drift{measured}", list[DriftValue])
             measured += 1
         else:
-            tables = unmeasured(asked, Stream(workspace, each.stored.tokens).count_of, TOO_SMALL)
-            tables["drift"] = [
-                {"metric": metric, "word": word, "reference": reference, "status": TOO_SMALL}
-                for metric in study.drift_metrics
-                for reference in REFERENCES
-                for word in asked.words
-            ]
-        yield from ((table, as_written(study, rows, period=each.period.label)) for table, rows in tables.items())
-    yield "paths", as_written(study, workspace.read(followed, "paths"))
+            drift = no_drift(study.drift_metrics, study.lexicon.tracked_tokens, each.period.label, each.lack)
+        yield from as_written(study, [*study.measures(each).results(), *drift])
+    yield from as_written(study, workspace.read_as(followed, "paths", list[PathPoint]))
 
 
-def as_written(study: Study, rows: Iterable[StoredRow], **more: str) -> list[StoredRow]:
-    """Under each spelling that the settings use for the word."""
-    terms = terms_by_token(study)
-    return [row | more | named for row in rows for named in _names(terms, row)]
+def as_written(study: Study, results: Iterable[Result]) -> Iterator[Result]:
+    return under_terms(results, terms_by_token(study))
 
 
-def corpus_tables(study: Study, run: int) -> Iterator[Batch]:
+def under_terms(results: Iterable[Result], terms: dict[str, list[str]]) -> Iterator[Result]:
+    """A word's results under each spelling that the settings use for it."""
+    for result in results:
+        if isinstance(result, OfOneWord) and terms[result.word] != [result.word]:
+            yield from (replace(result, word=term) for term in terms[result.word])
+        else:
+            yield result
+
+
+def corpus_results(study: Study, run: int) -> Iterator[Result]:
     settings = study.settings
-    yield "periods", [_period_row(study, each) | {"run_id": run} for each in study.periods]
-    notes = health_notes(
-        [_profile(study, each) for each in study.periods if each.documents], settings.changes.baseline_periods
-    )
-    yield "health", [dict(zip(("period", "aspect", "value", "note"), note, strict=True)) for note in notes]
+    yield from (_period_stats(study, each, run) for each in study.periods)
+    profiles = [_profile(study, each) for each in study.periods if each.documents]
+    yield from health_notes(profiles, settings.changes.baseline_periods)
     tracked = [(name, word) for name, words in settings.track.items() for word in words]
-    yield (
-        "tracked",
-        [{"word_group": name, "word": word, "position": n} for n, (name, word) in enumerate(tracked)],
-    )
+    for position, (name, word) in enumerate(tracked):
+        yield TrackedWord(word_group=name, word=word, position=position)
     concepts = [(bias, concept) for bias, names in settings.biases.items() for concept in names]
-    yield (
-        "concepts",
-        [
-            {"bias": bias, "concept": concept, "position": position, "word": word}
-            | {"used": study.lexicon.rules.token(word) in study.chosen[concept]}
-            for position, (bias, concept) in enumerate(concepts)
-            for word in settings.concepts_in_use[concept]
-        ],
-    )
+    for position, (bias, concept) in enumerate(concepts):
+        for word in settings.concepts_in_use[concept]:
+            used = study.lexicon.rules.token(word) in study.chosen[concept]
+            yield ConceptWord(bias=bias, concept=concept, position=position, word=word, used=used)
 
 
 def terms_by_token(study: Study) -> dict[str, list[str]]:
@@ -76,30 +77,33 @@ def terms_by_token(study: Study) -> dict[str, list[str]]:
     return terms
 
 
-def _names(terms: dict[str, list[str]], row: StoredRow) -> list[StoredRow]:
-    return [{"word": term} for term in terms[row["word"]]] if "word" in row else [{}]
-
-
-def _period_row(study: Study, each: Prepared) -> StoredRow:
-    row: StoredRow = {
-        "period": each.period.label,
-        "period_start": each.period.start.isoformat(),
-        "period_end": each.period.end.isoformat(),
-        "provisional": each.provisional,
-        "status": "ok" if each.measured else TOO_SMALL,
-        "documents": each.documents,
-        "duplicates": each.duplicates,
-        "tokens": each.stored.tokens.size,
-        "documents_digest": each.stored.texts.removeprefix("texts-").removesuffix(".npz"),
-        "artefacts": json.dumps(artefacts_of(each)),
-    }
-    if each.measured:
-        model = study.workers.workspace.read(each.stored.model, "provenance")
-        fit = study.workers.workspace.read(each.stored.turn, "summary")
-        row |= {"model": each.stored.model, "model_versions": json.dumps(model["versions"])}
-        row |= {"epochs": model["epochs"], "vocabulary": model["vocabulary"]}
-        row |= {"shared_words": fit["shared_words"], "alignment_quality": fit["alignment_quality"]}
-    return row
+def _period_stats(study: Study, each: Prepared, run: int) -> PeriodStats:
+    stats = PeriodStats(
+        period=each.period.label,
+        period_start=each.period.start.isoformat(),
+        period_end=each.period.end.isoformat(),
+        provisional=each.provisional,
+        status=Status.OK if each.measured else Status.PERIOD_TOO_SMALL,
+        documents=each.documents,
+        duplicates=each.duplicates,
+        tokens=each.stored.tokens.size,
+        documents_digest=each.stored.texts.removeprefix("texts-").removesuffix(".npz"),
+        artefacts=json.dumps(artefacts_of(each)),
+        run_id=run,
+    )
+    if not each.measured:
+        return stats
+    model = study.workers.workspace.read(each.stored.model, "provenance")
+    fit = study.workers.workspace.read(each.stored.turn, "summary")
+    return replace(
+        stats,
+        model=each.stored.model,
+        model_versions=json.dumps(model["versions"]),
+        epochs=model["epochs"],
+        vocabulary=model["vocabulary"],
+        shared_words=fit["shared_words"],
+        alignment_quality=fit["alignment_quality"],
+    )
 
 
 def _profile(study: Study, each: Prepared) -> Profile:

@@ -8,10 +8,21 @@ from scipy.stats import ortho_group
 from monitor.embedding.foreign import read_vectors
 from monitor.measures import analogies, bias, world
 from monitor.measures.concepts import coherence, leave_one_out
-from monitor.measures.drift import displacement, neighbourhood, procrustes
+from monitor.measures.drift import displacement, procrustes
+from monitor.measures.metric import VectorMetric
+from monitor.measures.metrics.cosine import cosine
+from monitor.measures.metrics.direct_bias import direct_bias
+from monitor.measures.metrics.direction import direction, principal_direction
+from monitor.measures.metrics.esg import esg
+from monitor.measures.metrics.neighbourhood import neighbourhood
+from monitor.measures.metrics.ppmi import ppmi_table
+from monitor.measures.metrics.relative_norm import relative_norm
 from monitor.measures.metrics.weat import effect_size_slopes, weat
+from monitor.measures.registry import metrics_of
 from monitor.measures.space import Space
 from monitor.remedies.methods import projection
+
+LEANS = {name: metric.lean for name, metric in metrics_of(VectorMetric).items()}
 
 
 def read(shared, name):
@@ -42,25 +53,23 @@ def two(first, second):
 )
 def test_word_metrics_match_their_authors(shared, sets, expected, metric, key):
     space = read(shared, "vectors.txt")
-    values = bias.METRICS[metric](space, two(sets["female"], sets["male"]))
+    values = LEANS[metric](space, two(sets["female"], sets["male"]))
     assert by_word(space, values, sets["targets"]) == expected(*key)
 
 
 def test_direction_and_direct_bias_match_their_authors(shared, sets, expected):
     space, pairs = read(shared, "vectors.txt"), two(*zip(*sets["definitional_pairs"], strict=True))
-    (axis, shares), values = bias.principal_direction(space, pairs), bias.direction(space, pairs)
+    (axis, shares), values = principal_direction(space, pairs), direction(space, pairs)
     assert shares[:3].tolist() == expected("pca_direction", "explained_variance_ratio")
     assert axis[:10].tolist() == expected("pca_direction", "direction_first10")
     assert by_word(space, values, sets["targets"]) == expected("pca_direction", "projection")
-    assert {f"c{c}": bias.direct_bias(values[space.rows(sets["neutral"])], c) for c in (1, 2)} == expected(
-        "direct_bias"
-    )
+    assert {f"c{c}": direct_bias(values[space.rows(sets["neutral"])], c) for c in (1, 2)} == expected("direct_bias")
 
 
 def test_weat_matches_its_authors(shared, sets, expected):
     space = read(shared, "vectors.txt")
     for name, test in sets["weat"].items():
-        first, second = (bias.cosine(space, two(test["A"], test["B"]))[space.rows(test[side])] for side in "XY")
+        first, second = (cosine(space, two(test["A"], test["B"]))[space.rows(test[side])] for side in "XY")
         found = weat(first, second)
         assert found.statistic == expected("weat_statistic", name)
         assert found.effect_size == expected("weat_effect_size_ddof1", name)
@@ -80,7 +89,7 @@ def test_analogies_match_their_authors(shared, sets, expected):
 
 def test_the_census_regression_matches_its_authors(shared, sets, expected):
     space, table = read(shared, "vectors.txt"), pd.read_csv(shared / "reference/occupation_share.csv")
-    leans = bias.relative_norm(space, two(sets["female"], sets["male"]))
+    leans = relative_norm(space, two(sets["female"], sets["male"]))
     assert leans[space.rows(sets["targets"])].mean() == expected("relative_norm_distance", "mean")
     shares = table.female_share.to_numpy()
     for name, x in (("percent_difference", world.percent_difference(shares)), ("logit", np.log(shares / (1 - shares)))):
@@ -93,9 +102,9 @@ def test_measures_of_two_periods_match_their_authors(shared, sets, expected):
     a, b, contexts = (read(shared, f"period_{name}.txt") for name in ("a", "b", "a_context"))
     probe, sides = sets["period"]["probe"], two(sets["period"]["female"], sets["period"]["male"])
     both = Space(a.words, a.vectors, contexts=contexts.vectors[contexts.rows(a.words)])
-    assert by_word(a, bias.esg(both, sides), probe) == expected("first_order_esg")
+    assert by_word(a, esg(both, sides), probe) == expected("first_order_esg")
     for name, space in (("a", a), ("b", b)):
-        assert by_word(space, bias.cosine(space, sides), probe) == expected("period_average_cosine", name)
+        assert by_word(space, cosine(space, sides), probe) == expected("period_average_cosine", name)
     for word in probe:
         assert neighbourhood(a, b, word) == expected("local_neighbourhood", word, "distance")
 
@@ -106,7 +115,7 @@ def test_measures_of_two_periods_match_their_authors(shared, sets, expected):
 def test_ppmi_matches_its_authors(shared, expected, key, alpha, shift):
     counts = pd.read_csv(shared / "reference/cooccurrence.csv", index_col=0)
     weights = counts.to_numpy().sum(axis=0) ** alpha
-    table = bias.ppmi_table(counts.to_numpy(), counts.to_numpy().sum(axis=1), weights / weights.sum(), shift)
+    table = ppmi_table(counts.to_numpy(), counts.to_numpy().sum(axis=1), weights / weights.sum(), shift)
     assert table.sum() == expected("ppmi", key, "total")
     for word in expected.raw["ppmi"][key]["rows"]:
         assert table[counts.index.get_loc(word)].tolist() == expected("ppmi", key, "rows", word)
@@ -114,7 +123,7 @@ def test_ppmi_matches_its_authors(shared, expected, key, alpha, shift):
 
 def test_hard_debiasing_matches_its_authors(shared, sets, expected):
     space, raw = read(shared, "vectors.txt"), expected.raw["hard_debias"]
-    axis = bias.principal_direction(space, two(*zip(*sets["definitional_pairs"], strict=True)))[0]
+    axis = principal_direction(space, two(*zip(*sets["definitional_pairs"], strict=True)))[0]
     subspace = projection.bias_subspace(space, sets["definitional_pairs"])
     after = dict(
         zip(space.words, projection.hard(space, subspace, sets["keep_gendered"], sets["equalize_pairs"]), strict=True)
@@ -163,21 +172,21 @@ def test_values_worked_by_hand():
         "relative_norm": np.hypot(0.6, 1.8) - np.hypot(0.1, 0.3),
         "esg": (0.645656 + 0.598688) / 2 - 0.231475,
     }
-    assert {name: bias.METRICS[name](space, sides)[3] for name in worked} == pytest.approx(worked, abs=1e-6)
-    assert bias.direction(space, two(["f2"], ["m"]))[3] == pytest.approx(0.8)
-    assert bias.direct_bias(np.array([0.2, -0.4])) == pytest.approx(0.3)
-    assert bias.ppmi_table(np.array([[4, 1, 0]]), np.array([8]), np.full(3, 0.25)).tolist() == [[np.log(2), 0, 0]]
+    assert {name: LEANS[name](space, sides)[3] for name in worked} == pytest.approx(worked, abs=1e-6)
+    assert direction(space, two(["f2"], ["m"]))[3] == pytest.approx(0.8)
+    assert direct_bias(np.array([0.2, -0.4])) == pytest.approx(0.3)
+    assert ppmi_table(np.array([[4, 1, 0]]), np.array([8]), np.full(3, 0.25)).tolist() == [[np.log(2), 0, 0]]
     found = weat([0.3, 0.1], [-0.1, -0.3])
     assert (found.effect_size, found.p_value) == pytest.approx((1.549, 1 / 6), abs=1e-3)
     assert np.isnan(weat([0.1, 0.1], [0.1, 0.1]).effect_size)
 
 
-@pytest.mark.parametrize("metric", [name for name in bias.METRICS if name != "ppmi"])
+@pytest.mark.parametrize("metric", [name for name in LEANS if name != "ppmi"])
 @pytest.mark.parametrize("seed", range(5))
 def test_rotation_and_word_order_change_nothing_and_swapped_concepts_change_the_sign(metric, seed):
     random, words = np.random.default_rng(seed), [f"w{n}" for n in range(40)]
     (vectors, contexts), order = random.normal(size=(2, 40, 8)), random.permutation(40)
-    turn, measure = ortho_group.rvs(8, random_state=seed), bias.METRICS[metric]
+    turn, measure = ortho_group.rvs(8, random_state=seed), LEANS[metric]
     space = Space(words, vectors, contexts=contexts)
     values = measure(space, two(words[:3], words[3:6]))
     moved = Space([words[n] for n in order], vectors[order] @ turn, contexts=contexts[order] @ turn)

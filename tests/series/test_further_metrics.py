@@ -12,15 +12,15 @@ from scipy.stats import ortho_group
 import monitor
 from monitor.embedding.foreign import read_vectors
 from monitor.embedding.store import write_word2vec
+from monitor.measures.registry import OPTIONAL
 from monitor.series.shares import Shares
-from monitor.settings.schema import EXTRA_METRICS
 from monitor.tasks.workspace import Workspace
 from monitor.text.archive import pack_texts
 from monitor.text.lexicon import Rules
 from monitor.text.nearby import count_nearby
 from monitor.text.stream import Stream, Tokens, tokenise
 
-WORD_METRICS = ["cosine", "centred_cosine", "cooccurrence", *EXTRA_METRICS[:6]]
+WORD_METRICS = ["cosine", "centred_cosine", "cooccurrence", *OPTIONAL[:6]]
 
 
 def settings(**given):
