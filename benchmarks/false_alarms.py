@@ -14,11 +14,11 @@ from monitor.embedding.store import load_space
 from monitor.embedding.train import Recipe, train
 from monitor.findings.comparison import ANY_WORD, Comparison, Question
 from monitor.findings.examine import Examination
+from monitor.findings.lenses import Lenses
 from monitor.findings.trials import Trials
 from monitor.measures import bias
 from monitor.measures.metrics.cosine import cosine
 from monitor.results.records import BiasValue
-from monitor.stats.slope import Layout
 from monitor.study.shuffling import band_coverage, family_alarms, shuffled, study_of, verdicts
 from monitor.study.study import Study
 from monitor.tasks.revisions import REVISIONS
@@ -52,16 +52,16 @@ def shuffle(
     workspace: Workspace, question: Question, words: list[str], lists: dict[str, list[str]], trend: bool
 ) -> Members:
     comparison = Comparison(workspace, question)
-    trials, clusters = Trials(Examination(comparison, [*words, ANY_WORD], lists)), comparison.layout.cluster_of_unit
+    trials, units = Trials(Examination(Lenses(comparison), [*words, ANY_WORD], lists)), comparison.design.units
     random = np.random.default_rng(0)
     for ratio in RATIOS:
         sizes = np.array([ratio] * (3 if trend else 1) + [1])
-        periods = np.searchsorted(np.cumsum(sizes) / sizes.sum(), np.arange(len(clusters)) / len(clusters), "right")
-        times = np.arange(len(sizes), dtype=float)
-        layouts = [Layout(random.permutation(periods), clusters, times, trend) for _ in range(BIAS_SHUFFLES)]
-        families = map(trials.bias_family, layouts)
-        yield f"bias{ratio}", [any(outcome.verdict == "changed" for outcome in family) for family in families]
-        yield f"drift{ratio}", [trials.drift_alarm(layout) for layout in layouts[:DRIFT_SHUFFLES]]
+        periods = np.searchsorted(np.cumsum(sizes) / sizes.sum(), np.arange(units) / units, "right")
+        design = replace(comparison.design, positions=np.arange(len(sizes), dtype=float), trend=trend)
+        designs = [replace(design, level_of_unit=random.permutation(periods)) for _ in range(BIAS_SHUFFLES)]
+        families = map(trials.bias_family, designs)
+        yield f"bias{ratio}", [any(outcome.changed for outcome in family) for family in families]
+        yield f"drift{ratio}", [trials.drift_alarm(design) for design in designs[:DRIFT_SHUFFLES]]
 
 
 def with_fixed_models(data: Path, work: Path) -> None:

@@ -4,18 +4,20 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from corpora import FRAME, GENDER, print_row, read, rosters_from, settings_for, share
+from corpora import FRAME, GENDER, Document, print_row, read, rosters_from, settings_for, share
 
+from monitor.enums import Verdict
 from monitor.findings.comparison import ANY_WORD, Comparison
 from monitor.findings.examine import Examination
-from monitor.findings.trials import Trials
-from monitor.results.database import StoredRow
-from monitor.stats.slope import Layout
+from monitor.findings.lenses import Lenses
+from monitor.findings.trials import Plant, Trials
+from monitor.results.records import Change
 from monitor.study.findings import Findings
 from monitor.study.shuffling import study_of, verdicts
 from monitor.tasks.workers import Workers
@@ -64,35 +66,36 @@ def curve(data: Path, work: Path) -> None:
     with Workers(Workspace.of(settings)) as workers:
         study = study_of(workers, settings, rosters_from(read(data, "white-house"), settings))
     comparison = Comparison(workers.workspace, study.questions()[-1])
-    clusters, lone = comparison.layout.cluster_of_unit, np.random.default_rng(1)
-    plants, alone = list[StoredRow](), list[StoredRow]()
+    lenses, lone = Lenses(comparison), np.random.default_rng(1)
+    halves = replace(comparison.design, positions=np.arange(2.0), trend=False)
+    plants, alone = list[Plant](), list[Plant]()
     print_row("Uses", "Words", "25% swapped", "50% swapped", "All swapped")
     for band in BANDS:
         for title, least_male in (("male word in a quarter of sentences", 0.25), ("any", 0.0)):
-            rows: list[StoredRow] = []
+            rows: list[Plant] = []
             for _ in range(TRIALS):
                 words = draw(data, random, band, least_male)
                 eligible = set(word_table(data).query(f"male >= {least_male}").word)
                 subjects = [number for number in range(10) if words[number] in eligible]
-                trials = Trials(Examination(comparison, [*words, ANY_WORD]))
-                layout = Layout(random.permutation(np.arange(len(clusters)) % 2), clusters, np.arange(2.0), False)
+                trials = Trials(Examination(lenses, [*words, ANY_WORD]))
+                design = replace(halves, level_of_unit=random.permutation(np.arange(halves.units) % 2))
                 for swapped in (0.25, 0.5, 1.0):
-                    rows += trials.planted(layout, subjects, swapped, random, FAMILY)
-                    alone += (row for n in subjects[:3] for row in trials.planted(layout, [n], swapped, lone, FAMILY))
-            found = ([row["found"] for row in rows if row["share"] == swapped] for swapped in (0.25, 0.5, 1.0))
+                    rows += trials.planted(design, subjects, swapped, random, FAMILY)
+                    alone += (row for n in subjects[:3] for row in trials.planted(design, [n], swapped, lone, FAMILY))
+            found = ([row.found for row in rows if row.share == swapped] for swapped in (0.25, 0.5, 1.0))
             print_row(f"{band[0]:,} to {band[1]:,}", title, *map(share, found))
             plants += rows
     print_row("Planted effect / detectable", "Found, alone", "Found, among ten")
     for low, high in zip((0, 0.5, 0.75, 0.9, 1.1, 1.5), (0.5, 0.75, 0.9, 1.1, 1.5, np.inf), strict=True):
-        sized = ([row for row in each if row["detectable"]] for each in (alone, plants))
-        hits = ([row["found"] for row in each if low <= row["effect"] / row["detectable"] < high] for each in sized)
+        sized = ([row for row in each if row.detectable] for each in (alone, plants))
+        hits = ([row.found for row in each if low <= row.effect / (row.detectable or 1) < high] for each in sized)
         print_row(f"{low} to {high}", *map(share, hits))
 
 
-def planted_run(data: Path, work: Path, seed: int, words: list[str], swaps: Callable[[str], bool]) -> list[StoredRow]:
+def planted_run(data: Path, work: Path, seed: int, words: list[str], swaps: Callable[[str], bool]) -> list[Change]:
     """The whole product on two random halves, the later one with the chosen sentences turned female."""
 
-    def documents() -> Iterator[StoredRow]:
+    def documents() -> Iterator[Document]:
         originals = list(read(data, "white-house"))
         for document, later in zip(originals, np.random.default_rng(seed).permutation(len(originals)) % 2, strict=True):
             parts = SENTENCE_END.split(document["text"])
@@ -113,7 +116,7 @@ def planted_run(data: Path, work: Path, seed: int, words: list[str], swaps: Call
     )
     with Workers(Workspace.of(settings)) as workers:
         rows = verdicts(study_of(workers, settings, rosters_from(documents(), settings)))
-    return [row for row in rows if (row["family"], row["test"], row["bias"]) == ("tracked", "period", "gender")]
+    return [row for row in rows if (row.family, row.test, row.bias) == ("tracked", "period", "gender")]
 
 
 def retrained(data: Path, work: Path) -> None:
@@ -131,17 +134,17 @@ def retrained(data: Path, work: Path) -> None:
                 return not planted.isdisjoint(words_of(sentence)) and random.random() < rate
 
             for row in planted_run(data, work, seed, words, swaps):
-                if row["word"] in planted:
-                    found.append(row["verdict"] == "changed" and row["effect"] > 0)
-                elif row["word"]:
-                    others.append(row["verdict"] == "changed")
+                if row.word in planted:
+                    found.append(row.verdict is Verdict.CHANGED and (row.effect or 0) > 0)
+                elif row.word:
+                    others.append(row.verdict is Verdict.CHANGED)
         print_row(f"{swapped:.0%}", share(found), share(others))
 
 
 def wide(data: Path, work: Path) -> None:
     random = np.random.default_rng(0)
     rows = planted_run(data, work, 0, draw(data, random, (400, 1500), 0), lambda _: random.random() < 0.5)
-    print(dict(Counter(f"{row['scope']} {row['verdict']}" for row in rows)))
+    print(dict(Counter(f"{row.scope} {row.verdict}" for row in rows)))
 
 
 def climate(data: Path, work: Path) -> None:
@@ -152,10 +155,8 @@ def climate(data: Path, work: Path) -> None:
         question = study.question([labels.index("1970s"), labels.index("2010s")])
         rows = Findings(study, lambda *_: None).read(study.answer([question])).changes
     for row in rows:
-        if row["kind"] == "drift" and (row["family"] == "discovered" or row["word"] in ("climate", "peace", None)):
-            print_row(
-                row["family"], row.get("rank"), row["word"], f"{row['effect']:.2f}", row["verdict"], row.get("sentence")
-            )
+        if row.kind == "drift" and (row.family == "discovered" or row.word in ("climate", "peace", None)):
+            print_row(row.family, row.rank, row.word, f"{row.effect:.2f}", row.verdict, row.sentence)
 
 
 if __name__ == "__main__":

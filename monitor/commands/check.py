@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy.stats import binom, binomtest
 
 from monitor.errors import InputError
-from monitor.findings.trials import SWAPPED_SHARES, trial
-from monitor.results.database import Database, StoredRow
+from monitor.findings.trials import SWAPPED_SHARES, Plant, Tried, trial
+from monitor.results.database import Database
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.study.prepare import rosters_of
 from monitor.study.reopen import reopened
@@ -26,8 +27,23 @@ _LONGER = {
     "quarter": "years",
     "year": "periods of several, such as 2y",
 }
-_COLUMNS = ["measure", "detail", "value", "low", "high", "trials"]
 Results = dict[tuple[str, str], list[bool]]
+
+
+@dataclass(frozen=True)
+class Line:
+    measure: str
+    detail: str
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    trials: int | None = None
+
+    @classmethod
+    def of(cls, measure: str, detail: str, outcomes: Sequence[bool]) -> "Line":
+        test = binomtest(sum(outcomes), len(outcomes))
+        low, high = test.proportion_ci(method="wilson")
+        return cls(measure, detail, test.statistic, low, high, len(outcomes))
 
 
 def check(
@@ -41,18 +57,12 @@ def check(
         plants = _quick_trials(study, shuffles, results)
         if retrain:
             _retrained_trials(study, results)
-    rows = [rate_row(measure, detail, outcomes) for (measure, detail), outcomes in results.items() if outcomes]
-    rows += [{"measure": "advice", "detail": advice} for advice in _advice(study, results, plants)]
-    return pd.DataFrame(rows, columns=_COLUMNS).astype({"trials": "Int64"})
+    lines = [Line.of(measure, detail, outcomes) for (measure, detail), outcomes in results.items() if outcomes]
+    lines += [Line("advice", advice) for advice in _advice(study, results, plants)]
+    return pd.DataFrame(lines).astype({"value": float, "low": float, "high": float, "trials": "Int64"})
 
 
-def rate_row(measure: str, detail: str, outcomes: Sequence[bool]) -> StoredRow:
-    test = binomtest(sum(outcomes), len(outcomes))
-    low, high = test.proportion_ci(method="wilson")
-    return dict(zip(_COLUMNS, (measure, detail, test.statistic, low, high, len(outcomes)), strict=True))
-
-
-def _quick_trials(study: Study, shuffles: int, results: Results) -> list[StoredRow]:
+def _quick_trials(study: Study, shuffles: int, results: Results) -> list[Plant]:
     """The latest few comparisons, and the trend."""
     words, lists, seed = study.lexicon.tracked_tokens, study.lexicon.lists, study.settings.training.seed
     questions = study.questions()[-_COMPARISONS - 1 :]
@@ -60,15 +70,16 @@ def _quick_trials(study: Study, shuffles: int, results: Results) -> list[StoredR
     study.workers.complete("Shuffling", tasks)
     plants = []
     for question, task in zip(questions, tasks, strict=True):
-        for kind in ("bias", "drift"):
-            test = "trend" if question.trend else "period"
-            results["false_alarm_rate", f"{kind}, {test}"] += study.workers.workspace.read(task.name, kind)
-        results["band_coverage", "cooccurrence"] += study.workers.workspace.read(task.name, "covered")
-        plants += study.workers.workspace.read(task.name, "planted")
+        tried = study.workers.workspace.read_as(task.name, "tried", Tried)
+        test = "trend" if question.trend else "period"
+        results["false_alarm_rate", f"bias, {test}"] += tried.bias_alarms
+        results["false_alarm_rate", f"drift, {test}"] += tried.drift_alarms
+        results["band_coverage", "cooccurrence"] += tried.covered
+        plants += tried.plants
     for share in SWAPPED_SHARES:
-        results["power", f"{share:.0%} swapped"] = [plant["found"] for plant in plants if plant["share"] == share]
-    large = (plant for plant in plants if plant["detectable"] and plant["effect"] >= plant["detectable"])
-    results["power", "at least `detectable`"] = [plant["found"] for plant in large]
+        results["power", f"{share:.0%} swapped"] = [plant.found for plant in plants if plant.share == share]
+    large = (plant for plant in plants if plant.detectable and plant.effect >= plant.detectable)
+    results["power", "at least `detectable`"] = [plant.found for plant in large]
     return plants
 
 
@@ -84,7 +95,7 @@ def _retrained_trials(study: Study, results: Results) -> None:
                 results["band_coverage", f"{value.metric}, retrained"].append(covered)
 
 
-def _advice(study: Study, results: Results, plants: list[StoredRow]) -> Iterator[str]:
+def _advice(study: Study, results: Results, plants: list[Plant]) -> Iterator[str]:
     period = study.settings.period
     longer = (
         f"{period}s are too small here; use {_LONGER[period]}"
@@ -105,7 +116,7 @@ def _advice(study: Study, results: Results, plants: list[StoredRow]) -> Iterator
         yield f"False alarms exceed {rate:.0%}. Raise changes.min_units, or lower changes.false_discovery_rate."
     else:
         yield f"On shuffled dates {np.mean(alarms):.1%} of families had a finding; the promise is {rate:.0%}."
-    if (untested := np.mean([plant["detectable"] is None for plant in plants])) > 0.25:
+    if (untested := np.mean([plant.detectable is None for plant in plants])) > 0.25:
         yield f"{untested:.0%} of tracked words are too rare for a verdict: {longer}, or add forms under [merge]."
     if (found := results["power", f"{SWAPPED_SHARES[-1]:.0%} swapped"]) and np.mean(found) < 0.5:
         yield f"Only {np.mean(found):.0%} of complete swaps are found: {longer}, or add concept words."

@@ -1,56 +1,33 @@
 """Questions about any word or any two periods, answered from the stored models."""
 
-import json
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from monitor.enums import Family, Side
 from monitor.errors import InputError, suggestion
 from monitor.findings.comparison import Comparison
 from monitor.findings.passages import Spot, quote
-from monitor.results.database import StoredRow
+from monitor.results.frames import frame_of
+from monitor.results.records import BiasValue, DriftValue, Neighbour, Passage
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
-from monitor.study.findings import Cite, Findings
+from monitor.study.findings import Findings
 from monitor.study.reopen import position_of, reopened
 from monitor.study.study import Study
-from monitor.study.tables import series_results
+from monitor.study.tables import OfOneWord, series_results
 from monitor.text.stream import Stream
 
 _EXAMPLES = 6
-_VERDICT = [
-    *(
-        "family",
-        "kind",
-        "test",
-        "scope",
-        "bias",
-        "toward",
-        "word",
-        "word_group",
-        "period",
-        "baseline_start",
-        "rank",
-    ),
-    *("lens", "effect", "detectable", "units", "p_value", "q_value", "verdict", "finding_id", "sentence"),
-    *(
-        "documents",
-        "survives_document",
-        "survives_concept_word",
-        "depends_on",
-        "neighbours_gained",
-        "neighbours_lost",
-    ),
-]
-_COLUMNS = {
-    "bias": ["period", "bias", "toward", "metric", "word", "value", "low", "high", "occurrences", "status"],
-    "drift": ["period", "metric", "word", "reference", "compared_with", "value", "noise_floor", "status"],
-    "neighbours": ["period", "word", "rank", "neighbour", "similarity"],
-    "verdicts": [*_VERDICT, "repeats"],
-    "context_words": ["finding_id", "rank", "context_word", "rate_before", "rate_after", "share"],
-    "passages": ["finding_id", "side", "period", "date", "source", "document_id", "passage", "marks"],
-}
+_SUBJECT = ["family", "kind", "test", "scope", "bias", "toward", "word", "word_group", "period", "baseline_start"]
+_NUMBERS = ["rank", "lens", "effect", "detectable", "units", "p_value", "q_value", "verdict", "finding_id", "sentence"]
+_EVIDENCE = ["documents", "survives_document", "survives_concept_word", "depends_on"]
+_VERDICT = [*_SUBJECT, *_NUMBERS, *_EVIDENCE, "neighbours_gained", "neighbours_lost"]
+_BIAS = ["period", "bias", "toward", "metric", "word", "value", "low", "high", "occurrences", "status"]
+_DRIFT = ["period", "metric", "word", "reference", "compared_with", "value", "noise_floor", "status"]
+_NEIGHBOURS = ["period", "word", "rank", "neighbour", "similarity"]
+_CONTEXT_WORDS = ["finding_id", "rank", "context_word", "rate_before", "rate_after", "share"]
+_PASSAGES = ["finding_id", "side", "period", "date", "source", "document_id", "passage", "marks"]
 
 
 @dataclass(frozen=True)
@@ -75,17 +52,20 @@ def explain(word: str, config: Config = DEFAULT_PATH) -> Explanation:
             study = replace(study, lexicon=replace(study.lexicon, tracked=study.lexicon.tracked | {word: token}))
         answers = study.complete()
         findings = Findings(study, cite).read(answers).add_small_periods()
-        rows: dict[str, list[StoredRow]] = {name: [] for name in _COLUMNS}
-        for result in series_results(study):
-            if result.table in rows and (row := result.columns()).get("word") == word:
-                rows[result.table].append(row)
-        about = (row for row in findings.changes if row["word"] and study.lexicon.rules.token(row["word"]) == token)
-        rows["verdicts"] = [row for row in about if row["family"] == "discovered" or row["word"] == word]
-        ids = {row["finding_id"] for row in rows["verdicts"]}
-        rows["context_words"] = [row for row in findings.context_words if row["finding_id"] in ids]
-        rows["passages"] = [row for row in findings.passages if row["finding_id"] in ids]
-        rows["passages"] = rows["passages"] or _examples(study, cite, token)
-    return Explanation(word, **{name: _frame(rows[name], columns) for name, columns in _COLUMNS.items()})
+        series = [each for each in series_results(study) if isinstance(each, OfOneWord) and each.word == word]
+        about = (each for each in findings.changes if each.word and study.lexicon.rules.token(each.word) == token)
+        verdicts = [change for change in about if change.family is Family.DISCOVERED or change.word == word]
+        ids = {change.finding_id for change in verdicts}
+        passages = [each for each in findings.passages if each.finding_id in ids] or _examples(findings, token)
+    return Explanation(
+        word=word,
+        bias=frame_of((each for each in series if isinstance(each, BiasValue)), _BIAS),
+        drift=frame_of((each for each in series if isinstance(each, DriftValue)), _DRIFT),
+        neighbours=frame_of((each for each in series if isinstance(each, Neighbour)), _NEIGHBOURS),
+        verdicts=frame_of(verdicts, [*_VERDICT, "repeats"]),
+        context_words=frame_of((each for each in findings.context_words if each.finding_id in ids), _CONTEXT_WORDS),
+        passages=frame_of(passages, _PASSAGES),
+    )
 
 
 def compare(first: str, second: str, config: Config = DEFAULT_PATH) -> pd.DataFrame:
@@ -95,24 +75,20 @@ def compare(first: str, second: str, config: Config = DEFAULT_PATH) -> pd.DataFr
         if first == second:
             raise InputError("Give two different periods.")
         changes = Findings(study, cite).read(study.answer([study.question(positions)])).changes
-    return _frame(changes, _VERDICT)
+    return frame_of(changes, _VERDICT)
 
 
-def _examples(study: Study, cite: Cite, token: str) -> list[StoredRow]:
+def _examples(findings: Findings, token: str) -> list[Passage]:
     """With no finding to illustrate, a few uses from across the periods."""
+    study = findings.study
     if not study.chain:
         return []
     comparison = Comparison(study.workers.workspace, study.question(range(len(study.chain)), trend=True))
     uses = comparison.find([token])
     picks = np.unique(np.linspace(0, len(uses) - 1, min(len(uses), _EXAMPLES)).astype(int))
-    spots = [Spot(int(uses.document[use]), int(uses.offset[use]), {}, True, {"side": "example"}) for use in picks]
-    quote(comparison, spots)
-    starts = {each.period.label: each.period.start.isoformat() for each in study.periods}
-    return [
-        passage | citation | {"marks": json.dumps(passage["marks"])}
-        for passage in (spot.passage for spot in spots)
-        if (citation := cite(starts[passage["period"]], passage["text_digest"]))
-    ]
+    spots = [Spot(Side.EXAMPLE, int(uses.document[use]), int(uses.offset[use]), {}) for use in picks]
+    quotations = quote(comparison, spots)
+    return [passage for spot in spots if (passage := findings.passage(quotations[spot]))]
 
 
 def _require_seen(study: Study, word: str, token: str) -> None:
@@ -124,8 +100,3 @@ def _require_seen(study: Study, word: str, token: str) -> None:
     if token not in known:
         hint = suggestion(token, known)
         raise InputError(f"'{word}' does not occur in the corpus. {hint if hint.endswith('?') else ''}".strip())
-
-
-def _frame(rows: Sequence[StoredRow], columns: list[str]) -> pd.DataFrame:
-    frame = pd.DataFrame(list(rows), columns=columns)
-    return frame.astype({name: "Int64" for name in ("rank", "units", "documents") if name in columns})

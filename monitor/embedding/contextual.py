@@ -35,8 +35,8 @@ def sample(workspace: Workspace, period: StoredPeriod, words: list[str], count: 
     for document, _, uses in uses_at(workspace, period, offsets):
         for use in uses:
             excerpt = use.excerpt({use.word: "word"}, rules)
-            if marks := excerpt["marks"]:
-                text, (start, end, _) = excerpt["passage"], marks[min(use.repeats, len(marks) - 1)]
+            if marks := excerpt.marks:
+                text, (start, end, _) = excerpt.text, marks[min(use.repeats, len(marks) - 1)]
                 exact = re.compile(rf"\b{re.escape(use.word)}\b", re.IGNORECASE).search(text, start, end)
                 start, end = exact.span() if exact else (start, end)
                 found[use.word].append((text, start, end, int(unit_of_document[document]) % FOLDS))

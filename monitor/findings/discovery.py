@@ -2,94 +2,108 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 from scipy.special import ndtri
 
+from monitor.enums import LensName, Scope
 from monitor.findings.comparison import Comparison
-from monitor.findings.examine import Background, Examination, has_concept, testable_words
-from monitor.findings.outcomes import Outcome, detectable_slope, follows_corpus, settle
-from monitor.stats.slope import Layout, Slopes, Tally, slope_test
-from monitor.text.counts import read_tallies
+from monitor.findings.examine import Background, Examination
+from monitor.findings.lenses import Lenses, concept_weights
+from monitor.findings.outcomes import Outcome, Settled, Subject, settle
+from monitor.stats.power import SlopePower
+from monitor.stats.scored import Score, ScoredUses
+from monitor.stats.slope import slope_test
+from monitor.text.counts import counted_uses
+from monitor.text.lexicon import Contrast
 
 _DRIFT_CANDIDATES = 300
 _CELLS_AT_ONCE = 2_000_000  # words x periods
 
 
-def discover(comparison: Comparison, background: Background) -> tuple[list[Outcome], float]:
-    """The words that changed most, strongest first within each kind, and the p-value they had to reach."""
-    rules, numbers = comparison.question.rules, testable_words(comparison)
-    outcomes: list[Outcome] = []
-    tests = 0
-    for shard in np.array_split(numbers, 1 + len(numbers) * len(comparison.periods) // _CELLS_AT_ONCE):
-        if len(shard):
-            found, count = _bias_candidates(comparison, shard, background)
-            outcomes += found
-            tests += count
-    if comparison.measures_drift:
-        found, count = _drift_candidates(comparison, numbers, background.typical_excess)
-        outcomes += found
-        tests += count
-    threshold = settle(outcomes, rules.false_discovery_rate, tests)
-    changed = [outcome for outcome in outcomes if outcome.verdict == "changed"]
-    kept, seen = [], Counter[int | None]()
-    for outcome in sorted(changed, key=partial(_sure_effect, threshold), reverse=True):
+@dataclass(frozen=True)
+class _Candidates:
+    """The outcomes that might become findings, of so many tests."""
+
+    outcomes: list[Outcome] = field(default_factory=list)
+    tests: int = 0
+
+
+@dataclass(frozen=True)
+class _StoredCounts:
+    """The scored uses of many words at once, read a part at a time, as often as a test needs."""
+
+    comparison: Comparison
+    numbers: np.ndarray
+
+    def __iter__(self) -> Iterator[ScoredUses]:
+        comparison, scores = self.comparison, concept_weights(self.comparison.question.contrasts)
+        number_of = np.full(len(comparison.words), -1)
+        number_of[self.numbers] = np.arange(len(self.numbers))
+        for at, period in enumerate(comparison.periods):
+            for part in counted_uses(comparison.workspace, period, number_of[comparison.renumbering[at]], scores):
+                yield replace(part, document=part.document + comparison.first_document[at])
+
+
+def discover(lenses: Lenses, background: Background) -> Settled:
+    """The words that changed most, strongest first within each kind."""
+    comparison = lenses.comparison
+    rules, numbers = comparison.question.rules, comparison.testable_words()
+    shards = np.array_split(numbers, 1 + len(numbers) * len(comparison.periods) // _CELLS_AT_ONCE)
+    found = [each for shard in shards if len(shard) for each in _bias_candidates(comparison, shard, background)]
+    if lenses.models.measures_drift:
+        found.append(_drift_candidates(lenses, numbers, background.typical_excess))
+    outcomes = [outcome for each in found for outcome in each.outcomes]
+    settled = settle(outcomes, rules.false_discovery_rate, sum(each.tests for each in found))
+    changed = [outcome for outcome in settled.outcomes if outcome.changed]
+    kept, seen = [], Counter[Contrast | None]()
+    for outcome in sorted(changed, key=partial(_sure_effect, settled.threshold), reverse=True):
         seen[outcome.contrast] += 1
         if seen[outcome.contrast] <= rules.discoveries:
             kept.append(outcome)
-    return kept, threshold
+    return replace(settled, outcomes=kept)
 
 
-def direct_slopes(comparison: Comparison, numbers: np.ndarray, layout: Layout) -> Slopes:
-    """The direct lens on many words at once, from stored counts. Scores run: direct, then rates."""
-    subject_of = np.full(len(comparison.words), -1)
-    subject_of[numbers] = np.arange(len(numbers))
-    weightings = [contrast.weights for contrast in comparison.question.contrasts]
-    weightings += [dict.fromkeys(each, 1.0) for each in weightings]
-
-    def parts() -> Iterator[Tally]:
-        for number, period in enumerate(comparison.periods):
-            local = subject_of[comparison.renumbering[number]]
-            for tally in read_tallies(comparison.workspace, period.tally, local, weightings):
-                yield replace(tally, unit=tally.unit + comparison.first_unit[number])
-
-    return slope_test(parts, len(numbers), layout, comparison.question.rules)
-
-
-def _bias_candidates(comparison: Comparison, numbers: np.ndarray, background: Background) -> tuple[list[Outcome], int]:
+def _bias_candidates(comparison: Comparison, numbers: np.ndarray, background: Background) -> Iterator[_Candidates]:
     question = comparison.question
-    slopes = direct_slopes(comparison, numbers, comparison.layout)
-    outcomes, tests = [], 0
-    for column, contrast in enumerate(question.contrasts):
-        if not all(has_concept(comparison, concept) for concept in contrast.weights):
+    slopes = slope_test(_StoredCounts(comparison, numbers), comparison.design, comparison.limits, len(numbers))
+    for contrast in question.contrasts:
+        if not all(map(comparison.has_concept, contrast.weights)):
             continue
         own_words = [word for concept in contrast.weights for word in question.concepts[concept]]
         tested = slopes.enough & ~np.isin(numbers, comparison.numbered(own_words))
-        tests += int(tested.sum())
-        effect, error, p = (values[:, column] for values in (slopes.effect, slopes.error, slopes.p))
-        rate = slopes.mean[:, len(question.contrasts) + column]
-        with_corpus = follows_corpus(effect, error, rate, background.lines[column])
-        for word in np.flatnonzero(tested & ~with_corpus & (p <= question.rules.false_discovery_rate)):
-            name, split = comparison.words[numbers[word]], int(slopes.split[word, column])
-            outcome = Outcome("bias", "word", name, column, split, int(slopes.units[word]), "direct")
-            outcome.effect, outcome.p_value = float(effect[word]), float(p[word])
-            outcome.detectable_at = partial(detectable_slope, float(error[word]), 0.0)
-            outcomes.append(outcome)
-    return outcomes, tests
+        slope = slopes.of[Score(LensName.DIRECT, contrast)]
+        with_corpus = background.accounts_for(slopes, LensName.DIRECT, contrast)
+        outcomes = [
+            Outcome(
+                subject=Subject(Scope.WORD, comparison.words[numbers[at]]),
+                contrast=contrast,
+                split=int(slope.split[at]),
+                units=int(slopes.clusters[at]),
+                lens=LensName.DIRECT,
+                effect=float(slope.effect[at]),
+                p_value=float(slope.p[at]),
+                power=SlopePower(float(slope.error[at])),
+            )
+            for at in np.flatnonzero(tested & ~with_corpus & (slope.p <= question.rules.false_discovery_rate))
+        ]
+        yield _Candidates(outcomes, int(tested.sum()))
 
 
-def _drift_candidates(comparison: Comparison, numbers: np.ndarray, typical: float) -> tuple[list[Outcome], int]:
+def _drift_candidates(lenses: Lenses, numbers: np.ndarray, typical: float) -> _Candidates:
     """Only the words that moved furthest are tested. The others stay in the family, with p = 1."""
-    numbers = numbers[np.isfinite(comparison.excess[numbers])]
-    furthest = numbers[np.argsort(-comparison.excess[numbers], kind="stable")[:_DRIFT_CANDIDATES]]
-    furthest = furthest[comparison.excess[furthest] >= comparison.question.rules.min_displacement + max(typical, 0)]
+    comparison, excess = lenses.comparison, lenses.models.excess
+    numbers = numbers[np.isfinite(excess[numbers])]
+    furthest = numbers[np.argsort(-excess[numbers], kind="stable")[:_DRIFT_CANDIDATES]]
+    furthest = furthest[excess[furthest] >= comparison.question.rules.min_displacement + max(typical, 0)]
     if not len(furthest):
-        return [], len(numbers)
-    examination = Examination(comparison, [comparison.words[number] for number in furthest])
-    unscored = examination.uses.tally(np.zeros(len(examination.uses)))  # only to see which words have data enough
-    return examination.drift_outcomes(examination.slopes(tally=unscored), typical), len(numbers)
+        return _Candidates(tests=len(numbers))
+    examination = Examination(lenses, [comparison.words[number] for number in furthest])
+    # Only to see which words have data enough.
+    unscored = examination.uses.with_scores({Score("none"): np.zeros(len(examination.uses))})
+    return _Candidates(list(examination.drift_outcomes(examination.slopes(uses=unscored), typical)), len(numbers))
 
 
 def _sure_effect(threshold: float, outcome: Outcome) -> float:

@@ -1,21 +1,25 @@
 """Runs the tests of bias and of meaning on words, lists and the corpus as a whole."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
+from monitor.enums import LensName, Scope
 from monitor.findings.comparison import ANY_WORD, Comparison
-from monitor.findings.outcomes import Outcome, detectable_slope, fit_shift, follows_corpus
+from monitor.findings.lenses import BIAS_LENSES, MEANING, Lenses, mentions
+from monitor.findings.outcomes import Outcome, Subject
 from monitor.measures.space import take
-from monitor.stats.meaning import Company, Shift, meaning_test
-from monitor.stats.slope import Layout, Slopes, Tally, slope_test
-from monitor.text.uses import Uses
+from monitor.stats.corpus_shift import CorpusShift
+from monitor.stats.design import Design
+from monitor.stats.meaning import meaning_test
+from monitor.stats.power import ShiftPower, SlopePower
+from monitor.stats.scored import Score, ScoredUses
+from monitor.stats.slope import Slopes, slope_test
+from monitor.text.lexicon import Contrast
+from monitor.text.uses import Uses, scored
 
-LENSES = ("direct", "thematic")
-_REFERENCE_WORDS = 1000
-_REFERENCE_USES = 200_000
 _SHIFT_LEVEL = 0.05
 
 
@@ -23,166 +27,116 @@ _SHIFT_LEVEL = 0.05
 class Background:
     """How the corpus as a whole moved."""
 
-    lines: list[tuple[float, float]]  # for each lens and contrast: the effect to expect from a word's rate
-    typical_excess: float
+    shifts: list[tuple[LensName, Contrast, CorpusShift]] = field(default_factory=list)
+    typical_excess: float = np.nan
+
+    def accounts_for(self, slopes: Slopes, lens: LensName, contrast: Contrast) -> np.ndarray:
+        """For each subject, whether it only went along with the corpus."""
+        shifts = {(each, of): shift for each, of, shift in self.shifts}
+        slope, rate = slopes.of[Score(lens, contrast)], slopes.of[mentions(contrast)].mean
+        return shifts.get((lens, contrast), CorpusShift()).accounts_for(slope.effect, slope.error, rate)
 
 
 class Examination:
-    """The uses of some words, scored through both lenses. Scores run: direct, thematic, then rates."""
+    """The uses of some words, and the tests of them. Subjects are numbered: the words, then the lists."""
 
-    def __init__(
-        self, comparison: Comparison, words: Sequence[str], lists: Mapping[str, Sequence[str]] | None = None
-    ) -> None:
-        self.comparison, self.words = comparison, list(words)
+    def __init__(self, lenses: Lenses, words: Sequence[str], lists: Mapping[str, Sequence[str]] | None = None) -> None:
+        self.lenses, self.words = lenses, list(words)
+        self.comparison: Comparison = lenses.comparison
         position = {word: number for number, word in enumerate(words)}
         self.lists = {name: np.array([position[word] for word in members]) for name, members in (lists or {}).items()}
-        self.subjects = [("corpus" if word == ANY_WORD else "word", word) for word in words]
-        self.subjects += [("group", name) for name in self.lists]
-        self.uses = comparison.find(self.words)
+        self.subjects = [Subject(Scope.CORPUS if word == ANY_WORD else Scope.WORD, word) for word in words]
+        self.subjects += [Subject(Scope.GROUP, name) for name in self.lists]
+        self.uses = self.comparison.find(self.words)
 
-    def score(self, uses: Uses) -> Tally:
-        weightings = [contrast.weights for contrast in self.comparison.question.contrasts]
-        counted = self.comparison.direct_lens(weightings + [dict.fromkeys(each, 1.0) for each in weightings])
-        direct, rates = np.hsplit(counted.scores(uses), 2)
-        return uses.tally(np.hstack([direct, self.comparison.thematic_lens(weightings).scores(uses), rates]))
+    def scored(self, uses: Uses) -> Uses:
+        return scored(uses, self.lenses.of_bias)
 
     @cached_property
-    def tally(self) -> Tally:
-        return self.score(self.uses)
+    def by_unit(self) -> ScoredUses:
+        return self.scored(self.uses).by_unit(self.comparison.design)
 
-    def slopes(self, layout: Layout | None = None, tally: Tally | None = None) -> Slopes:
-        parts, lists = [tally or self.tally], list(self.lists.values())
-        layout = layout or self.comparison.layout
-        return slope_test(lambda: parts, len(self.words), layout, self.comparison.question.rules, lists)
+    def slopes(self, design: Design | None = None, uses: ScoredUses | None = None) -> Slopes:
+        """By default, of the lenses of bias over the comparison's periods."""
+        design = design or self.comparison.design
+        if uses is None:
+            same_units = design.unit_of_document is self.comparison.design.unit_of_document
+            uses = self.by_unit if same_units else self.scored(self.uses)
+        return slope_test([uses], design, self.comparison.limits, len(self.words), list(self.lists.values()))
 
     def members(self, subject: int) -> np.ndarray:
-        scope, name = self.subjects[subject]
-        return self.lists[name] if scope == "group" else np.array([subject])
+        found = self.subjects[subject]
+        return self.lists[found.name] if found.scope is Scope.GROUP else np.array([subject])
 
     def uses_of(self, subject: int) -> Uses:
         order, bounds = self._by_word
         return self.uses[np.concatenate([order[bounds[word] : bounds[word + 1]] for word in self.members(subject)])]
 
-    def companies(self, subject: int) -> list[Company]:
-        by_word = (self.uses_of(word) for word in self.members(subject))
-        return [self.comparison.meaning_lens.company(uses) for uses in by_word if len(uses)]
+    def meanings(self, subject: int) -> ScoredUses:
+        return self.lenses.meaning.by_unit(self.uses_of(subject), self.comparison.design)
 
     def bias_outcomes(self, slopes: Slopes, background: Background) -> list[Outcome]:
-        """A test for each subject and contrast: the stronger lens, with its p doubled."""
         contrasts = self.comparison.question.contrasts
-        span = float(np.ptp(self.comparison.layout.times))
-        shifted = np.zeros(len(contrasts), bool)
-        if ANY_WORD in self.words:
-            p = slopes.p[self.words.index(ANY_WORD), : 2 * len(contrasts)]
-            shifted = p.reshape(2, -1).min(axis=0) < _SHIFT_LEVEL
-        outcomes = []
-        for number, contrast in enumerate(contrasts):
-            present = all(has_concept(self.comparison, concept) for concept in contrast.weights)
-            for subject, (scope, name) in enumerate(self.subjects):
-                lens = int(slopes.p[subject, len(contrasts) + number] < slopes.p[subject, number])
-                at = (subject, lens * len(contrasts) + number)
-                outcome = Outcome("bias", scope, name, number, int(slopes.split[at]), int(slopes.units[subject]))
-                outcomes.append(outcome)
-                if not (present and slopes.enough[subject]):
-                    continue
-                outcome.lens, outcome.effect = LENSES[lens], float(slopes.effect[at])
-                outcome.lenses_tried = len(LENSES)
-                outcome.p_value = min(1.0, len(LENSES) * float(slopes.p[at]))
-                one_use = 0.0 if lens else span / 2 / float(slopes.leverage[subject])
-                outcome.detectable_at = partial(_detectable_bias, float(slopes.error[at]), one_use)
-                if shifted[number] and scope != "corpus":
-                    rate = slopes.mean[subject, 2 * len(contrasts) + number]
-                    line = background.lines[at[1]]
-                    outcome.with_corpus = bool(follows_corpus(slopes.effect[at], slopes.error[at], rate, line))
-        return outcomes
+        return [outcome for contrast in contrasts for outcome in self._bias_outcomes(contrast, slopes, background)]
 
-    def drift_outcomes(self, slopes: Slopes, typical: float) -> list[Outcome]:
-        """A change in meaning must be both large, by the half-models, and sure, by the test on units."""
-        floor = self.comparison.question.rules.min_displacement
-        excess = take(self.comparison.excess, self.comparison.numbered(self.words))
-        outcomes = []
-        for subject, (scope, name) in enumerate(self.subjects):
-            outcome = Outcome("drift", scope, name, None, int(slopes.split[subject, 0]), int(slopes.units[subject]))
-            outcomes.append(outcome)
-            values = np.array([typical]) if scope == "corpus" else excess[self.members(subject)]
-            if not slopes.enough[subject] or np.isnan(values).all():
-                continue
-            companies = self.companies(subject)
-            shift = meaning_test(companies, self.comparison.layout)
-            needed = floor if scope == "corpus" else floor + max(typical, 0.0)
-            outcome.lens, outcome.effect = "context", float(np.nanmean(values))
-            outcome.with_corpus = needed > outcome.effect >= floor and typical >= floor
-            outcome.p_value = shift.p if outcome.effect >= needed or outcome.with_corpus else 1.0
-            outcome.detectable_at = partial(_detectable_drift, shift, needed)
-            if self.comparison.question.trend and outcome.p_value < 1:
-                projected = self._along(companies, shift.direction)
-                outcome.split = int(projected.split[0, 0])
-        return outcomes
-
-    def _along(self, companies: list[Company], direction: np.ndarray) -> Slopes:
-        """The test of `slope` on the company's position along one direction, pooled over the words."""
-        tallies = [
-            Tally(
-                company.unit,
-                np.zeros(len(company.unit), int),
-                company.uses,
-                company.sums @ direction[:, None],
+    def _bias_outcomes(self, contrast: Contrast, slopes: Slopes, background: Background) -> Iterator[Outcome]:
+        """A test for each subject: the stronger lens, with its p doubled."""
+        through = {lens: slopes.of[Score(lens, contrast)] for lens in BIAS_LENSES}
+        with_corpus = {lens: background.accounts_for(slopes, lens, contrast) for lens in BIAS_LENSES}
+        corpus_p = [slope.p[self.words.index(ANY_WORD)] for slope in through.values() if ANY_WORD in self.words]
+        corpus_shifted = min(corpus_p, default=1) < _SHIFT_LEVEL
+        present = all(map(self.comparison.has_concept, contrast.weights))
+        span = float(np.ptp(self.comparison.design.positions))
+        for at, subject in enumerate(self.subjects):
+            lens = min(through, key=lambda lens: through[lens].p[at])
+            slope = through[lens]
+            outcome = Outcome(
+                subject=subject, contrast=contrast, split=int(slope.split[at]), units=int(slopes.clusters[at])
             )
-            for company in companies
-        ]
-        return slope_test(lambda: tallies, 1, self.comparison.layout, self.comparison.question.rules)
+            if not (present and slopes.enough[at]):
+                yield outcome
+                continue
+            one_use = span / 2 / float(slopes.leverage[at]) if lens is LensName.DIRECT else 0.0
+            yield replace(
+                outcome,
+                lens=lens,
+                effect=float(slope.effect[at]),
+                lenses_tried=len(through),
+                p_value=min(1.0, len(through) * float(slope.p[at])),
+                power=SlopePower(float(slope.error[at]), one_use),
+                with_corpus=bool(corpus_shifted and subject.scope is not Scope.CORPUS and with_corpus[lens][at]),
+            )
+
+    def drift_outcomes(self, slopes: Slopes, typical: float) -> Iterator[Outcome]:
+        """A change in meaning must be both large, by the half-models, and sure, by the test on units."""
+        comparison, floor = self.comparison, self.comparison.question.rules.min_displacement
+        excess = take(self.lenses.models.excess, comparison.numbered(self.words))
+        any_slope = next(iter(slopes.of.values()))  # its split is at least one that the limits allow
+        for at, subject in enumerate(self.subjects):
+            split, whole = int(any_slope.split[at]), subject.scope is Scope.CORPUS
+            outcome = Outcome(subject=subject, contrast=None, split=split, units=int(slopes.clusters[at]))
+            values = np.array([typical]) if whole else excess[self.members(at)]
+            if not slopes.enough[at] or np.isnan(values).all():
+                yield outcome
+                continue
+            meanings = self.meanings(at)
+            shift = meaning_test(meanings, MEANING, comparison.design)
+            effect, needed = float(np.nanmean(values)), floor if whole else floor + max(typical, 0.0)
+            with_corpus = needed > effect >= floor and typical >= floor
+            p = shift.p if effect >= needed or with_corpus else 1.0
+            if comparison.question.trend and p < 1:
+                split = self._split_along(meanings, shift.direction)
+            power = ShiftPower(shift.null, shift.to_displacement, needed)
+            outcome = replace(outcome, lens=LensName.CONTEXT, split=split, effect=effect, p_value=p)
+            yield replace(outcome, with_corpus=with_corpus, power=power)
+
+    def _split_along(self, meanings: ScoredUses, direction: np.ndarray) -> int:
+        """Where the words' company, pooled, moved most clearly in one direction."""
+        along = {MEANING: meanings.scores[MEANING] @ direction}
+        pooled = replace(meanings, word=np.zeros(len(meanings), int), scores=along)
+        return int(slope_test([pooled], self.comparison.design, self.comparison.limits, words=1).of[MEANING].split[0])
 
     @cached_property
     def _by_word(self) -> tuple[np.ndarray, np.ndarray]:
-        order = np.argsort(self.uses.subject, kind="stable")
-        return order, np.searchsorted(self.uses.subject[order], np.arange(len(self.words) + 1))
-
-
-def has_concept(comparison: Comparison, concept: str) -> bool:
-    return bool((comparison.numbered(comparison.question.concepts[concept]) > 0).any())
-
-
-def testable_words(comparison: Comparison) -> np.ndarray:
-    """The numbers of the words with uses enough for a test, rarest first."""
-    enough = comparison.question.rules.min_occurrences
-    last = comparison.counts(len(comparison.periods) - 1)
-    sides = comparison.totals // 2 if comparison.question.trend else np.minimum(last, comparison.totals - last)
-    numbers = np.flatnonzero(sides >= enough)
-    return numbers[np.argsort(comparison.totals[numbers], kind="stable")]
-
-
-def reference_words(comparison: Comparison) -> list[str]:
-    """Up to a thousand words across the range of frequency, less the commonest, which cost the most."""
-    concept_words = {word for words in comparison.question.concepts.values() for word in words}
-    numbers = np.array([n for n in testable_words(comparison) if comparison.words[n] not in concept_words], int)
-    numbers = numbers[:: max(1, round(len(numbers) / _REFERENCE_WORDS))]
-    affordable = np.searchsorted(np.cumsum(comparison.totals[numbers]), _REFERENCE_USES)
-    return [comparison.words[number] for number in numbers[: max(affordable, 20)]]
-
-
-def background_of(comparison: Comparison, reference: Slopes | None) -> Background:
-    contrasts = len(comparison.question.contrasts)
-    lines = [(0.0, 0.0)] * 2 * contrasts
-    if reference:
-        effect, error, mean = (
-            values[reference.enough] for values in (reference.effect, reference.error, reference.mean)
-        )
-        lines = [
-            fit_shift(
-                effect[:, score],
-                error[:, score],
-                mean[:, 2 * contrasts + score % contrasts],
-                score >= contrasts,
-            )
-            for score in range(2 * contrasts)
-        ]
-    excess = comparison.excess[testable_words(comparison)] if comparison.measures_drift else np.zeros(0)
-    return Background(lines, float(np.nanmedian(excess)) if np.isfinite(excess).any() else np.nan)
-
-
-def _detectable_bias(error: float, one_use: float, level: float) -> float:
-    return detectable_slope(error, one_use, level / len(LENSES))
-
-
-def _detectable_drift(shift: Shift, needed: float, level: float) -> float:
-    return max(needed, shift.detectable(level))
+        order = np.argsort(self.uses.word, kind="stable")
+        return order, np.searchsorted(self.uses.word[order], np.arange(len(self.words) + 1))

@@ -1,87 +1,109 @@
-"""From tests to verdicts: the corpus-wide fit, and false-discovery control."""
+"""One test's outcome, the evidence for it, and the verdicts of a family."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtri
 
-_DEPARTURE = float(ndtri(1 - 0.01 / 2))
-_POWER = float(ndtri(0.8))
+from monitor.enums import Kind, LensName, Scope, Side, Verdict
+from monitor.stats.false_discoveries import benjamini_hochberg
+from monitor.stats.power import ShiftPower, SlopePower
+from monitor.text.lexicon import Contrast
+from monitor.text.spans import Excerpt
 
 
-@dataclass
+@dataclass(frozen=True)
+class Subject:
+    scope: Scope
+    name: str  # a token, a list's name, or "" for the corpus
+
+
+@dataclass(frozen=True)
+class Rates:
+    """Near every 100 uses."""
+
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Mover:
+    """A word whose coming or going adds to a change."""
+
+    token: str
+    spelled: str
+    rates: Rates
+    share: float
+
+
+@dataclass(frozen=True)
+class Quotation:
+    side: Side
+    period: str
+    text_digest: str
+    excerpt: Excerpt
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    documents: int
+    uses: int
+    concept_rates: dict[str, Rates]
+    movers: list[Mover]
+    quotations: list[Quotation]
+    neighbours_gained: list[str]
+    neighbours_lost: list[str]
+    survives_document: bool
+    depends_on: list[str] | None  # the concept words that it cannot do without
+
+
+@dataclass(frozen=True, kw_only=True)
 class Outcome:
-    """One test. With too little data, `p_value` is None."""
+    """With too little data, `p_value` is None."""
 
-    kind: str
-    scope: str
-    subject: str  # a token, a list's name, or "" for the corpus
-    contrast: int | None
-    split: int
-    units: int | None
-    lens: str | None = None
+    subject: Subject
+    contrast: Contrast | None  # None for drift
+    split: int  # the first period after the change
+    units: int | None = None
+    lens: LensName | None = None
     effect: float | None = None
     p_value: float | None = None
     lenses_tried: int = 1  # the factor that `p_value` was multiplied by
     with_corpus: bool = False  # a shift of the whole corpus would account for it
+    power: SlopePower | ShiftPower | None = None
     detectable: float | None = None
     q_value: float | None = None
-    verdict: str = "too_little_data"
-    evidence: dict[str, Any] | None = None
-    detectable_at: Callable[[float], float] | None = field(default=None, repr=False)
+    verdict: Verdict = Verdict.TOO_LITTLE_DATA
+    evidence: Evidence | None = None
 
-    def record(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "detectable_at"}
+    @property
+    def kind(self) -> Kind:
+        return Kind.BIAS if self.contrast else Kind.DRIFT
 
-
-def benjamini_hochberg(p: np.ndarray, family_size: int | None = None) -> np.ndarray:
-    """q-values. Tests of the family that are not given count as p = 1."""
-    order = np.argsort(p, kind="stable")
-    scaled = p[order] * (family_size or len(p)) / np.arange(1, len(p) + 1)
-    q = np.empty(len(p))
-    q[order] = np.minimum(1, np.minimum.accumulate(scaled[::-1])[::-1])
-    return q
+    @property
+    def changed(self) -> bool:
+        return self.verdict is Verdict.CHANGED
 
 
-def settle(outcomes: list[Outcome], rate: float, family_size: int | None = None) -> float:
-    """Give one family its verdicts. Returns the p-value that a finding had to reach."""
-    tested = [outcome for outcome in outcomes if outcome.p_value is not None]
+@dataclass(frozen=True)
+class Settled:
+    outcomes: list[Outcome]
+    threshold: float  # the p-value that a finding had to reach
+
+
+def settle(outcomes: Sequence[Outcome], rate: float, family_size: int | None = None) -> Settled:
+    """Give one family its verdicts."""
+    tested = [at for at, outcome in enumerate(outcomes) if outcome.p_value is not None]
     size = max(family_size or len(tested), 1)
-    p = np.array([outcome.p_value for outcome in tested], np.float64)
-    with_corpus = np.array([outcome.with_corpus for outcome in tested], bool)
+    p = np.array([outcomes[at].p_value for at in tested], np.float64)
+    with_corpus = np.array([outcomes[at].with_corpus for at in tested], bool)
     # One corpus-wide shift makes many small p-values. They must not lower the bar for the other words.
     q = np.where(with_corpus, benjamini_hochberg(p, size), benjamini_hochberg(np.where(with_corpus, 1, p), size))
-    for outcome, q_value in zip(tested, q.tolist(), strict=True):
-        outcome.q_value = q_value
-        outcome.verdict = "no_evidence" if q_value > rate else "corpus_wide" if outcome.with_corpus else "changed"
-        outcome.detectable = outcome.detectable_at(rate / size) if outcome.detectable_at else None
-    return rate * max(1, sum(outcome.verdict == "changed" for outcome in tested)) / size
-
-
-def detectable_slope(error: float, one_use: float, level: float) -> float:
-    """The effect that passes `level` four times in five.
-
-    `one_use` is the effect of one concept word beside one use. Where nothing varies the error is 0,
-    but a finding would still take z squared such words, each in its own unit.
-    """
-    z = float(-ndtri(level / 2)) + _POWER
-    return max(z * error, z * z * one_use)
-
-
-def fit_shift(effect: np.ndarray, error: np.ndarray, rate: np.ndarray, intercept: bool) -> tuple[float, float]:
-    """A corpus-wide shift moves each word in proportion to the rate of concept words near it.
-
-    Returns the constant and slope of that line, fitted by precision.
-    """
-    known = error > 0
-    design = np.column_stack([np.full(known.sum(), float(intercept)), rate[known]]) / error[known, None]
-    constant, slope = np.linalg.lstsq(design, effect[known] / error[known], rcond=None)[0]
-    return float(constant), float(slope)
-
-
-def follows_corpus(effect: np.ndarray, error: np.ndarray, rate: np.ndarray, line: tuple[float, float]) -> Any:
-    """Whether a word went the corpus's way, and no further beyond it than chance allows at p < 0.01."""
-    expected = line[0] + line[1] * rate
-    return (expected * effect > 0) & ((effect - expected) * np.sign(effect) < _DEPARTURE * error)
+    judged = list(outcomes)
+    for at, q_value in zip(tested, q.tolist(), strict=True):
+        outcome = outcomes[at]
+        found = Verdict.CORPUS_WIDE if outcome.with_corpus else Verdict.CHANGED
+        verdict = found if q_value <= rate else Verdict.NO_EVIDENCE
+        detectable = outcome.power.detectable(rate / size / outcome.lenses_tried) if outcome.power else None
+        judged[at] = replace(outcome, q_value=q_value, verdict=verdict, detectable=detectable)
+    return Settled(judged, rate * max(1, sum(outcome.changed for outcome in judged)) / size)

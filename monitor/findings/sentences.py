@@ -1,45 +1,49 @@
 """Findings in plain words. They speak of how the text uses words, never of people."""
 
 import re
-from typing import Any
 
+from monitor.enums import LensName, Scope, Span
+from monitor.findings.outcomes import Evidence, Rates
+from monitor.results.records import Change
 from monitor.text.lexicon import Contrast
 
 
-def headline(row: dict[str, Any], evidence: dict[str, Any], contrast: Contrast | None) -> str:
+def headline(change: Change, contrast: Contrast | None, rates: dict[str, Rates]) -> str:
     subject = {
-        "word": f"'{row['word']}'",
-        "group": f"The list '{row['word_group']}'",
-        "corpus": "The text as a whole",
-    }[row["scope"]]
-    period = span([row["period"]])
-    when = f"over time, most clearly from {period}" if row["test"] == "trend" else f"in {period}"
+        Scope.WORD: f"'{change.word}'",
+        Scope.GROUP: f"The list '{change.word_group}'",
+        Scope.CORPUS: "The text as a whole",
+    }[change.scope]
+    period = span([change.period])
+    when = f"over time, most clearly from {period}" if change.test is Span.TREND else f"in {period}"
     if contrast is None:
         return f"{subject} came to be used differently {when}"
-    if row["lens"] == "direct" and len(contrast.others) == 1:
-        nearer, further = (contrast.toward, contrast.others[0])[:: 1 if row["effect"] > 0 else -1]
-        (old, new), (other_old, other_new) = evidence["rates"][nearer], evidence["rates"][further]
-        if 4 * (new - old) < other_old - other_new:  # nearly all of it is the other concept's words going
+    rose = (change.effect or 0) > 0
+    if len(contrast.others) > 1:
+        return f"{subject} moved {'toward' if rose else 'away from'} {contrast.toward} {when}"
+    nearer, further = (contrast.toward, contrast.others[0]) if rose else (contrast.others[0], contrast.toward)
+    if change.lens is LensName.DIRECT:
+        gained, lost = rates[nearer].after - rates[nearer].before, rates[further].before - rates[further].after
+        if 4 * gained < lost:  # nearly all of it is the other concept's words going
             return f"{subject} moved away from {further}, relative to {nearer}, {when}"
-    if row["effect"] > 0 or len(contrast.others) == 1:
-        return f"{subject} moved toward {contrast.toward if row['effect'] > 0 else contrast.others[0]} {when}"
-    return f"{subject} moved away from {contrast.toward} {when}"
+    return f"{subject} moved toward {nearer} {when}"
 
 
-def detail(row: dict[str, Any], evidence: dict[str, Any], before: str, after: str) -> str:
-    if row["lens"] == "direct":
-        rates = (
-            f"{concept} words went from {old:.1f} to {new:.1f}" for concept, (old, new) in evidence["rates"].items()
-        )
-        near = "any word" if row["scope"] == "corpus" else "it" if row["scope"] == "word" else "its words"
-        return f"Near every 100 uses of {near}, {_joined(list(rates))} ({before} against {after})."
+def detail(change: Change, evidence: Evidence, before: str, after: str) -> str:
+    if change.lens is LensName.DIRECT:
+        went = [
+            f"{concept} words went from {rates.before:.1f} to {rates.after:.1f}"
+            for concept, rates in evidence.concept_rates.items()
+        ]
+        near = {Scope.WORD: "it", Scope.GROUP: "its words", Scope.CORPUS: "any word"}[change.scope]
+        return f"Near every 100 uses of {near}, {_joined(went)} ({before} against {after})."
     parts = []
     for adverb, rose in (("more", True), ("less", False)):
-        words = [word for word in evidence["context_words"] if (word["rate_after"] > word["rate_before"]) == rose]
-        if words:
-            parts.append(f"{adverb} often near " + _joined([f"'{word['context_word']}'" for word in words[:3]]))
-    subject = {"word": "it stands", "group": "its words stand", "corpus": "words stand"}[row["scope"]]
-    lean = "The words around lean more that way: compared" if row["lens"] == "thematic" else "Compared"
+        movers = [mover for mover in evidence.movers if (mover.rates.after > mover.rates.before) == rose]
+        if movers:
+            parts.append(f"{adverb} often near " + _joined([f"'{mover.spelled}'" for mover in movers[:3]]))
+    subject = {Scope.WORD: "it stands", Scope.GROUP: "its words stand", Scope.CORPUS: "words stand"}[change.scope]
+    lean = "The words around lean more that way: compared" if change.lens is LensName.THEMATIC else "Compared"
     return f"{lean} with {before}, {subject} {', and '.join(parts) or 'among other words'}."
 
 

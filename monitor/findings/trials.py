@@ -1,22 +1,42 @@
 """Experiments with a known answer: dates shuffled, so nothing changed, then changes planted."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from monitor.enums import LensName
 from monitor.findings.comparison import ANY_WORD, Comparison, Question
-from monitor.findings.examine import Examination, background_of
-from monitor.findings.outcomes import Outcome, benjamini_hochberg, settle
+from monitor.findings.examine import Background, Examination
+from monitor.findings.lenses import MEANING, Lenses
+from monitor.findings.outcomes import Outcome, settle
 from monitor.stats.bands import mean_rate
+from monitor.stats.design import Design
+from monitor.stats.false_discoveries import benjamini_hochberg
 from monitor.stats.meaning import meaning_test
-from monitor.stats.slope import Layout, Tally
+from monitor.stats.scored import Score, ScoredUses
 from monitor.tasks.workspace import Members, Workspace
 
 SWAPPED_SHARES = (0.25, 0.5, 1.0)
 _PLANTED_SHARE = 0.1
 _BIAS_SHUFFLES_PER_DRIFT = 4  # the test of meaning costs more
+
+
+@dataclass(frozen=True)
+class Plant:
+    share: float
+    uses: int
+    effect: float
+    detectable: float | None
+    found: bool
+
+
+@dataclass(frozen=True)
+class Tried:
+    bias_alarms: list[bool] = field(default_factory=list)
+    drift_alarms: list[bool] = field(default_factory=list)
+    covered: list[bool] = field(default_factory=list)
+    plants: list[Plant] = field(default_factory=list)
 
 
 class Trials:
@@ -26,72 +46,68 @@ class Trials:
         self.examination = examination
         self._comparison = comparison = examination.comparison
         self._rate = comparison.question.rules.false_discovery_rate
-        self._background = background_of(comparison, None)
-        self._companies: dict[int, Any] = {}
+        self._direct = Score(LensName.DIRECT, comparison.question.contrasts[0])
+        self._meanings: dict[int, ScoredUses] = {}
 
-    def shuffled(self, random: np.random.Generator) -> Layout:
-        layout = self._comparison.layout
-        return replace(layout, period_of_unit=random.permutation(layout.period_of_unit))
+    def shuffled(self, random: np.random.Generator) -> Design:
+        design = self._comparison.design
+        return replace(design, level_of_unit=random.permutation(design.level_of_unit))
 
-    def bias_family(self, layout: Layout, tally: Tally | None = None, family_size: int | None = None) -> list[Outcome]:
-        outcomes = self.examination.bias_outcomes(self.examination.slopes(layout, tally), self._background)
-        settle(outcomes, self._rate, family_size)
-        return outcomes
+    def bias_family(self, design: Design, uses: ScoredUses | None = None, size: int | None = None) -> list[Outcome]:
+        outcomes = self.examination.bias_outcomes(self.examination.slopes(design, uses), Background())
+        return settle(outcomes, self._rate, size).outcomes
 
-    def drift_alarm(self, layout: Layout) -> bool:
+    def drift_alarm(self, design: Design) -> bool:
         """By the test alone. The floor on displacement needs new models, and can only remove alarms."""
         p = []
-        for subject in np.flatnonzero(self.examination.slopes(layout).enough).tolist():
-            if subject not in self._companies:
-                self._companies[subject] = self.examination.companies(subject)
-            p.append(meaning_test(self._companies[subject], layout).p)
+        for subject in np.flatnonzero(self.examination.slopes(design).enough).tolist():
+            if subject not in self._meanings:
+                self._meanings[subject] = self.examination.meanings(subject)
+            p.append(meaning_test(self._meanings[subject], MEANING, design).p)
         return bool((benjamini_hochberg(np.array(p)) <= self._rate).any())
 
-    def covered(self, layout: Layout) -> Iterator[bool]:
+    def covered(self, design: Design) -> Iterator[bool]:
         """Whether each word's `cooccurrence` bands cover the difference between before and after."""
-        tally, least = self.examination.tally, self._comparison.question.rules.min_occurrences
-        after = layout.period_of_unit[tally.unit] == len(layout.times) - 1
-        bounds = np.searchsorted(tally.subject, np.arange(len(self.examination.words) + 1))
-        for first, end in zip(bounds[:-1], bounds[1:], strict=True):
-            sides = [first + np.flatnonzero(after[first:end] == side) for side in (False, True)]
-            if min(tally.uses[side].sum() for side in sides) >= least:
-                (one, margin), (other, other_margin) = (
-                    mean_rate([(tally.unit[side], tally.uses[side], tally.scores[side, 0])]) for side in sides
-                )
+        table = self.examination.by_unit
+        after = design.level_of(table.document) == design.levels - 1
+        order = np.argsort(table.word, kind="stable")
+        for rows in np.split(order, np.flatnonzero(np.diff(table.word[order])) + 1):
+            sides = table[rows[~after[rows]]], table[rows[after[rows]]]
+            if min(side.count.sum() for side in sides) >= self._comparison.limits.uses:
+                rates = (mean_rate([(side.document, side.count, side.scores[self._direct])]) for side in sides)
+                (one, margin), (other, other_margin) = rates
                 yield bool(abs(one - other) <= np.hypot(margin, other_margin))
 
     def planted(
         self,
-        layout: Layout,
+        design: Design,
         subjects: Sequence[int],
         share: float,
         random: np.random.Generator,
         family_size: int | None = None,
-    ) -> Iterator[dict[str, Any]]:
+    ) -> Iterator[Plant]:
         """Turn the other concepts' words into the first concept's, around `share` of these words' later uses."""
-        examination, question = self.examination, self._comparison.question
-        uses = examination.uses[np.isin(examination.uses.subject, subjects)]
-        swapped = (layout.period_of_unit[uses.unit] == len(layout.times) - 1) & (random.random(len(uses)) < share)
+        examination, old = self.examination, self.examination.by_unit
+        uses = examination.uses[np.isin(examination.uses.word, subjects)]
+        swapped = (design.level_of(uses.document) == design.levels - 1) & (random.random(len(uses)) < share)
         uses.context[swapped] = self._swaps()[uses.context[swapped]]
-        old, new = examination.tally, examination.score(uses)
-        scores = old.scores.copy()
-        scores[np.isin(old.subject, subjects)] = new.scores
-        tally = replace(old, scores=scores)
-        effects = [examination.slopes(layout, each).effect[:, 0] for each in (old, tally)]
-        blind = old.scores.copy()
-        blind[:, len(question.contrasts) : 2 * len(question.contrasts)] = 0  # leaves the direct lens the stronger
-        before, after = (
-            self.bias_family(layout, replace(old, scores=blind), family_size),
-            self.bias_family(layout, tally, family_size),
-        )
+        scores = {name: values.copy() for name, values in old.scores.items()}
+        for name, values in examination.scored(uses).by_unit(design).scores.items():
+            scores[name][np.isin(old.word, subjects)] = values
+        new = old.with_scores(scores)
+        effect_before, effect_after = (examination.slopes(design, each).of[self._direct].effect for each in (old, new))
+        # `detectable` is in the unit of the stronger lens, and the planted effect in that of the direct one.
+        direct_only = {name: values * (name.lens != LensName.THEMATIC) for name, values in old.scores.items()}
+        before = self.bias_family(design, old.with_scores(direct_only), family_size)
+        after = self.bias_family(design, new, family_size)
         for subject in subjects:
-            yield {
-                "share": share,
-                "uses": int(old.uses[old.subject == subject].sum()),
-                "effect": float(effects[1][subject] - effects[0][subject]),
-                "detectable": before[subject].detectable,
-                "found": after[subject].verdict == "changed" and (after[subject].effect or 0) > 0,
-            }
+            yield Plant(
+                share=share,
+                uses=int(old.count[old.word == subject].sum()),
+                effect=float(effect_after[subject] - effect_before[subject]),
+                detectable=before[subject].detectable,
+                found=after[subject].changed and (after[subject].effect or 0) > 0,
+            )
 
     def _swaps(self) -> np.ndarray:
         comparison = self._comparison
@@ -104,27 +120,22 @@ class Trials:
 
 
 def trial(
-    workspace: Workspace,
-    question: Question,
-    words: list[str],
-    lists: dict[str, list[str]],
-    shuffles: int,
-    seed: int,
+    workspace: Workspace, question: Question, words: list[str], lists: dict[str, list[str]], shuffles: int, seed: int
 ) -> Members:
-    comparison = Comparison(workspace, question)
-    trials, random = Trials(Examination(comparison, [*words, ANY_WORD], lists)), np.random.default_rng(seed)
-    found: dict[str, list[Any]] = {"bias": [], "drift": [], "covered": [], "planted": []}
+    lenses = Lenses(Comparison(workspace, question))
+    trials, random = Trials(Examination(lenses, [*words, ANY_WORD], lists)), np.random.default_rng(seed)
+    tried = Tried()
     for number in range(shuffles):
-        layout = trials.shuffled(random)
-        family = trials.bias_family(layout)
-        found["bias"].append(any(outcome.verdict == "changed" for outcome in family))
-        if comparison.measures_drift and number % _BIAS_SHUFFLES_PER_DRIFT == 0:
-            found["drift"].append(trials.drift_alarm(layout))
+        design = trials.shuffled(random)
+        family = trials.bias_family(design)
+        tried.bias_alarms.append(any(outcome.changed for outcome in family))
+        if lenses.models.measures_drift and number % _BIAS_SHUFFLES_PER_DRIFT == 0:
+            tried.drift_alarms.append(trials.drift_alarm(design))
         if not question.trend:
-            found["covered"] += trials.covered(layout)
+            tried.covered.extend(trials.covered(design))
             subjects = random.choice(len(words), max(1, round(_PLANTED_SHARE * len(words))), replace=False)
             size = sum(outcome.p_value is not None for outcome in family)
-            size += comparison.measures_drift * size // len(question.contrasts)
+            size += lenses.models.measures_drift * size // len(question.contrasts)
             share = SWAPPED_SHARES[number % len(SWAPPED_SHARES)]
-            found["planted"] += trials.planted(layout, subjects.tolist(), share, random, size)
-    yield from found.items()
+            tried.plants.extend(trials.planted(design, subjects.tolist(), share, random, size))
+    yield "tried", tried

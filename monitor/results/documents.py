@@ -1,6 +1,7 @@
 """Stored documents. Each distinct text is kept once."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
@@ -8,6 +9,13 @@ import sqlalchemy as sa
 from monitor.results.database import Session, StoredRow, batched
 
 _CHUNK = 500
+
+
+@dataclass(frozen=True)
+class Citation:
+    source: str
+    document_id: str
+    date: str
 
 
 def find(session: Session, source: str, keys: Sequence[str]) -> dict[str, StoredRow]:
@@ -89,8 +97,8 @@ def texts(session: Session, digests: Sequence[str]) -> Iterator[str]:
         yield from map(found.__getitem__, batch)
 
 
-def citation(session: Session, period_start: str, text_digest: str) -> StoredRow | None:
+def citation(session: Session, period_start: str, text_digest: str) -> Citation | None:
     """The earliest document of a period with this text."""
     copies = session.select("documents", period_start=period_start, text_digest=text_digest)
     first = min(copies, key=lambda row: (row["date"], row["source"], row["id"]), default=None)
-    return first and {"source": first["source"], "document_id": first["id"], "date": first["date"]}
+    return Citation(first["source"], first["id"], first["date"]) if first else None

@@ -7,7 +7,7 @@ import numpy as np
 
 from monitor.embedding.store import load_space
 from monitor.embedding.train import Half, documents_of
-from monitor.enums import Status
+from monitor.enums import LensName, Status
 from monitor.measures import bias
 from monitor.measures.drift import nearest
 from monitor.measures.metric import Need
@@ -16,8 +16,9 @@ from monitor.results.records import Association, BiasValue, ConceptQuality, Leav
 from monitor.series.leaning import Leaning, Leans, Measuring, Sheet, concept_status
 from monitor.series.quality import concept_quality, spreads
 from monitor.stats.bands import mean_rate
+from monitor.stats.scored import Score
 from monitor.tasks.workspace import Members, Workspace
-from monitor.text.counts import read_tallies
+from monitor.text.counts import counted_uses
 from monitor.text.lexicon import Contrast
 from monitor.text.nearby import count_nearby
 from monitor.text.stored import StoredPeriod
@@ -109,16 +110,17 @@ class _Period:
 
     def counted(self, contrast: Contrast) -> Leans:
         position = {word: number for number, word in enumerate(self.asked.words)}
-        subject_of = np.array([position.get(word, -1) for word in self.stream.words])
-        parts = list(read_tallies(self.workspace, self.period.tally, subject_of, [contrast.weights]))
-        unit, subject, uses, scores = (
-            np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])
-        )
-        order = np.argsort(subject, kind="stable")
-        entries = np.split(order, np.searchsorted(subject[order], np.arange(1, len(position))))
+        number_of = np.array([position.get(word, -1) for word in self.stream.words])
+        score = Score(LensName.DIRECT, contrast)
+        parts = list(counted_uses(self.workspace, self.period, number_of, {score: contrast.weights}))
+        columns = zip(*((part.word, part.document, part.count, part.scores[score]) for part in parts), strict=True)
+        word, unit, uses, scores = map(np.concatenate, columns)
+        order = np.argsort(word, kind="stable")
+        rows_of = np.split(order, np.searchsorted(word[order], np.arange(1, len(position))))
 
         def mean(words: list[str]) -> tuple[float, float]:
-            return mean_rate([(unit[at], uses[at], scores[at, 0]) for at in (entries[position[w]] for w in words)])
+            chosen = (rows_of[position[word]] for word in words)
+            return mean_rate([(unit[rows], uses[rows], scores[rows]) for rows in chosen])
 
         seen = any(self.stream.count_of[word] for name in contrast.weights for word in self.asked.concepts[name])
         return Leans(Status.OK if seen else Status.CONCEPT_MISSING, self.space.index, mean)

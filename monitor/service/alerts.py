@@ -5,10 +5,12 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from monitor import clock
+from monitor.enums import Family, Side, Span, Status, Verdict
 from monitor.errors import SettingsError
 from monitor.redact import expand
 from monitor.results import runs
-from monitor.results.database import Database, Session, StoredRow
+from monitor.results.database import Database, Session
+from monitor.results.records import Change, Passage, PeriodStats
 from monitor.settings.schema import Settings
 
 log = logging.getLogger(__name__)
@@ -33,26 +35,26 @@ def destinations(settings: Settings) -> list[Any]:
     return found
 
 
-def queue_findings(session: Session, settings: Settings) -> list[StoredRow]:
+def queue_findings(session: Session, settings: Settings) -> list[Change]:
     """Queue and return the new findings. A period is looked at once, when it is first seen closed."""
     judged = {row["period"] for row in session.select("judged_periods")}
-    periods = {row["period"]: row for row in session.select("periods", status="ok", provisional=False)}
-    fresh = periods.keys() - judged
-    changed = session.select("changes", family="tracked", test="period", verdict="changed")
-    new = [row for row in changed if row["period"] in fresh and not row["repeats"]]
-    new.sort(key=lambda row: (row["q_value"], row["finding_id"]))
+    periods = {stats.period for stats in session.read(PeriodStats, status=Status.OK, provisional=False)}
+    fresh = periods - judged
+    changed = session.read(Change, family=Family.TRACKED, test=Span.PERIOD, verdict=Verdict.CHANGED)
+    new = [change for change in changed if change.period in fresh and not change.repeats]
+    new.sort(key=lambda change: (change.q_value, change.finding_id))
     session.insert("judged_periods", ({"period": label} for label in sorted(fresh)))
-    if fresh and not judged & periods.keys():
+    if fresh and not judged & periods:
         lines = [f"{len(periods)} closed period(s) were measured. Findings: {len(new)}."]
-        lines += [f"- {row['sentence']}" for row in new[:_SUMMARY_LINES]]
+        lines += [f"- {change.sentence}" for change in new[:_SUMMARY_LINES]]
         body = "\n".join(
             [*lines, "The report has them all, with their passages. From now on, each new one is sent once."]
         )
         _queue(session, settings, f"summary {min(fresh)}", f"first results, {len(new)} finding(s)", body)
         return new
-    for row in new:
-        body = f"{row['sentence']}\nIt rests on {row['documents']:,} documents (q = {row['q_value']:.2g})."
-        _queue(session, settings, row["finding_id"], row["headline"], body, **_quotation(session, row))
+    for change in new:
+        body = f"{change.sentence}\nIt rests on {change.documents:,} documents (q = {change.q_value:.2g})."
+        _queue(session, settings, change.finding_id, change.headline or "", body, **_quotation(session, change))
     return new
 
 
@@ -119,9 +121,9 @@ def _queue(session: Session, settings: Settings, key: str, subject: str, body: s
         session.insert("alerts", (alert | quoted | {"destination": number, "attempts": 0} for number in numbers))
 
 
-def _quotation(session: Session, finding: StoredRow) -> dict[str, str]:
-    passages = session.select("passages", finding_id=finding["finding_id"], side="after")
-    if not (best := min(passages, key=lambda row: row["rank"], default=None)):
+def _quotation(session: Session, finding: Change) -> dict[str, str]:
+    passages = session.read(Passage, finding_id=finding.finding_id, side=Side.AFTER)
+    if not (best := min(passages, key=lambda passage: passage.rank or 0, default=None)):
         return {}
-    quotation = f'"{best["passage"]}" ({best["date"]}, document {best["document_id"]})'
-    return {"quotation": quotation, "text_digest": best["text_digest"]}
+    quotation = f'"{best.passage}" ({best.date}, document {best.document_id})'
+    return {"quotation": quotation, "text_digest": best.text_digest}

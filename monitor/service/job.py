@@ -96,7 +96,7 @@ def _bring_up_to_date(
         from monitor.service.update import Update
 
         def on_publish(session: Session) -> None:
-            result.new_findings = [row["sentence"] for row in alerts.queue_findings(session, settings)]
+            result.new_findings = [change.sentence or "" for change in alerts.queue_findings(session, settings)]
 
         if settings.idle_concepts_note:
             log.warning("%s", settings.idle_concepts_note)

@@ -94,8 +94,7 @@ class Update:
             for kind in Result.__subclasses__():
                 session.delete(kind.table)
             session.add(chain(corpus_results(study, self.run), series_results(study), optional_results, choice.stored))
-            for table, rows in findings.batches():
-                session.insert(table, rows)
+            session.add(findings.results())
             listing = workers.workspace.listing()
             session.set_state(
                 results_key=key,

@@ -1,4 +1,4 @@
-"""The test of a change in meaning: does the mean vector of the words around a word move with time?
+"""The test of a change in meaning: does the mean vector of the words around a word move along a contrast?
 
 It is the test of `slope` with a vector for a score. The squared length of sum(x R) is set against
 both estimates of its covariance, and the larger p counts.
@@ -7,61 +7,61 @@ both estimates of its covariance, and the larger p counts.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 from scipy.special import chdtrc, chdtri
 
-from monitor.stats.slope import Layout, undo_drag
+from monitor.stats.design import Design
+from monitor.stats.scored import Score, ScoredUses
+from monitor.stats.slope import column_sums, undo_drag
 
 
 @dataclass(frozen=True)
-class Company:
-    """The words that one word keeps company with: a row for each unit that uses it."""
+class ChiSquare:
+    """What the squared length would be if nothing changed."""
 
-    unit: np.ndarray
-    uses: np.ndarray
-    sums: np.ndarray  # of its uses' context vectors
+    mean: float = 0.0
+    scale: float = 1.0
+    freedom: float = 1.0
+
+    def p(self, squared_length: float) -> float:
+        return float(chdtrc(self.freedom, max(0.0, self.freedom + (squared_length - self.mean) / self.scale)))
+
+    def detectable(self, level: float) -> float:
+        """Roughly the added squared length whose test would pass `level` four times in five."""
+        needed = chdtri(self.freedom, level) - self.freedom + 0.84 * np.sqrt(2 * self.freedom)
+        return float(self.scale * needed) if self.mean else 0.0
 
 
 @dataclass(frozen=True)
 class Shift:
     p: float
     direction: np.ndarray
-    null: tuple[float, float, float]  # the mean, scale and degrees of freedom of the squared length
+    null: ChiSquare
     to_displacement: float  # turns a squared length into roughly one minus a cosine
 
-    def detectable(self, level: float) -> float:
-        """Roughly the displacement whose test would pass `level` four times in five."""
-        mean, scale, freedom = self.null
-        needed = scale * (chdtri(freedom, level) - freedom + 0.84 * np.sqrt(2 * freedom))
-        return float(min(1.0, needed * self.to_displacement)) if mean else 0.0
 
-
-def meaning_test(companies: list[Company], layout: Layout) -> Shift:
-    """Test one word or, given several, whether they moved in a common direction."""
-    residuals, pulls, leverage, typical = [], [], 0.0, 0.0
-    for company in companies:
-        times = layout.times[layout.period_of_unit[company.unit]]
-        times = times - times @ company.uses / company.uses.sum()
-        mean = company.sums.sum(axis=0) / company.uses.sum()
-        residual = company.sums - company.uses[:, None] * mean
-        pulls.append(residual * times[:, None])
-        residuals.append(residual * undo_drag(company.uses / company.uses.sum())[:, None])
-        leverage += company.uses @ times**2
-        typical += company.uses.sum() * mean @ mean
-    unit = np.concatenate([company.unit for company in companies])
-    uses = sum(company.uses.sum() for company in companies)
-    residual = _sum_rows(unit, np.vstack(residuals))
-    pull = _sum_rows(layout.cluster_of_unit[unit], np.vstack(pulls))
+def meaning_test(uses: ScoredUses, score: Score, design: Design) -> Shift:
+    """Test one word or, if the table has several, whether they moved in a common direction."""
+    rows = uses.by_unit(design)
+    unit = design.unit_of_document[rows.document]
+    cells, cell = np.unique(rows.word * design.strata + design.stratum_of_unit[unit], return_inverse=True)
+    cell_uses = np.bincount(cell, rows.count)
+    positions = design.positions[design.level_of_unit[unit]]
+    offsets = positions - (np.bincount(cell, positions * rows.count) / cell_uses)[cell]
+    mean = column_sums(cell, rows.scores[score], len(cells)) / cell_uses[:, None]
+    residual = rows.scores[score] - rows.count[:, None] * mean[cell]
+    pull = _sum_rows(design.cluster_of_unit[unit], residual * offsets[:, None])
+    residual = _sum_rows(unit, residual * undo_drag(rows.count / cell_uses[cell])[:, None])
+    leverage, typical = rows.count @ offsets**2, cell_uses @ np.sum(mean**2, axis=1)
     total = pull.sum(axis=0)
     if leverage < 1e-9 or np.sum(residual**2) <= 1e-10 * typical:
-        return Shift(1.0, total, (0.0, 0.0, 1.0), 0.0)
-    nulls = [_null(pull), _null(residual * np.sqrt(leverage / uses))]
-    ps = [float(chdtrc(df, max(0.0, df + (total @ total - mean) / scale))) for mean, scale, df in nulls]
-    to_displacement = (np.ptp(layout.times) / leverage) ** 2 / max(2 * typical / uses, 1e-12)
-    return Shift(max(ps), total, nulls[int(np.argmax(ps))], float(to_displacement))
+        return Shift(1.0, total, ChiSquare(), 0.0)
+    nulls = [_null(pull), _null(residual * np.sqrt(leverage / cell_uses.sum()))]
+    null = max(nulls, key=lambda each: each.p(total @ total))
+    to_displacement = (np.ptp(design.positions) / leverage) ** 2 / max(2 * typical / cell_uses.sum(), 1e-12)
+    return Shift(null.p(total @ total), total, null, float(to_displacement))
 
 
-def _null(rows: np.ndarray) -> tuple[float, float, float]:
+def _null(rows: np.ndarray) -> ChiSquare:
     """A sum of rows with random signs has a squared length near a chi-square of this mean, scale and shape.
 
     The shape matches the fourth cumulant, which follows the far tail better than the third.
@@ -69,15 +69,15 @@ def _null(rows: np.ndarray) -> tuple[float, float, float]:
     gram = rows.T @ rows if len(rows) > rows.shape[1] else rows @ rows.T
     mean = float(np.trace(gram))
     if mean == 0:
-        return 0.0, 1.0, 1.0
+        return ChiSquare()
     gram = gram / mean
     second, fourth = np.sum(gram**2), np.sum((gram @ gram) ** 2)
     freedom = second**2 / fourth
-    return mean, float(mean * np.sqrt(second / freedom)), float(freedom)
+    return ChiSquare(mean, float(mean * np.sqrt(second / freedom)), float(freedom))
 
 
 def _sum_rows(keys: np.ndarray, rows: np.ndarray) -> np.ndarray:
     distinct, inverse = np.unique(keys, return_inverse=True)
     if len(distinct) == len(keys):
         return rows
-    return sparse.csr_array((np.ones(len(keys)), (inverse, np.arange(len(keys))))) @ rows
+    return column_sums(inverse, rows, len(distinct))

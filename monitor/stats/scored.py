@@ -41,6 +41,9 @@ class ScoredUses:
         """Equal for the uses of one word in one unit, and in order of unit."""
         return design.unit_of_document[self.document].astype(np.int64) * (int(self.word.max(initial=0)) + 1) + self.word
 
+    def is_by_unit(self, design: Design) -> bool:
+        return bool(np.diff(np.sort(self.unit_keys(design))).all())
+
     def by_unit(self, design: Design) -> "ScoredUses":
         """One row for each unit and word, under one of the unit's documents. It suits any design with those units."""
         keys = self.unit_keys(design)

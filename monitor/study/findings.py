@@ -1,28 +1,36 @@
-"""Reads the outcomes of tests back as rows: verdicts, their context words and their passages."""
+"""Reads the outcomes of tests back as records: verdicts, their context words and their passages."""
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
+from monitor.enums import Family, Scope, Span, Verdict
 from monitor.findings import sentences
-from monitor.findings.outcomes import Outcome
-from monitor.results.database import StoredRow
+from monitor.findings.outcomes import Evidence, Outcome, Quotation, Subject
+from monitor.results.documents import Citation
+from monitor.results.records import Change, ContextWord, Passage, Result
 from monitor.study.study import Answer, Study
 from monitor.study.tables import terms_by_token
 from monitor.tasks.hashing import digest
+from monitor.text.lexicon import Contrast
 
-Cite = Callable[[str, str], StoredRow | None]  # from a period's start and a text's digest
-_SUBJECT = ("family", "kind", "test", "scope", "bias", "toward", "word", "word_group")
+Cite = Callable[[str, str], Citation | None]  # from a period's start and a text's digest
+
+
+@dataclass(frozen=True)
+class _Compared:
+    labels: list[str]
+    test: Span
 
 
 @dataclass
 class Findings:
     study: Study
     cite: Cite
-    changes: list[StoredRow] = field(default_factory=list)
-    context_words: list[StoredRow] = field(default_factory=list)
-    passages: list[StoredRow] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    context_words: list[ContextWord] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._starts = {each.period.label: each.period.start.isoformat() for each in self.study.periods}
@@ -32,92 +40,135 @@ class Findings:
         workspace = self.study.workers.workspace
         for answer in answers:
             labels = [period.label for period in answer.question.periods]
-            test = "trend" if answer.question.trend else "period"
-            for record in workspace.read(answer.judged, "outcomes"):
-                self._add_tracked(Outcome(**record), labels, test)
-            spellings, ranks = workspace.read(answer.scanned, "spellings"), Counter[int | None]()
-            for outcome in (Outcome(**record) for record in workspace.read(answer.scanned, "outcomes")):
+            compared = _Compared(labels, Span.TREND if answer.question.trend else Span.PERIOD)
+            for outcome in workspace.read_as(answer.judged, "outcomes", list[Outcome]):
+                self._add_tracked(outcome, compared)
+            spellings, ranks = workspace.read(answer.scanned, "spellings"), Counter[Contrast | None]()
+            for outcome in workspace.read_as(answer.scanned, "outcomes", list[Outcome]):
                 ranks[outcome.contrast] += 1
-                row = {
-                    "family": "discovered",
-                    "word": spellings[outcome.subject],
-                    "rank": ranks[outcome.contrast],
-                }
-                self._add(outcome, labels, row | {"test": test})
+                self._add(outcome, compared, spellings[outcome.subject.name], rank=ranks[outcome.contrast])
         self._mark_repeats()
         return self
 
     def add_small_periods(self) -> "Findings":
         """A period with no model gets its rows too, unless nothing comes before it."""
         study = self.study
-        subjects = [("word", word) for word in study.lexicon.tracked_tokens]
-        subjects += [*(("group", name) for name in study.lexicon.lists), ("corpus", "")]
-        kinds: list[tuple[str, int | None]] = [("bias", number) for number in range(len(study.lexicon.contrasts))]
-        kinds += [("drift", None)] if study.settings.training.splits else []
+        subjects = [Subject(Scope.WORD, word) for word in study.lexicon.tracked_tokens]
+        subjects += [Subject(Scope.GROUP, name) for name in study.lexicon.lists]
+        subjects.append(Subject(Scope.CORPUS, ""))
+        contrasts = [*study.lexicon.contrasts, *([None] if study.settings.training.splits else [])]
         for position, each in enumerate(study.periods):
             earlier = study.periods[:position]
             baseline = [period for period in earlier if period.measured]
             if earlier and not (each.measured and baseline):
                 first = (baseline or earlier)[-study.settings.changes.baseline_periods :][0]
-                for kind, contrast in kinds:
-                    for scope, subject in subjects:
-                        outcome = Outcome(kind, scope, subject, contrast, 1, None)
-                        self._add_tracked(outcome, [first.period.label, each.period.label], "period")
+                compared = _Compared([first.period.label, each.period.label], Span.PERIOD)
+                for contrast in contrasts:
+                    for subject in subjects:
+                        self._add_tracked(Outcome(subject=subject, contrast=contrast, split=1), compared)
         return self
 
-    def batches(self) -> Iterator[tuple[str, list[StoredRow]]]:
-        yield from {
-            "changes": self.changes,
-            "context_words": self.context_words,
-            "passages": self.passages,
-        }.items()
+    def results(self) -> list[Result]:
+        return [*self.changes, *self.context_words, *self.passages]
 
-    def _add_tracked(self, outcome: Outcome, labels: list[str], test: str) -> None:
-        for word in self._terms[outcome.subject] if outcome.scope == "word" else [None]:
-            self._add(outcome, labels, {"family": "tracked", "test": test, "word": word})
+    def passage(self, quotation: Quotation, finding_id: str | None = None, rank: int | None = None) -> Passage | None:
+        citation = self.cite(self._starts[quotation.period], quotation.text_digest)
+        if citation is None:
+            return None
+        return Passage(
+            finding_id=finding_id,
+            rank=rank,
+            side=quotation.side,
+            period=quotation.period,
+            source=citation.source,
+            document_id=citation.document_id,
+            date=citation.date,
+            text_digest=quotation.text_digest,
+            passage=quotation.excerpt.text,
+            marks=json.dumps(quotation.excerpt.marks),
+        )
 
-    def _add(self, outcome: Outcome, labels: list[str], row: StoredRow) -> None:
-        contrast = None if outcome.contrast is None else self.study.lexicon.contrasts[outcome.contrast]
-        numbers = ("kind", "scope", "lens", "effect", "detectable", "units", "p_value", "q_value", "verdict")
-        row |= {name: getattr(outcome, name) for name in numbers} | {
-            "bias": contrast and contrast.bias,
-            "toward": contrast and contrast.toward,
-            "word_group": outcome.subject if outcome.scope == "group" else None,
-            "period": labels[outcome.split],
-            "baseline_start": self._starts[labels[0]],
-        }
+    def _add_tracked(self, outcome: Outcome, compared: _Compared) -> None:
+        for word in self._terms[outcome.subject.name] if outcome.subject.scope is Scope.WORD else [None]:
+            self._add(outcome, compared, word)
+
+    def _add(self, outcome: Outcome, compared: _Compared, word: str | None, rank: int | None = None) -> None:
+        """Only a discovered word has a `rank`."""
+        subject, contrast, labels = outcome.subject, outcome.contrast, compared.labels
+        change = Change(
+            finding_id="",
+            family=Family.TRACKED if rank is None else Family.DISCOVERED,
+            kind=outcome.kind,
+            test=compared.test,
+            scope=subject.scope,
+            bias=contrast.bias if contrast else None,
+            toward=contrast.toward if contrast else None,
+            word=word,
+            word_group=subject.name if subject.scope is Scope.GROUP else None,
+            period=labels[outcome.split],
+            baseline_start=self._starts[labels[0]],
+            lens=outcome.lens,
+            effect=outcome.effect,
+            detectable=outcome.detectable,
+            units=outcome.units,
+            p_value=outcome.p_value,
+            q_value=outcome.q_value,
+            verdict=outcome.verdict,
+            rank=rank,
+        )
         # A trend's best split can move as periods are added; it stays the same finding.
-        when = row["period"] if row["test"] == "period" else None
-        row["finding_id"] = digest(self.study.settings.name, [row[name] for name in _SUBJECT], when)[:16]
-        self.changes.append(row)
+        when = change.period if change.test is Span.PERIOD else None
+        change = replace(change, finding_id=digest(self.study.settings.name, _about(change), when)[:16])
         if evidence := outcome.evidence:
             before, after = sentences.span(labels[: outcome.split]), sentences.span(labels[outcome.split :])
-            row["headline"] = sentences.headline(row, evidence, contrast)
-            row["sentence"] = f"{row['headline']}. {sentences.detail(row, evidence, before, after)}"
-            self._add_evidence(row, evidence)
+            headline = sentences.headline(change, contrast, evidence.concept_rates)
+            sentence = f"{headline}. {sentences.detail(change, evidence, before, after)}"
+            change = _with_evidence(replace(change, headline=headline, sentence=sentence), evidence)
+            self._add_words_and_passages(change.finding_id, evidence)
+        self.changes.append(change)
 
-    def _add_evidence(self, row: StoredRow, evidence: StoredRow) -> None:
-        row |= {name: evidence[name] for name in ("documents", "uses", "survives_document")}
-        if evidence["depends_on"] is not None:
-            row["survives_concept_word"] = not evidence["depends_on"]
-        lists = {"depends_on": "depends_on", "neighbours_gained": "gained", "neighbours_lost": "lost"}
-        row |= {column: ", ".join(evidence[key] or []) or None for column, key in lists.items()}
-        for rank, word in enumerate(evidence["context_words"], 1):
-            word.pop("token", None)
-            self.context_words.append(word | {"finding_id": row["finding_id"], "rank": rank})
-        for rank, passage in enumerate(evidence["passages"], 1):
-            if citation := self.cite(self._starts[passage["period"]], passage["text_digest"]):
-                more = {"finding_id": row["finding_id"], "rank": rank, "marks": json.dumps(passage["marks"])}
-                self.passages.append(passage | citation | more)
+    def _add_words_and_passages(self, finding_id: str, evidence: Evidence) -> None:
+        for rank, mover in enumerate(evidence.movers, 1):
+            word = ContextWord(
+                finding_id=finding_id,
+                rank=rank,
+                context_word=mover.spelled,
+                rate_before=mover.rates.before,
+                rate_after=mover.rates.after,
+                share=mover.share,
+            )
+            self.context_words.append(word)
+        for rank, quotation in enumerate(evidence.quotations, 1):
+            if passage := self.passage(quotation, finding_id, rank):
+                self.passages.append(passage)
 
     def _mark_repeats(self) -> None:
         """One step keeps showing while older periods are in the baseline. It is still one finding."""
-        latest: dict[tuple[object, ...], StoredRow] = {}
-        for row in self.changes:
-            if row["verdict"] == "changed" and row["test"] == "period":
-                subject = (*(row[name] for name in _SUBJECT), row["effect"] > 0)
-                step = latest.get(subject)
-                if step and self._starts[step["period"]] >= row["baseline_start"]:
-                    row["repeats"] = step["finding_id"]
+        latest: dict[tuple[object, ...], Change] = {}
+        for at, change in enumerate(self.changes):
+            if change.verdict is Verdict.CHANGED and change.test is Span.PERIOD:
+                key = (*_about(change), (change.effect or 0) > 0)
+                step = latest.get(key)
+                if step and self._starts[step.period] >= change.baseline_start:
+                    self.changes[at] = replace(change, repeats=step.finding_id)
                 else:
-                    latest[subject] = row
+                    latest[key] = change
+
+
+def _about(change: Change) -> list[str | None]:
+    """Ids are made from these, so they must stay as they are."""
+    test = [change.family, change.kind, change.test]
+    return [*test, change.scope, change.bias, change.toward, change.word, change.word_group]
+
+
+def _with_evidence(change: Change, evidence: Evidence) -> Change:
+    return replace(
+        change,
+        documents=evidence.documents,
+        uses=evidence.uses,
+        survives_document=evidence.survives_document,
+        survives_concept_word=None if evidence.depends_on is None else not evidence.depends_on,
+        depends_on=", ".join(evidence.depends_on or []) or None,
+        neighbours_gained=", ".join(evidence.neighbours_gained) or None,
+        neighbours_lost=", ".join(evidence.neighbours_lost) or None,
+    )

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from monitor.enums import Status
+from monitor.enums import Family, Span, Status, Verdict
 from monitor.estimate import Estimate
-from monitor.results.database import StoredRow
-from monitor.results.records import BiasValue, ListValue
+from monitor.results.records import BiasValue, Change, ListValue
 from monitor.settings.schema import Settings
 from monitor.sources.columns import normal
 from monitor.study.concepts import choose_concepts
@@ -50,22 +49,22 @@ def shuffled(
     ]
 
 
-def verdicts(study: Study) -> list[StoredRow]:
+def verdicts(study: Study) -> list[Change]:
     return Findings(study, lambda *_: None).read(study.complete()).changes
 
 
-def family_alarms(study: Study, changes: list[StoredRow]) -> dict[str, list[bool]]:
+def family_alarms(study: Study, changes: list[Change]) -> dict[str, list[bool]]:
     """For each kind of family, whether each one of that kind has a finding."""
     steps = [period.label for period in study.chain[1:]]
     found = {
-        (row["family"], row["period"] if row["test"] == "period" else None)
-        for row in changes
-        if row["verdict"] == "changed"
+        (change.family, change.period if change.test is Span.PERIOD else None)
+        for change in changes
+        if change.verdict is Verdict.CHANGED
     }
     return {
-        "period": [("tracked", label) in found for label in steps],
-        "trend": [("tracked", None) in found] if steps else [],
-        "discovery": [("discovered", label) in found for label in (*steps, None) if steps],
+        "period": [(Family.TRACKED, label) in found for label in steps],
+        "trend": [(Family.TRACKED, None) in found] if steps else [],
+        "discovery": [(Family.DISCOVERED, label) in found for label in (*steps, None) if steps],
     }
 
 

@@ -1,13 +1,13 @@
 """Per period, for the whole vocabulary: each unit's uses of each word, and the concept words near them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from scipy import sparse
 
-from monitor.stats.slope import Tally
+from monitor.stats.scored import Score, ScoredUses
 from monitor.tasks.workspace import Members, Workspace
-from monitor.text.stored import read_units
+from monitor.text.stored import StoredPeriod, read_units
 from monitor.text.stream import Stream, Tokens
 from monitor.text.uses import DIRECT_REACH
 
@@ -49,16 +49,17 @@ def count(workspace: Workspace, tokens: Tokens, units: str, concepts: dict[str, 
     yield "summary", {"firsts": bounds[:-1].tolist(), "concepts": list(concepts)}
 
 
-def read_tallies(
-    workspace: Workspace, name: str, subject_of: np.ndarray, weightings: list[dict[str, float]]
-) -> Iterator[Tally]:
-    """Direct scores, for the period's words whose entry in `subject_of` is not -1."""
-    summary = workspace.read(name, "summary")
-    mix = np.array([[weights.get(concept, 0.0) for weights in weightings] for concept in summary["concepts"]])
+def counted_uses(
+    workspace: Workspace, period: StoredPeriod, number_of: np.ndarray, scores: Mapping[Score, Mapping[str, float]]
+) -> Iterator[ScoredUses]:
+    """The uses of the words that `number_of` does not give as -1, summed by unit. A score weighs the concepts."""
+    summary = workspace.read(period.tally, "summary")
+    mix = np.array([[weights.get(concept, 0.0) for weights in scores.values()] for concept in summary["concepts"]])
+    _, document_of_unit = np.unique(read_units(workspace, period.units)[0], return_index=True)
     for part, first in enumerate(summary["firsts"]):
-        sizes, words, counts = (workspace.read(name, f"{key}{part}") for key in ("sizes", "words", "counts"))
-        subject = subject_of[words]
-        kept = np.flatnonzero(subject >= 0)
-        unit = np.repeat(np.arange(first, first + len(sizes)), sizes)[kept]
+        sizes, words, counts = (workspace.read(period.tally, f"{key}{part}") for key in ("sizes", "words", "counts"))
+        word = number_of[words]
+        kept = np.flatnonzero(word >= 0)
+        document = np.repeat(document_of_unit[first : first + len(sizes)], sizes)[kept]
         counts = counts[kept].astype(np.float64)
-        yield Tally(unit, subject[kept], counts[:, 0], counts[:, 1:] @ mix)
+        yield ScoredUses(word[kept], document, counts[:, 0], dict(zip(scores, (counts[:, 1:] @ mix).T, strict=True)))

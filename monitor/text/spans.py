@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -21,6 +21,18 @@ _MAY_BREAK = re.compile(r"[.!?]|[^ -~]")
 _CORE = regex.compile(r"[\p{L}\p{N}](?:.*[\p{L}\p{M}\p{N}])?")
 
 
+class Mark(NamedTuple):
+    start: int  # in characters
+    end: int
+    role: str
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    text: str
+    marks: list[Mark]
+
+
 @dataclass(frozen=True)
 class Use:
     """One token in its sentence. `repeats` counts the same word earlier in that sentence."""
@@ -29,8 +41,8 @@ class Use:
     sentence: list[str]
     repeats: int
 
-    def excerpt(self, roles: dict[str, str], rules: Rules) -> dict[str, Any]:
-        """The text around it, with marks for the tokens in `roles`: [start, end, role] in characters."""
+    def excerpt(self, roles: dict[str, str], rules: Rules) -> Excerpt:
+        """The text around it, with marks for the tokens in `roles`."""
         spans = token_spans(self.sentence, rules)
         own = [first for token, first, _ in spans if token == self.word] or [0]
         centre = own[min(self.repeats, len(own) - 1)]
@@ -39,13 +51,13 @@ class Use:
         opening = "… " if low else ""
         text = opening + " ".join(shown)
         starts = np.cumsum([len(opening), *(len(piece) + 1 for piece in shown)]).tolist()
-        marks: list[list[Any]] = []
+        marks: list[Mark] = []
         for token, first, last in spans:
             if token in roles and low <= first and last < high:
                 core = _CORE.search(text, pos=starts[first - low], endpos=starts[last + 1 - low] - 1)
-                if core and not (marks and core.start() < marks[-1][1]):
-                    marks.append([core.start(), core.end(), roles[token]])
-        return {"passage": text + (" …" if high < len(self.sentence) else ""), "marks": marks}
+                if core and not (marks and core.start() < marks[-1].end):
+                    marks.append(Mark(core.start(), core.end(), roles[token]))
+        return Excerpt(text + (" …" if high < len(self.sentence) else ""), marks)
 
 
 def uses_at(

@@ -1,71 +1,80 @@
-"""Uses of words with the words around them, and the lenses that score a use."""
+"""Uses of words with the words around them, and the lens that scores a use by those."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
-from monitor.stats.meaning import Company
-from monitor.stats.slope import Tally, sum_by
+from monitor.stats.design import Design
+from monitor.stats.scored import Score, ScoredUses
 
 DIRECT_REACH = 10
 THEMATIC_REACH = 5
 
 
 @dataclass(frozen=True)
-class Uses:
-    subject: np.ndarray
-    unit: np.ndarray
-    document: np.ndarray
+class Uses(ScoredUses):
+    """A row for each use, with its place in the text."""
+
     offset: np.ndarray  # in tokens, from the document's start
     context: np.ndarray  # uses x 2 * DIRECT_REACH, nearest first; 0 where the sentence has ended
 
-    def __len__(self) -> int:
-        return len(self.subject)
-
-    def __getitem__(self, chosen: np.ndarray) -> "Uses":
-        return Uses(*(getattr(self, field.name)[chosen] for field in fields(self)))
+    @classmethod
+    def unscored(cls, word: np.ndarray, document: np.ndarray, offset: np.ndarray, context: np.ndarray) -> "Uses":
+        return cls(word, document, np.ones(len(word), np.float32), {}, offset, context)
 
     @classmethod
     def joined(cls, parts: Sequence["Uses"]) -> "Uses":
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
-
-    def tally(self, scores: np.ndarray) -> Tally:
-        units = int(self.unit.max(initial=0)) + 1
-        keys = self.subject.astype(np.int64) * units + self.unit
-        keys, sums = sum_by(keys, np.column_stack([np.ones(len(self), np.float32), scores]))
-        return Tally(keys % units, keys // units, sums[:, 0], sums[:, 1:])
+        columns = ("word", "document", "offset", "context")
+        return cls.unscored(*(np.concatenate([getattr(part, name) for part in parts]) for name in columns))
 
 
 @dataclass(frozen=True)
 class Lens:
     """Scores a use by the values of the words around it: their sum or, given `weights`, their mean."""
 
-    values: np.ndarray  # vocabulary x scores, already multiplied by the weights
+    name: Score
+    values: np.ndarray  # a number or a vector for each word of the vocabulary, already multiplied by its weight
     reach: int
     weights: np.ndarray | None = None
 
     def scores(self, uses: Uses) -> np.ndarray:
-        return self._matrix(uses, np.arange(len(uses) + 1)) @ self.values
+        return self._matrix(uses.context, np.arange(len(uses) + 1)) @ self.values
 
-    def company(self, uses: Uses) -> Company:
-        """The summed scores of one word's uses, by unit."""
-        uses = uses[np.argsort(uses.unit, kind="stable")]
-        starts = np.append(np.flatnonzero(np.diff(uses.unit, prepend=-1)), len(uses))
-        sums = self._matrix(uses, starts) @ self.values
-        return Company(uses.unit[starts[:-1]], np.diff(starts).astype(np.float64), sums.astype(np.float64))
+    def by_unit(self, uses: Uses, design: Design) -> ScoredUses:
+        """As `ScoredUses.by_unit`, without ever holding a vector for each use."""
+        keys = uses.unit_keys(design)
+        order = np.argsort(keys, kind="stable")
+        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        bounds, first = np.append(starts, len(uses)), order[starts]
+        sums = (self._matrix(uses.context[order], bounds) @ self.values).astype(np.float64)
+        return ScoredUses(uses.word[first], uses.document[first], np.diff(bounds).astype(np.float64), {self.name: sums})
 
     def exposure(self, uses: Uses) -> np.ndarray:
         """How much each word of the vocabulary counts in the mean score of these uses."""
-        return self._matrix(uses, np.array([0, len(uses)])).toarray()[0] / max(len(uses), 1)
+        return self._matrix(uses.context, np.array([0, len(uses)])).toarray()[0] / max(len(uses), 1)
 
-    def _matrix(self, uses: Uses, starts: np.ndarray) -> sparse.csr_array:
+    def _shares(self, context: np.ndarray) -> np.ndarray:
+        if self.weights is None:
+            return np.ones(len(context), np.float32)
+        return 1 / np.maximum(self.weights[context] @ np.ones(context.shape[1], np.float32), 1e-9)
+
+    def _matrix(self, context: np.ndarray, bounds: np.ndarray) -> sparse.csr_array:
         """A row of word weights for each run of uses."""
         width = 2 * self.reach
-        context = np.ascontiguousarray(uses.context[:, :width])
-        share = np.ones(len(uses), np.float32)
-        if self.weights is not None:
-            share /= np.maximum(self.weights[context] @ np.ones(width, np.float32), 1e-9)
-        entries = (np.repeat(share, width), context.ravel(), starts * width)
-        return sparse.csr_array(entries, shape=(len(starts) - 1, len(self.values)))
+        context = np.ascontiguousarray(context[:, :width])
+        entries = (np.repeat(self._shares(context), width), context.ravel(), bounds * width)
+        return sparse.csr_array(entries, shape=(len(bounds) - 1, len(self.values)))
+
+
+def scored(uses: Uses, lenses: Sequence[Lens]) -> Uses:
+    """The uses, with a column for each lens."""
+    alike: dict[tuple[int, int], list[Lens]] = {}
+    for lens in lenses:  # those that weigh the words nearby alike share the work
+        alike.setdefault((lens.reach, id(lens.weights)), []).append(lens)
+    columns: dict[Score, np.ndarray] = {}
+    for group in alike.values():
+        together = replace(group[0], values=np.column_stack([lens.values for lens in group]))
+        columns.update(zip((lens.name for lens in group), together.scores(uses).T, strict=True))
+    return uses.with_scores(columns)

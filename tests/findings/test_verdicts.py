@@ -4,7 +4,10 @@ import pytest
 from corpora import JOBS, documents
 
 import monitor
+from monitor.enums import Family, Kind, LensName, Scope, Span, Verdict
+from monitor.findings.outcomes import Rates
 from monitor.findings.sentences import headline
+from monitor.results.records import Change
 from monitor.text.lexicon import Contrast
 
 CHANGED = "FROM changes WHERE verdict = 'changed' AND scope = 'word' AND test = 'period' AND repeats IS NULL"
@@ -116,10 +119,11 @@ def test_check_measures_this_corpus_and_leaves_it_alone(project):
 
 
 def test_a_headline_names_the_side_that_moved():
-    row = {"scope": "word", "word": "arms", "word_group": None, "test": "period", "period": "1970s"}
-    row |= {"lens": "direct", "effect": -0.2}
+    test = {"family": Family.TRACKED, "kind": Kind.BIAS, "test": Span.PERIOD, "period": "1970s", "baseline_start": ""}
+    found = {"verdict": Verdict.CHANGED, "lens": LensName.DIRECT, "effect": -0.2}
+    change = Change(finding_id="", scope=Scope.WORD, word="arms", **test, **found)
     contrast = Contrast("frame", "war", ("trade",))
-    said = [headline(row, {"rates": {"war": (32, 9), "trade": (0, rate)}}, contrast) for rate in (1, 20)]
+    said = [headline(change, contrast, {"war": Rates(32, 9), "trade": Rates(0, rate)}) for rate in (1, 20)]
     assert said == [
         "'arms' moved away from war, relative to trade, in the 1970s",
         "'arms' moved toward trade in the 1970s",

@@ -1,0 +1,37 @@
+"""Measures how the corpus as a whole moved, on a sample of its words."""
+
+import numpy as np
+
+from monitor.enums import LensName
+from monitor.findings.comparison import Comparison
+from monitor.findings.examine import Background, Examination
+from monitor.findings.lenses import BIAS_LENSES, Lenses, mentions
+from monitor.stats.corpus_shift import CorpusShift
+from monitor.stats.scored import Score
+
+_REFERENCE_WORDS = 1000
+_REFERENCE_USES = 200_000
+
+
+def background_of(lenses: Lenses) -> Background:
+    comparison, shifts = lenses.comparison, []
+    if reference := _reference_words(comparison):
+        slopes = Examination(lenses, reference).slopes()
+        tested = slopes.enough
+        for contrast in comparison.question.contrasts:
+            rate = slopes.of[mentions(contrast)].mean[tested]
+            for lens in BIAS_LENSES:
+                slope = slopes.of[Score(lens, contrast)]
+                shift = CorpusShift.fit(slope.effect[tested], slope.error[tested], rate, lens is LensName.THEMATIC)
+                shifts.append((lens, contrast, shift))
+    excess = lenses.models.excess[comparison.testable_words()] if lenses.models.measures_drift else np.zeros(0)
+    return Background(shifts, float(np.nanmedian(excess)) if np.isfinite(excess).any() else np.nan)
+
+
+def _reference_words(comparison: Comparison) -> list[str]:
+    """Up to a thousand words across the range of frequency, less the commonest, which cost the most."""
+    concept_words = {word for words in comparison.question.concepts.values() for word in words}
+    numbers = np.array([n for n in comparison.testable_words() if comparison.words[n] not in concept_words], int)
+    numbers = numbers[:: max(1, round(len(numbers) / _REFERENCE_WORDS))]
+    affordable = np.searchsorted(np.cumsum(comparison.totals[numbers]), _REFERENCE_USES)
+    return [comparison.words[number] for number in numbers[: max(affordable, 20)]]

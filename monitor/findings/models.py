@@ -1,0 +1,105 @@
+"""The models of the periods that are compared, on the comparison's vocabulary."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from monitor.embedding.align import Frame, frames, read_halves
+from monitor.embedding.store import load_space
+from monitor.findings.comparison import Comparison
+from monitor.measures.space import take
+
+_CONTEXT_USES_PER_PERIOD = 10
+
+
+class Models:
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison, self._workspace, self._periods = comparison, comparison.workspace, comparison.periods
+
+    @cached_property
+    def frames(self) -> list[Frame]:
+        along_chain = frames(self._workspace, self._comparison.question.chain)
+        return [along_chain[position] for position in self._comparison.question.compared]
+
+    @property
+    def measures_drift(self) -> bool:
+        return all(period.halves for period in self._periods)
+
+    @cached_property
+    def excess(self) -> np.ndarray:
+        """Each word's excess displacement, or NaN.
+
+        It is the last period's from the others, weighted by their uses; for a trend, that between
+        the first and last periods that use the word often enough.
+        """
+        comparison, enough = self._comparison, self._comparison.limits.uses
+        frequent = np.flatnonzero(comparison.totals >= 2 * enough)
+        before, after = np.zeros((2, len(frequent), len(self.frames[0].rotation)), np.float32)
+        noise_before, noise_after, weight_before = np.zeros((3, len(frequent)), np.float32)
+        has_after = np.zeros(len(frequent), bool)
+        for period, frame in enumerate(self.frames):
+            if frame.chain != self.frames[-1].chain:
+                continue
+            mean, noise = read_halves(self._workspace, self._periods[period], self._rows(period)[frequent])
+            here = mean @ frame.rotation
+            weight = np.where(np.isfinite(noise), comparison.counts(period)[frequent], 0)
+            if comparison.question.trend:
+                early = (weight >= enough) & (weight_before == 0)
+                late = (weight >= enough) & (weight_before > 0)
+            else:
+                late = (weight > 0) & (period == len(self.frames) - 1)
+                early = (weight > 0) & ~late
+            before[early] += here[early] * weight[early, None]
+            noise_before[early] += noise[early] * weight[early]
+            weight_before[early] += weight[early]
+            after[late], noise_after[late], has_after[late] = here[late], noise[late], True
+        weight_before[~has_after | (weight_before == 0)] = np.nan
+        distance = 1 - np.sum(before / weight_before[:, None] * after, axis=1)
+        excess = np.full(len(comparison.words), np.nan)
+        excess[frequent] = distance - (noise_before / weight_before + noise_after) / 2
+        return excess
+
+    def mean_vectors(self, periods: Sequence[int], numbers: np.ndarray | None = None) -> np.ndarray:
+        """Centred, aligned vectors averaged over the periods that have them, by the periods' sizes."""
+        numbers = self.context_words if numbers is None else numbers
+        total = np.zeros((len(numbers), len(self.frames[0].rotation)), np.float32)
+        weight = np.zeros(len(numbers), np.float32)
+        for period in periods:
+            space, rows = load_space(self._workspace, self._periods[period].model), self._rows(period)[numbers]
+            size = self._periods[period].tokens.size
+            total[rows >= 0] += size * np.nan_to_num(space.centred[rows[rows >= 0]]) @ self.frames[period].rotation
+            weight[rows >= 0] += size
+        return total / np.maximum(weight, 1)[:, None]
+
+    @cached_property
+    def context_words(self) -> np.ndarray:
+        # Chosen by pooled counts, which are blind to dates. A rare word's vector mostly tells which
+        # model it came from, and would pass for a change.
+        return np.flatnonzero(self._comparison.totals >= _CONTEXT_USES_PER_PERIOD * len(self._periods))
+
+    @cached_property
+    def _model_numbers(self) -> list[np.ndarray]:
+        return [self._comparison.numbered(self._workspace.read(period.model, "words")) for period in self._periods]
+
+    def _rows(self, period: int) -> np.ndarray:
+        """Each word's row in the period's model, or -1."""
+        rows = np.full(len(self._comparison.words), -1)
+        rows[self._model_numbers[period]] = np.arange(len(self._model_numbers[period]))
+        return rows
+
+    @cached_property
+    def concept_cosines(self) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """The concept words, their mean centred cosine with each context word, and which words have one."""
+        words = sorted({word for chosen in self._comparison.question.chosen.values() for word in chosen})
+        total, weight = np.zeros((2, len(self.context_words), len(words)), np.float32)
+        for period, stored in enumerate(self._periods):
+            space = load_space(self._workspace, stored.model)
+            cosines = space.centred @ take(space.centred, space.rows(words)).T
+            cosines = take(cosines, self._rows(period)[self.context_words])
+            total += stored.tokens.size * np.nan_to_num(cosines)
+            weight += stored.tokens.size * np.isfinite(cosines)
+        known = np.zeros(len(self._comparison.words), np.float32)
+        known[self.context_words] = weight.any(axis=1)
+        present = weight.any(axis=0)
+        return np.array(words)[present].tolist(), (total / np.maximum(weight, 1))[:, present], known

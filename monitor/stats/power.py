@@ -1,0 +1,30 @@
+"""The smallest effect that a test would find four times in five."""
+
+from dataclasses import dataclass
+
+from scipy.special import ndtri
+
+from monitor.stats.meaning import ChiSquare
+
+_POWER = float(ndtri(0.8))
+
+
+@dataclass(frozen=True)
+class SlopePower:
+    error: float
+    one_use: float = 0.0  # the effect of one concept word beside one use
+
+    def detectable(self, level: float) -> float:
+        """Where nothing varies the error is 0, but a finding would still take z squared words, each in its own unit."""
+        z = float(-ndtri(level / 2)) + _POWER
+        return max(z * self.error, z * z * self.one_use)
+
+
+@dataclass(frozen=True)
+class ShiftPower:
+    null: ChiSquare
+    to_displacement: float
+    floor: float  # a smaller displacement is no finding, however sure
+
+    def detectable(self, level: float) -> float:
+        return max(self.floor, min(1.0, self.null.detectable(level) * self.to_displacement))
