@@ -14,7 +14,7 @@ from monitor.settings.schema import Settings
 from monitor.settings.wordlists import built_in
 from monitor.sources.documents import Document
 from monitor.text.lexicon import Lexicon
-from monitor.text.tokens import words
+from monitor.text.spans import tokens_of
 
 log = logging.getLogger(__name__)
 
@@ -29,12 +29,11 @@ _TOKENS, _DOCUMENTS = " tokens", " documents"  # no word has a space
 
 class Survey:
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon, self._merges = lexicon, dict(lexicon.rules.merges)
+        self._lexicon = lexicon
         self._watched = {
             *lexicon.tracked.values(),
             *(word for each in lexicon.concepts.values() for word in each),
         }
-        self._watched |= self._merges.keys()
         self._by_date: dict[str, Counter[str]] = defaultdict(Counter)
         self._texts: set[str] = set()
 
@@ -43,11 +42,9 @@ class Survey:
         counts[_DOCUMENTS] += 1
         if document.text_digest not in self._texts:
             self._texts.add(document.text_digest)
-            tokens = words(document.text)
+            tokens = tokens_of(document.text, self._lexicon.rules)
             counts[_TOKENS] += len(tokens)
-            counts.update(self._merges.get(token, token) for token in tokens if token in self._watched)
-            for phrase in self._lexicon.rules.phrases:
-                counts[self._merges.get(phrase, phrase)] += f"_{'_'.join(tokens)}_".count(f"_{phrase}_")
+            counts.update(filter(self._watched.__contains__, tokens))
 
     def by_period(self, calendar: Calendar) -> dict[Period, Counter[str]]:
         periods: dict[Period, Counter[str]] = defaultdict(Counter)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,10 @@ import regex
 from monitor.tasks.workspace import Workspace
 from monitor.text.archive import texts_at
 from monitor.text.lexicon import Rules
+from monitor.text.phrases import Rewriter
 from monitor.text.stored import StoredPeriod
 from monitor.text.stream import Stream
-from monitor.text.tokens import BREAK, PARAGRAPH, chunk_tokens, chunks, identity
+from monitor.text.tokens import BREAK, PARAGRAPH, chunk_tokens, chunks
 
 _CHUNKS_EACH_WAY = 28
 _LONGEST_CHUNK = 120
@@ -83,31 +85,22 @@ def uses_at(
 
 def tokens_of(text: str, rules: Rules) -> list[str]:
     """A text's words after phrases and merges."""
-    return [token for token, _, _ in token_spans(chunks(text), rules) if token != BREAK]
+    forms = chain.from_iterable(map(chunk_tokens, chunks(text)))
+    return list(filter(None, Rewriter(rules).rewrite(forms)))
 
 
 def token_spans(pieces: list[str], rules: Rules) -> list[tuple[str, int, int]]:
     """Each token after phrases and merges, with the first and last chunk that it comes from."""
-    merges = dict(rules.merges)
-    phrases = {tuple(merges.get(part, part) for part in phrase.split("_")): phrase for phrase in rules.phrases}
-    lengths, openers = sorted(set(map(len, phrases)), reverse=True), {parts[0] for parts in phrases}
-    forms = [(form, at) for at, piece in enumerate(pieces) for form in chunk_tokens(piece)]
-    words = [_word(form, rules) if "-" in form else form for form, _ in forms]
-    words = [merges.get(word, word) for word in words]
-    spans, at = [], 0
-    while at < len(words):
-        token, length = words[at], 1
-        if token in openers:
-            length = next((n for n in lengths if at + n <= len(words) and tuple(words[at : at + n]) in phrases), 1)
-            token = phrases.get(tuple(words[at : at + length]), token)
-        spans.append((merges.get(token, token), forms[at][1], forms[at + length - 1][1]))
-        at += length
+    chunk_of_form = [at for at, piece in enumerate(pieces) for _ in chunk_tokens(piece)]
+    tokens = Rewriter(rules).rewrite(chain.from_iterable(map(chunk_tokens, pieces)))
+    spans: list[tuple[str, int, int]] = []
+    for token, chunk in zip(tokens, chunk_of_form, strict=True):
+        if token is None:
+            phrase, first, _ = spans.pop()
+            spans.append((phrase, first, chunk))
+        else:
+            spans.append((token, chunk, chunk))
     return spans
-
-
-def _word(hyphenated: str, rules: Rules) -> str:
-    phrase = hyphenated.replace("-", "_")
-    return phrase if phrase in rules.phrases else identity(hyphenated)
 
 
 class _BreakCounts(dict[str, int]):

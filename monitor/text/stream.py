@@ -12,7 +12,8 @@ import numpy as np
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.archive import text_blocks
 from monitor.text.lexicon import Rules
-from monitor.text.tokens import BREAK, chunks, identity, spelled_tokens
+from monitor.text.phrases import JOINED, Rewriter
+from monitor.text.tokens import chunks, identity, spelled_tokens
 
 _CACHED_CHUNKS = 500_000
 
@@ -94,38 +95,16 @@ class _Encoder(dict[str, bytes]):
     """Maps a chunk of text to its word numbers, working each chunk out once."""
 
     def __init__(self, rules: Rules) -> None:
-        self.numbers = {BREAK: 0}
-        self.merges = dict(rules.merges)
-        self.phrases = set(rules.phrases)
+        self.rewriter = Rewriter(rules)
         self.forms: Counter[str] = Counter()
-
-    def number(self, word: str) -> int:
-        return self.numbers.setdefault(self.merges.get(word, word), len(self.numbers))
 
     def __missing__(self, chunk: str) -> bytes:
         if len(self) > _CACHED_CHUNKS:
             self.clear()
         spelled = spelled_tokens(chunk)
         self.forms.update(spelled)
-        encoded = self[chunk] = array("i", [self.number(self._word(form)) for form in spelled]).tobytes()
+        encoded = self[chunk] = array("i", map(self.rewriter.number, spelled)).tobytes()
         return encoded
-
-    def _word(self, form: str) -> str:
-        phrase = form.replace("-", "_")
-        return phrase if phrase in self.phrases else identity(form)
-
-    def join_phrases(self, tokens: np.ndarray) -> np.ndarray:
-        """Rewrite each phrase's first token, longest phrase first, and mark the rest of it -1."""
-        for phrase in sorted(self.phrases, key=lambda phrase: (-phrase.count("_"), phrase)):
-            parts = [self.numbers.get(self.merges.get(part, part), -2) for part in phrase.split("_")]
-            found = np.flatnonzero(tokens == parts[0])
-            for offset, part in enumerate(parts[1:], 1):
-                found = found[tokens[found + offset] == part]
-            found = found[np.diff(found, prepend=-len(parts)) >= len(parts)]
-            if len(found):
-                tokens[found] = self.number(phrase)
-                tokens[found[:, None] + np.arange(1, len(parts))] = -1
-        return tokens
 
     def spellings(self) -> dict[str, str]:
         commonest = {identity(form): form for form, _ in reversed(self.forms.most_common())}
@@ -137,20 +116,20 @@ def tokenise(workspace: Workspace, texts: str, rules: Rules) -> Members:
     counts, sizes, firsts = np.zeros(1, np.int64), [np.zeros(0, np.int64)], [0]
     for number, block in enumerate(text_blocks(workspace, texts)):
         encoded = [b"".join(map(encoder.__getitem__, chunks(text))) + bytes(4) for text in block]
-        tokens = encoder.join_phrases(np.frombuffer(bytearray().join(encoded), np.int32))
+        tokens = encoder.rewriter.join_phrases(np.frombuffer(bytearray().join(encoded), np.int32))
         starts = np.cumsum([0, *(len(document) // 4 for document in encoded[:-1])])
-        starts -= np.searchsorted(np.flatnonzero(tokens < 0), starts)
-        tokens = tokens[tokens >= 0]
+        starts -= np.searchsorted(np.flatnonzero(tokens == JOINED), starts)
+        tokens = tokens[tokens != JOINED]
         yield f"tokens{number}", tokens
         yield f"starts{number}", starts
         content.update(tokens.tobytes())
-        counts = np.pad(counts, (0, len(encoder.numbers) - len(counts)))
+        counts = np.pad(counts, (0, len(encoder.rewriter.numbers) - len(counts)))
         counts += np.bincount(tokens, minlength=len(counts))
         sizes.append(np.add.reduceat(tokens != 0, starts, dtype=np.int64))
         firsts.append(firsts[-1] + len(block))
     counts[0] = 0
-    content.update("\n".join(encoder.numbers).encode())
-    yield "words", list(encoder.numbers)
+    content.update("\n".join(encoder.rewriter.numbers).encode())
+    yield "words", list(encoder.rewriter.numbers)
     yield "counts", counts
     yield "spellings", encoder.spellings()
     yield "document_sizes", np.concatenate(sizes)

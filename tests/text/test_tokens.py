@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from monitor.tasks.workspace import Task, Workspace
 from monitor.text.archive import pack_texts
 from monitor.text.lexicon import Rules
+from monitor.text.spans import tokens_of
 from monitor.text.stream import Stream, Tokens, tokenise
 from monitor.text.tokens import lacks_spaces, words
 
@@ -73,3 +74,13 @@ def test_text_without_spaces_is_noticed():
     assert lacks_spaces("今天天气很好，我们一起去公园散步，然后去吃午饭。" * 3)
     assert not lacks_spaces("今天 天气 很 好 我们 一起 去 公园 散步 " * 6)
     assert not lacks_spaces("The sign said 出口 and we left by it.")
+
+
+def test_overlapping_phrases_are_joined_alike_in_passages_and_in_the_stream(tmp_path):
+    rules, text = Rules(("new_york", "york_city_hall")), "New York City Hall is in New-York."
+    workspace = Workspace(str(tmp_path))
+    workspace.write("texts", pack_texts([text]))
+    workspace.write("tokens", tokenise(workspace, "texts", rules))
+    stream = Stream(workspace, Tokens("tokens", "", 0))
+    streamed = [stream.words[token] for token in stream.block(0).tokens if token]
+    assert tokens_of(text, rules) == streamed == ["new", "york_city_hall", "is", "in", "new_york"]
