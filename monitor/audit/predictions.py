@@ -10,8 +10,8 @@ from monitor.probes.gaps import Gaps, Predictions
 from monitor.results.frames import frame_of
 from monitor.settings.loading import Config, optional_settings
 from monitor.settings.schema import Settings
-from monitor.sources.columns import normal
-from monitor.sources.tables import Column, FilePath, read_table
+from monitor.sources.columns import Column, normal
+from monitor.sources.tables import FilePath, read_table
 
 log = logging.getLogger(__name__)
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from monitor.measures.space import Space, unit
 from monitor.probes.collection import count_terms
-from monitor.sources.columns import TEXT_NAMES, normal
-from monitor.sources.tables import Column, FilePath, read_table
+from monitor.sources.columns import TEXT_NAMES, Column, normal
+from monitor.sources.tables import FilePath, read_table
 from monitor.tasks.workspace import Workspace
 from monitor.text.lexicon import Rules
 from monitor.text.spans import tokens_of

@@ -9,8 +9,8 @@ import numpy as np
 
 from monitor.errors import InputError
 from monitor.probes.collection import Collection, Ranking, Run
-from monitor.sources.columns import TEXT_NAMES
-from monitor.sources.tables import Column, FilePath, Record, read_table
+from monitor.sources.columns import TEXT_NAMES, Column
+from monitor.sources.tables import FilePath, Record, read_table
 from monitor.text.lexicon import Lexicon, Rules
 from monitor.text.spans import tokens_of
 

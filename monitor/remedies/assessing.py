@@ -20,7 +20,8 @@ from monitor.measures.registry import metrics_of
 from monitor.measures.space import Space, take
 from monitor.remedies.trial import Remedied
 from monitor.series.leaning import USABLE, Measuring, concept_status
-from monitor.sources.tables import Column, FilePath, read_table
+from monitor.sources.columns import Column
+from monitor.sources.tables import FilePath, read_table
 from monitor.text.lexicon import Contrast
 
 _COMMONEST, _PER_CONCEPT, _FEWEST_PER_CONCEPT = 20_000, 500, 10

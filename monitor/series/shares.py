@@ -8,8 +8,8 @@ from statistics import fmean
 
 from monitor.settings.periods import Period
 from monitor.settings.schema import Settings
-from monitor.sources.columns import normal
-from monitor.sources.tables import Column, Record, read_table
+from monitor.sources.columns import Column, normal
+from monitor.sources.tables import Record, read_table
 from monitor.text.lexicon import Contrast, Rules, contrasts_of
 from monitor.text.tokens import words
 

@@ -30,6 +30,42 @@ class NotATable(InputError):
 
 
 @dataclass(frozen=True)
+class Column:
+    """How to find one column of a table."""
+
+    usual: Sequence[str]  # patterns of its name, the likeliest first
+    given: str | None = None
+    option: str = ""  # what names it
+    required: bool = True
+
+    def among(self, names: Iterable[str]) -> list[str]:
+        """The names that match the first pattern to match any."""
+        names = list(names)
+        for pattern in [re.escape(normal(self.given))] if self.given else self.usual:
+            if matches := [name for name in names if re.fullmatch(pattern, name)]:
+                return matches
+        return []
+
+    def only(self, role: str, matches: list[str], names: list[str], place: str) -> str:
+        if len(matches) == 1:
+            return matches[0]
+        listed = ", ".join(name[:40] for name in (matches or names)[:25])
+        absent = f"no column '{self.given}' is among" if self.given else f"no {role} column was found among"
+        cause = f"several columns could hold the {role}" if matches else absent
+        fix = f"Name it with {self.option}." if self.option else f"Call it '{role}'."
+        raise NotATable(f"{place}: {cause}: {listed}. {fix}")
+
+
+def _of_a_source(key: str, tiers: Sequence[str]) -> Column:
+    top_level_then_nested = [pattern for tier in tiers for pattern in (tier, rf".*\.({tier})")]
+    option = f'{key} = "..." in [[sources]] or, if the command names the file, with --{key}'
+    return Column(top_level_then_nested, option=option)
+
+
+_TEXT, _DATE = _of_a_source("text", TEXT_NAMES), _of_a_source("date", _DATE_NAMES)
+
+
+@dataclass(frozen=True)
 class Columns:
     text: tuple[str, ...]
     date: str
@@ -42,8 +78,8 @@ def normal(name: Any) -> str:
 
 def names_text_and_date(cells: Iterable[Any], source: Source) -> bool:
     names = list(map(normal, cells))
-    has_text = all(normal(name) in names for name in source.text) if source.text else _named(names, TEXT_NAMES)
-    has_date = normal(source.date) in names if source.date else _named(names, _DATE_NAMES)
+    has_text = all(normal(name) in names for name in source.text) if source.text else _TEXT.among(names)
+    has_date = normal(source.date) in names if source.date else _DATE.among(names)
     return bool(has_text and has_date)
 
 
@@ -54,17 +90,9 @@ def find_columns(sample: Sequence[dict[str, Any]], source: Source, place: str) -
     for key, name in given:
         if normal(name) not in names:
             raise NotATable(f"{place} has no column '{name}' (set as `{key}`). {suggestion(name, names)}")
-    text = list(map(normal, source.text)) or [_only("text", _named(names, TEXT_NAMES) or _prose(sample), names, place)]
-    date = normal(source.date) or _only("date", _named(names, _DATE_NAMES), names, place)
+    text = list(map(normal, source.text)) or [_TEXT.only("text", _TEXT.among(names) or _prose(sample), names, place)]
+    date = normal(source.date) or _DATE.only("date", _DATE.among(names), names, place)
     return Columns(tuple(text), date, normal(source.id) or None)
-
-
-def _named(names: Sequence[str], tiers: Sequence[str]) -> list[str]:
-    for tier in tiers:
-        for pattern in (tier, rf".*\.({tier})"):  # a top-level field before a nested one
-            if matches := [name for name in names if re.fullmatch(pattern, name)]:
-                return matches
-    return []
 
 
 def _prose(sample: Sequence[dict[str, Any]]) -> list[str]:
@@ -76,12 +104,3 @@ def _prose(sample: Sequence[dict[str, Any]]) -> list[str]:
                 spaces[name] = spaces.get(name, 0) + value.count(" ") / len(sample)
     longest = max(spaces.values(), default=0)
     return [name for name, count in spaces.items() if count >= max(_PROSE_WORDS, longest / 3)]
-
-
-def _only(key: str, matches: list[str], names: list[str], place: str) -> str:
-    if len(matches) == 1:
-        return matches[0]
-    listed = ", ".join(name[:40] for name in (matches or names)[:25])
-    cause = f"several columns could hold the {key}" if matches else f"no {key} column was found among"
-    fix = f'Name it with {key} = "..." in [[sources]] or, if the command names the file, with --{key}.'
-    raise NotATable(f"{place}: {cause}: {listed}. {fix}")

@@ -117,12 +117,21 @@ def _xlsx(file: File, source: Source, is_header: IsHeader) -> Iterator[Row]:
         sheets = [book[source.sheet]] if source.sheet else book.worksheets
         for sheet in sheets:
             sheet.reset_dimensions()  # some programs record a wrong size, which would cut the sheet short
-        tops = [(sheet, list(islice(sheet.values, HEADER_WITHIN))) for sheet in sheets]
-        headers = [(sheet, top, [n for n, row in enumerate(top) if is_header(row)]) for sheet, top in tops]
-        fallback = [(sheet, top, [n for n, row in enumerate(top) if sum(map(bool, row)) > 1]) for sheet, top in tops]
-        for sheet, top, (at, *_) in [h for h in headers if h[2]] or [h for h in fallback if h[2]][:1]:
-            padded = ((*row, *[None] * (len(top[at]) - len(row))) for row in sheet.values)
-            yield from table_rows(top[at], islice(enumerate(padded, 1), at + 1, None), file.name)
+        for sheet, at in _header_rows(sheets, is_header):
+            rows = islice(enumerate(sheet.values, 1), at, None)
+            _, header = next(rows)
+            padded = ((line, (*row, *[None] * (len(header) - len(row)))) for line, row in rows)
+            yield from table_rows(header, padded, file.name)
+
+
+def _header_rows(sheets: list[Any], is_header: IsHeader) -> list[tuple[Any, int]]:
+    """Each sheet that has a header, with its row. Failing that, the first row anywhere that could be one."""
+    found, guesses = [], []
+    for sheet in sheets:
+        top = list(islice(sheet.values, HEADER_WITHIN))
+        found += [(sheet, at) for at, row in enumerate(top) if is_header(row)][:1]
+        guesses += [(sheet, at) for at, row in enumerate(top) if sum(map(bool, row)) > 1]
+    return found or guesses[:1]
 
 
 def _text(file: File, source: Source, is_header: IsHeader) -> Iterator[Row]:

@@ -2,8 +2,7 @@
 
 import math
 import os
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 
 from monitor.errors import InputError
 from monitor.settings.schema import Source
-from monitor.sources.columns import normal
+from monitor.sources.columns import Column, normal
 from monitor.sources.delimited import HEADER_WITHIN, bounded_lines, header_line, read_headerless
 from monitor.sources.documents import cell_text, read_errors
 from monitor.sources.files import File, locate
@@ -21,19 +20,6 @@ from monitor.sources.rows import Row
 FilePath = str | os.PathLike[str]
 _SAMPLE_ROWS = 100
 _ALSO_WORDS = ("query", "question", "text")
-
-
-@dataclass(frozen=True)
-class Column:
-    usual: Sequence[str]  # patterns of its name, the likeliest first
-    given: str | None = None
-    option: str = ""  # what names it
-    required: bool = True
-
-    def among(self, names: Iterable[str]) -> list[str]:
-        names = list(names)
-        patterns = [re.escape(normal(self.given))] if self.given else self.usual
-        return next(filter(None, ([name for name in names if re.fullmatch(each, name)] for each in patterns)), [])
 
 
 @dataclass(frozen=True)
@@ -131,9 +117,6 @@ def _record(row: Row, found: Mapping[str, str | None], file: File) -> Record:
 
 def _find(role: str, column: Column, names: list[str], file: File) -> str | None:
     matches = column.among(names)
-    if len(matches) == 1 or not (matches or column.required or column.given):
-        return next(iter(matches), None)
-    listed = ", ".join(name[:40] for name in (matches or names)[:25])
-    cause = f"several columns could hold the {role}" if matches else f"no column '{column.given or role}' is among"
-    fix = f"Name it with {column.option}." if column.option else f"Call it '{role}'."
-    raise InputError(f"{file.name}: {cause}: {listed}. {fix}")
+    if not (matches or column.required or column.given):
+        return None
+    return column.only(role, matches, names, file.name)
