@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from monitor.measures.space import Space, take, unit
 from monitor.probes.collection import Collection, Ranking, Run, count_terms
-from monitor.probes.lessons import CANDIDATES, Lesson
+from monitor.probes.training_queries import CANDIDATES, TrainingQuery
 
 _STEPS, _BATCH, _LEARNING_RATE, _SHARPNESS = 100, 32, 0.003, 10.0
 
@@ -69,18 +69,18 @@ def trained_run(
     collection: Collection,
     queries: Mapping[str, str],
     first: Run,
-    rounds: Iterable[tuple[list[Lesson], list[str]]],
+    rounds: Iterable[tuple[list[TrainingQuery], list[str]]],
     space: Space,
     pretrained: bool,
     seed: int,
     objective: Callable[[], nn.Module] = Relevance,
 ) -> Run:
-    """Train on each round's lessons, and put its queries' results from `first` in a new order."""
+    """Train on each round's training queries, and put its queries' results from `first` in a new order."""
     run = {}
-    for lessons, names in rounds:
+    for training, names in rounds:
         with torch.random.fork_rng():
             torch.manual_seed(seed)
-            _train(model := DualEncoder(collection, space, pretrained, seed), objective(), lessons, seed)
+            _train(model := DualEncoder(collection, space, pretrained, seed), objective(), training, seed)
         with torch.inference_mode():
             for name in names:
                 documents = first[name].documents
@@ -88,16 +88,16 @@ def trained_run(
     return {name: run[name] for name in first}
 
 
-def _train(model: DualEncoder, objective: nn.Module, lessons: list[Lesson], seed: int) -> None:
+def _train(model: DualEncoder, objective: nn.Module, training: list[TrainingQuery], seed: int) -> None:
     optimiser = torch.optim.Adam([*model.parameters(), *objective.parameters()], _LEARNING_RATE, fused=True)
     random = np.random.default_rng(seed)
-    for _ in range(_STEPS if lessons else 0):
-        picked = [lessons[at] for at in random.permutation(len(lessons))[:_BATCH]]
+    for _ in range(_STEPS if training else 0):
+        picked = [training[at] for at in random.permutation(len(training))[:_BATCH]]
         documents, gains, real = (np.zeros((len(picked), CANDIDATES), kind) for kind in (int, np.float32, bool))
-        for row, lesson in enumerate(picked):
-            size = len(lesson.documents)
-            documents[row, :size], gains[row, :size], real[row, :size] = lesson.documents, lesson.gains, True
-        scores, vectors = model([lesson.query for lesson in picked], documents)
+        for row, example in enumerate(picked):
+            size = len(example.documents)
+            documents[row, :size], gains[row, :size], real[row, :size] = example.documents, example.gains, True
+        scores, vectors = model([example.query for example in picked], documents)
         optimiser.zero_grad()
         objective(Batch(scores, torch.tensor(gains), torch.tensor(real), torch.tensor(documents), vectors)).backward()
         optimiser.step()

@@ -8,8 +8,8 @@ from monitor.embedding.store import load_space
 from monitor.measures.space import Space
 from monitor.probes import rankers
 from monitor.probes.collection import Collection, Ranking, Run
-from monitor.probes.lessons import rounds
 from monitor.probes.scoring import Judgements, Scorer, Scores, difference
+from monitor.probes.training_queries import rounds
 from monitor.results.records import ProbeValue
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.lexicon import Rules
@@ -48,7 +48,7 @@ class Contest:
         return rows, runs
 
     def _transfer(self, scorer: Scorer, space: Space) -> Iterator[ProbeValue]:
-        """Both starts of a seed see the same lessons in the same order, so their difference is paired."""
+        """Both starts of a seed see the same queries in the same order, so their difference is paired."""
         from monitor.probes.dual_encoder import trained_run
 
         collection, concept_words = scorer.collection, {word for words in self.concepts.values() for word in words}

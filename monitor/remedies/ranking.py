@@ -13,9 +13,9 @@ from monitor.errors import InputError
 from monitor.measures.ranking import MAGNITUDES
 from monitor.measures.space import Space
 from monitor.probes.collection import Ranking, Run
-from monitor.probes.lessons import rounds
 from monitor.probes.search import shortened
 from monitor.probes.search_files import write_run
+from monitor.probes.training_queries import rounds
 from monitor.remedies.methods.reranking import DEPTH, rerank
 from monitor.remedies.trial import Method, Options, Remedied, Trial, each_seed
 from monitor.settings.loading import Config, optional_settings

@@ -8,9 +8,9 @@ import altair as alt
 
 from monitor.errors import InputError, suggestion
 from monitor.report import charts as draw
-from monitor.report import further
-from monitor.report.cubes import Series
+from monitor.report import optional
 from monitor.report.findings import read_findings
+from monitor.report.series import Series
 from monitor.report.views import Views
 from monitor.results.database import Database
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
@@ -77,7 +77,7 @@ class Gallery:
 
     def world(self, *, metric: str = "centred_cosine", column: str = "value") -> alt.LayerChart:
         """The correlation with real shares or, by `column`, one of the two trends."""
-        keys = {key[2]: key for key in self._series.cubes["world"].series}
+        keys = {key[2]: key for key in self._series.packed["world"].series}
         if not keys:
             raise InputError("There are no real shares to compare with. Add [world] to the settings, and run.")
         rows = self._rows("world", *keys[_require(metric, list(keys), "stored metric")])
@@ -87,7 +87,7 @@ class Gallery:
 
     def downstream(self) -> Iterator[tuple[str, alt.LayerChart]]:
         """The probes' charts, each with its title."""
-        for each in further.probe_figures(self._views, self._periods):
+        for each in optional.probe_figures(self._views, self._periods):
             chart = draw.gaps(each["rows"]) if each["spec"] == "gaps" else draw.compared(each["rows"], self._periods)
             yield each["title"], _titled(chart, each["title"], each["caption"])
 
@@ -103,7 +103,7 @@ class Gallery:
                 yield f"{word}-{bias}-{toward}", self.bias(word, bias=bias, toward=toward)
         for word in self._views.words:
             yield from ((f"{word}-{chart.__name__}", chart(word)) for chart in (self.drift, self.frequency, self.path))
-        for each in further.list_tests(self._views):
+        for each in optional.list_tests(self._views):
             chart = draw.estimate(self._rows("lists", *each["chart"]["key"]), self._periods)
             yield f"{each['title']}-{each['toward']}", _titled(chart, each["title"], each["caption"])
         if len(self._views["world_trend"]):
@@ -116,8 +116,8 @@ class Gallery:
                 _titled(chart, finding["headline"], "The words behind it"),
             )
 
-    def _rows(self, cube: str, *key: str) -> draw.Rows:
-        return self._series.cubes[cube].rows(key, self._periods)
+    def _rows(self, view: str, *key: str) -> draw.Rows:
+        return self._series.packed[view].rows(key, self._periods)
 
     def _word(self, word: str) -> str:
         return _require(word, self._views.words, "tracked word")

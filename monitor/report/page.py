@@ -13,9 +13,9 @@ from markupsafe import Markup
 
 from monitor.measures.metric import BiasMetric, DriftMetric, Need
 from monitor.measures.registry import metric_named, metrics_of
-from monitor.report import charts, further
-from monitor.report.cubes import Series
+from monitor.report import charts, optional
 from monitor.report.findings import pieces, read_findings, split_leading
+from monitor.report.series import Series
 from monitor.report.views import PageData, Views, records
 from monitor.settings import wordlists
 
@@ -56,11 +56,11 @@ def render(views: Views, stamp: str) -> str:
         versions=json.loads(views.run["versions"]),
         metrics=metrics_of(BiasMetric, views.metrics),
         drift_metrics=_drift_metrics(views),
-        list_tests=list(further.list_tests(views)),
-        world=further.world_table(views),
-        analogies=further.analogy_tables(views),
-        probes=list(further.probe_figures(views, series.periods)),
-        probe_notes=further.probe_notes(views),
+        list_tests=list(optional.list_tests(views)),
+        world=optional.world_table(views),
+        analogies=optional.analogy_tables(views),
+        probes=list(optional.probe_figures(views, series.periods)),
+        probe_notes=optional.probe_notes(views),
         quality=records(views["concept_quality"].query("words > 0").sort_values(["bias", "concept", "period_start"])),
         list_notes=_list_notes(views),
         data=_embedded(_data(views, series, leading + rest)),
@@ -90,7 +90,7 @@ def _data(views: Views, series: Series, findings: list[PageData]) -> PageData:
         "path": charts.path([]),
         "context": charts.context_words([]),
     }
-    if len(views["world_trend"]) or any(further.list_tests(views)):
+    if len(views["world_trend"]) or any(optional.list_tests(views)):
         specs |= {"estimate": charts.estimate([], periods), "level": charts.estimate([], periods, zero=False)}
     if len(views["downstream_trend"]):
         specs |= {"compared": charts.compared([], periods), "gaps": charts.gaps([])}
@@ -106,7 +106,7 @@ def _data(views: Views, series: Series, findings: list[PageData]) -> PageData:
         "periods": periods,
         "words": views.words,
         "contrasts": [[contrast.bias, contrast.toward] for contrast in views.contrasts],
-        "cubes": _packed({name: cube.plain() for name, cube in series.cubes.items()}),
+        "views": _packed({name: view.plain() for name, view in series.packed.items()}),
         "paths": list(series.paths.items()),
         "findings": [[row["word"], row["finding_id"], row["headline"]] for row in findings if row["word"]],
         "tables": {
@@ -134,7 +134,7 @@ def _chart_of(finding: PageData, views: Views) -> PageData | None:
         reference = "first" if finding["test"] == "trend" else "previous"
         caption = f"Distance from its use in the {reference} period. Grey is what noise alone gives."
         key = ["displacement", reference, finding["word"]]
-        return finding["word"] and {"spec": "drift", "cube": "drift", "key": key, "caption": caption}
+        return finding["word"] and {"spec": "drift", "view": "drift", "key": key, "caption": caption}
     if finding["scope"] == "corpus":
         return None
     metric = "cooccurrence" if finding["lens"] == "direct" else "centred_cosine"
@@ -142,7 +142,7 @@ def _chart_of(finding: PageData, views: Views) -> PageData | None:
     subject = [finding["word"]] if finding["word"] else [finding["word_group"], ""]
     return {
         "spec": f"bias{number}",
-        "cube": "bias" if finding["word"] else "lists",
+        "view": "bias" if finding["word"] else "lists",
         "key": [finding["bias"], finding["toward"], metric, *subject],
         "caption": metric_named(metric).caption,
     }

@@ -9,21 +9,21 @@
   const MATCHES_SHOWN = 40;
   let word = data.findings.length ? data.findings[0][0] : data.words[0];
 
-  const packed = atob(data.cubes);
+  const packed = atob(data.views);
   const bytes = new Uint8Array(packed.length).map((_, at) => packed.charCodeAt(at));
-  data.cubes = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
-  for (const cube of Object.values(data.cubes)) {
-    cube.index = new Map(cube.series.map(([key, columns]) => [JSON.stringify(key), columns]));
+  data.views = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
+  for (const view of Object.values(data.views)) {
+    view.index = new Map(view.series.map(([key, columns]) => [JSON.stringify(key), columns]));
   }
 
   function rowsOf(name, key) {
-    const cube = data.cubes[name];
-    const columns = cube.index.get(JSON.stringify(key)) || [];
+    const view = data.views[name];
+    const columns = view.index.get(JSON.stringify(key)) || [];
     return data.periods.map((period, at) => {
       const row = { ...period };
       columns.forEach((cells, number) => {
-        const levels = cube.levels[cube.columns[number]];
-        row[cube.columns[number]] = levels && cells[at] !== null ? levels[cells[at]] : cells[at];
+        const levels = view.levels[view.columns[number]];
+        row[view.columns[number]] = levels && cells[at] !== null ? levels[cells[at]] : cells[at];
       });
       return row;
     });
@@ -93,9 +93,9 @@
     } else if (chart.spec === "compared") {
       draw(target, chart.spec, chart.rows, (spec) => { spec.params[0].value = [...new Set(chart.rows.map((row) => row.series))]; });
     } else if ("column" in chart) {
-      draw(target, chart.spec, rowsOf(chart.cube, [...chart.key, metric]).map((row) => ({ ...row, value: row[chart.column] })));
+      draw(target, chart.spec, rowsOf(chart.view, [...chart.key, metric]).map((row) => ({ ...row, value: row[chart.column] })));
     } else {
-      draw(target, chart.spec, chart.cube ? rowsOf(chart.cube, chart.key) : chart.rows || data.periods);
+      draw(target, chart.spec, chart.view ? rowsOf(chart.view, chart.key) : chart.rows || data.periods);
     }
   }
 
@@ -178,11 +178,11 @@
 
   function table(name) {
     if (name in data.tables) return data.tables[name];
-    const cube = data.cubes[name];
-    const lines = cube.series.flatMap(([key]) => rowsOf(name, key)
-      .filter((row) => cube.columns.some((column) => row[column] !== null))
-      .map((row) => [...key, row.period, row.provisional, ...cube.columns.map((column) => row[column])]));
-    return [[...cube.keys, "period", "provisional", ...cube.columns], ...lines];
+    const view = data.views[name];
+    const lines = view.series.flatMap(([key]) => rowsOf(name, key)
+      .filter((row) => view.columns.some((column) => row[column] !== null))
+      .map((row) => [...key, row.period, row.provisional, ...view.columns.map((column) => row[column])]));
+    return [[...view.keys, "period", "provisional", ...view.columns], ...lines];
   }
 
   function csvCell(value) {

@@ -17,7 +17,7 @@ _NEIGHBOURS_SHOWN = 8
 
 
 @dataclass(frozen=True)
-class Cube:
+class PackedView:
     keys: list[str]
     columns: list[str]
     levels: dict[str, list[Any]]  # the values of each text column, which its cells number
@@ -26,7 +26,7 @@ class Cube:
     @classmethod
     def of(
         cls, frame: pd.DataFrame, labels: list[str], keys: list[str], numbers: list[str], texts: list[str]
-    ) -> "Cube":
+    ) -> "PackedView":
         number, distinct = pd.factorize(
             pd.Series(list(zip(*(frame[key].fillna("") for key in keys), strict=True)), dtype=object)
         )
@@ -81,7 +81,7 @@ class Series:
         return rows
 
     @cached_property
-    def cubes(self) -> dict[str, Cube]:
+    def packed(self) -> dict[str, PackedView]:
         views, labels, contrast = self._views, self.labels, ["bias", "toward"]
         band, verdict = ["value", "low", "high"], ["effect", "detectable", "units", "p_value", "q_value"]
         words = views["bias_trend"].drop_duplicates(["word", "period"])
@@ -102,19 +102,21 @@ class Series:
         subject = ["test", "kind", "scope", *contrast, "word", "word_group"]
         group_keys = [*contrast, "metric", "word_group", "against_group"]
         return {
-            "bias": Cube.of(bias, labels, [*contrast, "metric", "word"], band, ["status", "verdict"]),
-            "lists": Cube.of(groups, labels, group_keys, [*band, "p_value", "words"], ["status", "verdict"]),
-            "drift": Cube.of(
+            "bias": PackedView.of(bias, labels, [*contrast, "metric", "word"], band, ["status", "verdict"]),
+            "lists": PackedView.of(groups, labels, group_keys, [*band, "p_value", "words"], ["status", "verdict"]),
+            "drift": PackedView.of(
                 drift,
                 labels,
                 ["metric", "reference", "word"],
                 ["value", "noise_floor"],
                 ["status", "verdict"],
             ),
-            "world": Cube.of(views["world_trend"], labels, [*contrast, "metric"], world, ["status"]),
-            "associations": Cube.of(views["association_trend"], labels, ["concept", "word"], ["value"], ["status"]),
-            "words": Cube.of(words, labels, ["word"], ["occurrences"], ["neighbours"]),
-            "verdicts": Cube.of(views["changes"], labels, subject, verdict, ["lens", "verdict"]),
+            "world": PackedView.of(views["world_trend"], labels, [*contrast, "metric"], world, ["status"]),
+            "associations": PackedView.of(
+                views["association_trend"], labels, ["concept", "word"], ["value"], ["status"]
+            ),
+            "words": PackedView.of(words, labels, ["word"], ["occurrences"], ["neighbours"]),
+            "verdicts": PackedView.of(views["changes"], labels, subject, verdict, ["lens", "verdict"]),
         }
 
     @cached_property

@@ -6,7 +6,7 @@ import pandas as pd
 
 from monitor.measures.metric import VectorMetric
 from monitor.measures.registry import metric_named, metrics_of
-from monitor.report.cubes import rounded
+from monitor.report.series import rounded
 from monitor.report.views import PageData, Views, records
 
 # In the order of drawing, which gives a series the same colour in each chart that has it.
@@ -28,7 +28,7 @@ def list_tests(views: Views) -> Iterator[PageData]:
         title, caption = f"{metric.title} of '{name}'", metric.caption
         if against:
             title, caption = f"'{name}' against '{against}'", f"{metric.title}, toward {toward}. {metric.caption}"
-        chart = {"spec": "estimate", "cube": "lists", "key": list(key)}
+        chart = {"spec": "estimate", "view": "lists", "key": list(key)}
         yield {"bias": bias, "toward": toward, "title": title, "caption": caption, "chart": chart}
 
 
