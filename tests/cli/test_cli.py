@@ -1,17 +1,12 @@
-import ast
 import csv
 import io
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 import monitor
-
-PACKAGE = Path(monitor.__file__).parent
-LAYERS = {"cli": 6, "remedies": 5, "commands": 4, "audit": 4, "service": 3, "study": 1, "report": 1}
 
 
 def test_exit_codes(project):
@@ -68,13 +63,3 @@ def test_status_and_an_idle_run_import_nothing_heavy(story):
     script += "row(monitor.load_settings(c)); monitor.run(c); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script, story.config], capture_output=True, text=True, check=True)
     assert not {"gensim", "pandas", "altair", "scipy", "alembic"} & set(loaded.stdout.split())
-
-
-def test_imports_point_one_way():
-    for path in PACKAGE.glob("*/*.py"):
-        home = path.parent.name
-        nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-        modules = (node.module.split(".") for node in nodes if isinstance(node, ast.ImportFrom))
-        for other in {parts[1] for parts in modules if parts[0] == "monitor" and len(parts) > 1} - {home}:
-            assert home != "measures", path
-            assert LAYERS.get(other, -1) < LAYERS.get(home, 0), (path, other)

@@ -13,10 +13,10 @@ from monitor.audit.ranking import Experiment
 from monitor.measures import classification, ranking
 from monitor.probes.classifier import folds_of
 from monitor.probes.collection import Collection
-from monitor.probes.lessons import rounds
 from monitor.probes.rankers import bm25
 from monitor.probes.scoring import Scorer
 from monitor.probes.search_files import read_collection, read_queries
+from monitor.probes.training_queries import rounds
 from monitor.remedies.methods.odds import differences
 from monitor.text.lexicon import Lexicon
 
@@ -152,7 +152,7 @@ def test_queries_as_people_save_them(tmp_path, lines):
         ("run", ["0 Q0 d0-1 first 1 x"], "line 1: the rank 'first'"),
         ("run", ["0 d0-1 0.93", "0 d0-2 0.41"], "line 1: the rank 0.93 looks like a score"),
         ("run", [], "has no rows"),
-        ("collection", ["id,gender,notes", "d0-1,female,pay"], "no column 'text' is among: id, gender, notes"),
+        ("collection", ["id,gender,notes", "d0-1,female,pay"], "no text column was found among: id, gender, notes"),
         ("queries", ["nurse", "question", "pay"], "line 2: 'question' could be the header or an entry"),
         ("queries", ["q0,pay"], "No neutral query's id is in the run"),
         ("queries", ["0,her pay"], "No query is free of concept words"),
