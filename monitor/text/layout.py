@@ -1,0 +1,83 @@
+"""Lays many texts end to end as arrays, with an entry for each chunk: its word, its sentence and its line."""
+
+import re
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from monitor.text.tokens import BREAK, identity, spelled_tokens
+
+_FULL_LINE = 30  # characters; a shorter line was not ended for lack of room
+_RUNS_ON = re.compile(r"[^\s.!?:][ \t\r]*\n[ \t]*(?![A-Z])[^\W\d]")
+_WITHIN_A_NAME = 2  # small words in a row, as in "Treaty on the Law of the Sea"
+_CAPITAL, _ENDS_SENTENCE, _FLAGS = 1, 2, 4
+
+
+class _Codes(dict[str, int]):
+    """A chunk's word as a number, times _FLAGS, plus its flags. Letter case, punctuation and figures do not count."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+
+    def __missing__(self, chunk: str) -> int:
+        tokens = spelled_tokens(chunk)
+        word = "".join("0" if identity(token).isdecimal() else identity(token) for token in tokens)
+        letter = next(filter(str.isalpha, chunk), "")
+        flags = _CAPITAL * letter.isupper() + _ENDS_SENTENCE * (tokens[-1:] == [BREAK])
+        code = self[chunk] = self._numbers.setdefault(word, len(self._numbers)) * _FLAGS + flags
+        return code
+
+
+class Layout:
+    """A `line` is a paragraph or a heading, however it is wrapped. No sentence goes on past the end of one."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        codes = _Codes()
+        self.texts = texts
+        coded, line_ends = zip(*(_encode(text, codes) for text in texts), strict=True)
+        self.text_starts = np.cumsum([0, *map(len, coded)])
+        chunks, ends_line = np.concatenate(coded), np.concatenate(line_ends)
+        self.word = chunks // _FLAGS
+        self.has_full_stop = chunks & _ENDS_SENTENCE > 0
+        self.line, self.sentence = _numbered(ends_line), _numbered(ends_line | self.has_full_stop)
+        self.in_name = self._in_name(chunks & _CAPITAL > 0)
+
+    def text_of(self, positions: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.text_starts, positions, side="right") - 1
+
+    def without(self, text: int, cut: np.ndarray) -> str:
+        """A text less the chunks that the mask `cut` marks. A blank line stands for each gap."""
+        marks = cut[self.text_starts[text] : self.text_starts[text + 1]]
+        if not marks.any():
+            return self.texts[text]
+        pieces = re.findall(r"\S+\s*", self.texts[text])
+        bounds = np.flatnonzero(np.diff(marks, prepend=True, append=True)).reshape(-1, 2)
+        return "\n\n".join("".join(pieces[start:end]).rstrip() for start, end in bounds)
+
+    def _in_name(self, capital: np.ndarray) -> np.ndarray:
+        capital = capital & (np.diff(self.sentence, prepend=-1) == 0)  # any word may open a sentence
+        inside, at = capital.copy(), np.flatnonzero(capital)
+        same_sentence = np.diff(self.sentence[at]) == 0
+        for gap in range(1, _WITHIN_A_NAME + 1):
+            before_gap = at[:-1][same_sentence & (np.diff(at) == gap + 1)]
+            inside[before_gap[:, None] + np.arange(1, gap + 1)] = True
+        return inside
+
+
+def _encode(text: str, codes: _Codes) -> tuple[np.ndarray, np.ndarray]:
+    """Each chunk's code, and whether it ends a line."""
+    rows = text.split("\n")
+    chunks = list(map(str.split, rows))
+    coded = np.fromiter(map(codes.__getitem__, chain.from_iterable(chunks)), np.int32)
+    sizes, widths = np.fromiter(map(len, chunks), int), np.fromiter(map(len, rows), int)
+    ends = sizes > 0
+    if 4 * len(_RUNS_ON.findall(text)) > ends.sum():  # the text is wrapped
+        ends &= (widths < _FULL_LINE) | (np.append(sizes[1:], 0) == 0)
+    ends_line = np.zeros(len(coded), bool)
+    ends_line[np.cumsum(sizes)[ends] - 1] = True
+    return coded, ends_line
+
+
+def _numbered(ends: np.ndarray) -> np.ndarray:
+    return np.cumsum(ends, dtype=np.int32) - ends
