@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
+import regex
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -109,6 +110,17 @@ class Source(Section):
     encoding: str | None = None
     sheet: str | None = None
     quiet_after: Duration | None = None
+    strip: Annotated[list[str], BeforeValidator(_listed)] = []
+
+    @field_validator("strip")
+    @classmethod
+    def _patterns(cls, patterns: list[str]) -> list[str]:
+        for pattern in patterns:
+            try:
+                regex.compile(pattern)
+            except regex.error as error:
+                raise ValueError(f"'{pattern}' is not a regular expression: {error}") from None
+        return patterns
 
     @field_validator("encoding")
     @classmethod
@@ -204,6 +216,8 @@ class Settings(Section):
     schedule: str = "0 3 * * *"
     close_after: Duration = timedelta(days=3)
     metrics: Annotated[list[str], BeforeValidator(_listed)] = []
+    language: str | None = None
+    repeats: Literal["once", "all"] = "once"
     vectors: str | None = None
     sources: list[Source] = []
     concepts: dict[Name, Words] = {}
@@ -240,6 +254,15 @@ class Settings(Section):
             if name not in known:
                 raise ValueError(f"there is no metric '{name}'. {suggestion(name, known)}")
         return [name for name in OPTIONAL if name in names or "all" in names]
+
+    @field_validator("language")
+    @classmethod
+    def _language(cls, code: str | None) -> str | None:
+        if code is None:
+            return None
+        if not (match := re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", code.strip().lower())):
+            raise ValueError('give one language by its code, such as "en" or "de"')
+        return match[1]
 
     @field_validator("timezone")
     @classmethod

@@ -38,7 +38,7 @@ class Intake:
     def __init__(self, session: Session, source: Source, place: Placement, ingest: int, reread: bool) -> None:
         self._session, self._source, self._place, self._ingest = session, source, place, ingest
         self._selector = selector(source)
-        self._settings = digest(source.model_dump(mode="json", exclude={"quiet_after"}), place.key)
+        self._settings = digest(source.model_dump(mode="json", exclude={"quiet_after", "strip"}), place.key)
         stored = session.select("files", source=source.name)
         self._stored = {row["location"]: row for row in stored}
         self.stamps = {} if reread else {r["location"]: r["stamp"] for r in stored if r["settings"] == self._settings}
