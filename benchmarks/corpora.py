@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from monitor.results.documents import Entry
 from monitor.settings.periods import Period
 from monitor.settings.schema import Settings
 from monitor.sources.documents import clean
@@ -47,13 +48,13 @@ def settings_for(name: str, **changes: Any) -> Settings:
 
 def rosters_from(documents: Iterable[Document], settings: Settings, cluster: str | None = None) -> list[Roster]:
     texts: dict[str, str] = {}
-    periods: dict[Period, list[tuple[str, str, str, str]]] = {}
+    periods: dict[Period, list[Entry]] = {}
     calendar = settings.calendar
     for document in documents:
         text = clean(document["text"])
         texts[key := text_digest(text)] = text
         if period := calendar.place(document["date"]):
-            periods.setdefault(period, []).append((key, document["date"], document.get(cluster or "", ""), ""))
+            periods.setdefault(period, []).append(Entry(key, document["date"], document.get(cluster or "", ""), ""))
     return [
         Roster(period, sorted(entries), lambda keys: map(texts.__getitem__, keys))
         for period, entries in sorted(periods.items())

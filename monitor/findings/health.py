@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
+from scipy.stats import fisher_exact
+
 from monitor.results.records import HealthNote
 from monitor.settings.periods import Period
 
@@ -12,6 +14,7 @@ COMMONEST = 500
 _SIZE_FACTOR = 2.0
 _KEPT_VOCABULARY = 0.7
 _DUPLICATE_JUMP = 0.1
+_LANGUAGE_JUMP, _FEWEST_EXCERPTS = 0.02, 20
 _MIX_JUMP = {"sources": 0.25, "clusters": 0.5}
 
 
@@ -23,7 +26,7 @@ class Profile:
     tokens: int
     duplicate_share: float
     commonest: frozenset[str]
-    mixes: dict[str, Counter[str]]  # documents by source and, if there are any, by cluster
+    mixes: dict[str, Counter[str]]  # documents by source and by cluster; without `language`, excerpts by language
 
 
 def health_notes(profiles: Sequence[Profile], baseline_periods: int) -> Iterator[HealthNote]:
@@ -53,9 +56,24 @@ def _jumps(now: Profile, baseline: list[Profile]) -> Iterator[tuple[str, float, 
     if abs(now.duplicate_share - previous.duplicate_share) >= _DUPLICATE_JUMP:
         shares = f"{now.duplicate_share:.0%} of its documents are exact copies, against {previous.duplicate_share:.0%}"
         yield "duplicates", now.duplicate_share, f"{shares} in {since}. Duplicates count once."
-    for name, mix in now.mixes.items():
-        old = previous.mixes[name]
+    if "languages" in now.mixes:
+        yield from _language_jump(previous.mixes["languages"], now.mixes["languages"], since)
+    for name in _MIX_JUMP:
+        old, mix = previous.mixes[name], now.mixes[name]
         if mix and old:
             moved = sum(abs(mix[key] / mix.total() - old[key] / old.total()) for key in sorted(mix | old)) / 2
             if moved >= _MIX_JUMP[name]:
                 yield name, moved, f"The mix of {name} changed: {moved:.0%} of it differs from {since}."
+
+
+def _language_jump(old: Counter[str], new: Counter[str], since: str) -> Iterator[tuple[str, float, str]]:
+    """The mixes are counts of sampled excerpts, so a jump must also be more than sampling gives."""
+    if min(old.total(), new.total()) < _FEWEST_EXCERPTS:
+        return
+    (main, _), *_ = (old + new).most_common()
+    before, after = (1 - mix[main] / mix.total() for mix in (old, new))
+    table = [[mix[main], mix.total() - mix[main]] for mix in (old, new)]
+    if abs(after - before) >= _LANGUAGE_JUMP and fisher_exact(table).pvalue < 0.01:
+        others = ", ".join(language for language, _ in (old + new).most_common(4)[1:])
+        shares = f"About {after:.0%} of its text is in another language ({others}), against {before:.0%} in {since}."
+        yield "languages", after, f'{shares} Set language = "{main}" to leave that out.'

@@ -32,9 +32,11 @@ def quote(comparison: Comparison, spots: Iterable[Spot]) -> dict[Spot, Quotation
     for period, by_document in by_period.items():
         stored = comparison.periods[period]
         offsets = {document: [spot.offset for spot in spots] for document, spots in by_document.items()}
+        digests = comparison.workspace.read(stored.sifted, "digests") if stored.counted else None
         for document, text, uses in uses_at(comparison.workspace, stored, offsets):
+            stored_as = digests[document] if digests else text_digest(text)
             for spot, use in zip(by_document[document], uses, strict=True):
                 roles = spot.roles | ({use.word: "word"} if spot.marks_word else {})
                 excerpt = use.excerpt(roles, comparison.question.rewriting)
-                quotations[spot] = Quotation(spot.side, stored.label, text_digest(text), excerpt)
+                quotations[spot] = Quotation(spot.side, stored.label, stored_as, excerpt)
     return quotations

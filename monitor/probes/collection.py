@@ -45,7 +45,7 @@ class Collection:
         """About `most` passages, picked and ordered by a hash of their text, so that ties favour no document."""
         unit_of_document, found = read_units(workspace, period.units)[0], {}
         threshold = 2**32 * most * (_SHORTEST + _LONGEST) / 2 / period.tokens.size
-        texts = (text for block in text_blocks(workspace, period.texts) for text in block)
+        texts = (text for block in text_blocks(workspace, period.counted_texts) for text in block)
         for unit, text in zip(unit_of_document.tolist(), texts, strict=True):
             for passage in passages_of(text):
                 if (lot := zlib.crc32(passage.encode())) < threshold:

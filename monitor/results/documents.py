@@ -2,13 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from monitor.results.database import Session, StoredRow, batched
 
 _CHUNK = 500
+
+
+class Entry(NamedTuple):
+    text_digest: str
+    date: str
+    cluster: str
+    source: str
 
 
 @dataclass(frozen=True)
@@ -65,7 +72,7 @@ def forget_unused_texts(session: Session) -> None:
     """Texts that no document has any more, and every quotation from them."""
     documents = session.table("documents")
     in_use = sa.select(documents.c.text_digest).where(session.matching(documents))
-    for name in ("texts", "passages", "alerts"):
+    for name in ("texts", "passages", "repeated", "alerts"):
         table = session.table(name)
         unused = sa.select(table.c.text_digest).where(session.matching(table)).except_(in_use)
         action = table.update().values(quotation=None) if name == "alerts" else table.delete()
@@ -78,12 +85,12 @@ def count_by(session: Session, column: str) -> dict[Any, int]:
     return dict(session.connection.execute(query).all())
 
 
-def of_period(session: Session, period_start: str) -> list[tuple[str, str, str, str]]:
-    """Each document's text digest, date, cluster and source, in an order that follows from those alone."""
+def of_period(session: Session, period_start: str) -> list[Entry]:
+    """In an order that follows from the entries alone."""
     table = session.table("documents")
     query = sa.select(table.c.text_digest, table.c.date, sa.func.coalesce(table.c.cluster, ""), table.c.source)
     return sorted(
-        map(tuple, session.connection.execute(query.where(session.matching(table, period_start=period_start))))
+        map(Entry._make, session.connection.execute(query.where(session.matching(table, period_start=period_start))))
     )
 
 

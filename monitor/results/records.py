@@ -43,6 +43,28 @@ class PeriodStats(Result):
     vocabulary: int | None = None
     shared_words: int | None = None
     alignment_quality: float | None = None
+    repeated_words: int | None = None
+    other_language_words: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RepeatedText(Result):
+    table = "repeated"
+    period: str
+    rank: int
+    text: str
+    copies: int
+    text_digest: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class OtherLanguage(Result):
+    table = "other_languages"
+    period: str
+    text_digest: str
+    language: str
+    words: int
+    whole: bool
 
 
 @dataclass(frozen=True, kw_only=True)

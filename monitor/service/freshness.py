@@ -19,7 +19,8 @@ def results_key(settings: Settings, documents_revision: int) -> str:
     version = library_versions()["corpus-monitor"], REVISIONS, ROWS_REVISION
     files = [file for path in settings.side_files for file in locate(path, settings.folder, "Correct the path")]
     stamps = [(file.name, file.stamp or file.size) for file in files]
-    return digest(version, documents_revision, settings.model_dump(mode="json", exclude=_NO_BEARING), stamps)
+    patterns = {source.name: source.strip for source in settings.sources if source.strip}
+    return digest(version, documents_revision, settings.model_dump(mode="json", exclude=_NO_BEARING), patterns, stamps)
 
 
 def why_stale(session: Session, settings: Settings) -> str | None:

@@ -31,6 +31,7 @@ from monitor.study.tables import corpus_results, series_results
 from monitor.tasks.hashing import digest
 from monitor.tasks.workers import Workers
 from monitor.text.lexicon import Lexicon
+from monitor.text.stored import StoredPeriod
 
 log = logging.getLogger(__name__)
 
@@ -82,6 +83,7 @@ class Update:
         if settings.vectors:
             periods, tasks = import_periods(workers, settings, lexicon), []
         self._announce_revisions(published, periods)
+        self._note_other_languages(periods)
         train_models(workers, lexicon, periods, tasks, self.while_training)
         kept = [] if self.refresh_concepts else choices
         choice = choose_concepts(workers.workspace, settings, lexicon, periods, kept)
@@ -115,18 +117,7 @@ class Update:
         for each in periods:
             before, now = old.pop(each.period.label, None), each.stored
             if before and before != now:
-                cause = (
-                    "the file of vectors, or how the settings spell its words, changed"
-                    if self.settings.vectors
-                    else "documents were added, changed or removed"
-                    if before.texts != now.texts
-                    else "a tracked phrase or [merge] changes the tokens"
-                    if before.tokens != now.tokens
-                    else "the clusters changed"
-                    if before.units != now.units
-                    else "the training settings changed"
-                )
-                causes.setdefault(cause, []).append(each.period.label)
+                causes.setdefault(self._cause(before, now), []).append(each.period.label)
         verb = "Rereading" if self.settings.vectors else "Retraining"
         for cause, labels in causes.items():
             self._note(
@@ -134,6 +125,29 @@ class Update:
             )
         if old:
             self._note(f"No documents count in {_listed(list(old))} any more, so those results are removed.")
+
+    def _cause(self, before: StoredPeriod, now: StoredPeriod) -> str:
+        if self.settings.vectors:
+            return "the file of vectors, or how the settings spell its words, changed"
+        if before.texts != now.texts:
+            return "documents were added, changed or removed"
+        if before.counted != now.counted:
+            strips = any(source.strip for source in self.settings.sources)
+            if not (before.sifted or strips or self.settings.language):
+                return 'repeated text now counts once (repeats = "all" counts every copy)'
+            return "`repeats`, `language`, `strip` or the documents' order changes which text counts"
+        if before.tokens != now.tokens:
+            return "a tracked phrase or [merge] changes the tokens"
+        return "the clusters changed" if before.units != now.units else "the training settings changed"
+
+    def _note_other_languages(self, periods: Sequence[Prepared]) -> None:
+        foreign = [text for each in periods for text in each.sifted.foreign]
+        if words := sum(text.words for text in foreign):
+            share = words / (words + sum(each.stored.tokens.size + each.sifted.repeated_words for each in periods))
+            self._note(
+                f"{words:,} words ({share:.1%}) are not in the language '{self.settings.language}', and do not count. "
+                "The view other_languages lists their documents."
+            )
 
     def _note(self, note: str) -> None:
         log.info("%s", note)

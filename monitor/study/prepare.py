@@ -12,6 +12,7 @@ from monitor.embedding.train import Half, Recipe, train
 from monitor.enums import Status
 from monitor.results import documents
 from monitor.results.database import Session
+from monitor.results.documents import Entry
 from monitor.settings.periods import Period
 from monitor.settings.schema import Settings
 from monitor.sources.columns import normal
@@ -19,7 +20,9 @@ from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task, artefact_name
 from monitor.text.archive import pack_texts
 from monitor.text.counts import count
+from monitor.text.languages import require_known
 from monitor.text.lexicon import Lexicon
+from monitor.text.sifting import Sieve, Sifted, pack_origins, sample_languages, sift
 from monitor.text.stored import StoredPeriod, pack_units, read_units
 from monitor.text.stream import Stream, Tokens, tokenise
 
@@ -31,7 +34,7 @@ class Roster:
     """A period's documents. Exact copies count once, in the cluster of the earliest."""
 
     period: Period
-    entries: list[tuple[str, str, str, str]]  # text digest, date, cluster and source, sorted
+    entries: list[Entry]  # sorted
     texts: Callable[[list[str]], Iterable[str]]
 
 
@@ -43,6 +46,7 @@ class Prepared:
     documents: int = 0
     duplicates: int = 0
     mixes: dict[str, Counter[str]] = field(default_factory=dict)
+    sifted: Sifted = Sifted()
 
     @property
     def measured(self) -> bool:
@@ -64,27 +68,64 @@ def rosters_of(session: Session, settings: Settings) -> Iterator[Roster]:
 def tokenise_periods(
     workers: Workers, settings: Settings, lexicon: Lexicon, rosters: Iterable[Roster]
 ) -> list[Prepared]:
-    periods, now, zone = [], clock.now(), settings.calendar.zone
-    for roster in rosters:
-        cluster_of = {key: normal(cluster) or key for key, _, cluster, _ in reversed(roster.entries)}
-        keys = sorted(cluster_of)
-        clusters = [cluster_of[key] for key in keys]
-        texts, units = artefact_name("texts", keys), artefact_name("units", clusters)
-        workers.store(texts, pack_texts(roster.texts(keys)))
-        workers.store(units, pack_units(clusters))
-        workers.start([task := Task(tokenise, texts, lexicon.rules)])
-        period = roster.period
-        stored = StoredPeriod(period.index, period.label, texts, units, Tokens(task.name, "", 0))
-        mixes = {
-            "sources": Counter(source for *_, source in roster.entries),
-            "clusters": Counter(normal(cluster) for _, _, cluster, _ in roster.entries if cluster),
-        }
-        provisional = period.is_provisional(now, settings.close_after, zone)
-        periods.append(
-            Prepared(period, provisional, stored, len(roster.entries), len(roster.entries) - len(keys), mixes)
-        )
-    workers.complete("Tokenising")
-    return [with_artefacts(each, tokens=_tokens(workers, each.stored.tokens.name)) for each in periods]
+    if settings.language:
+        require_known(settings.language)
+    periods = [_store(workers, settings, roster) for roster in rosters]
+    samples = [Task(sample_languages, each.stored.texts) for each in periods]
+    workers.complete("Sifting", [] if settings.language else samples)
+    read, tasks = workers.workspace.read, []
+    for at, each in enumerate(periods):
+        if each.stored.sifted:
+            sifted = workers.workspace.read_as(each.stored.sifted, "sifted", Sifted)
+            each = with_artefacts(replace(each, sifted=sifted), counted=sifted.content)
+        if not settings.language:
+            each = replace(each, mixes=each.mixes | {"languages": Counter(read(samples[at].name, "mix"))})
+        periods[at], stored = each, each.stored
+        # Texts that count whole keep the tokens, and so the models, that they had before anything was sifted.
+        whole, part = (stored.texts, lexicon.rules), (stored.sifted, lexicon.rules, stored.counted)
+        tasks.append(Task(tokenise, *(part if stored.counted else whole)))
+    workers.complete("Tokenising", tasks)
+    tokens = (Tokens(task.name, **read(task.name, "summary")) for task in tasks)
+    return [with_artefacts(each, tokens=found) for each, found in zip(periods, tokens, strict=True)]
+
+
+def _store(workers: Workers, settings: Settings, roster: Roster) -> Prepared:
+    """Put a period's distinct texts in the workspace, and start to sift them."""
+    earliest = {entry.text_digest: entry for entry in reversed(roster.entries)}
+    keys = sorted(earliest)
+    clusters = [normal(earliest[key].cluster) or key for key in keys]
+    texts, units = artefact_name("texts", keys), artefact_name("units", clusters)
+    workers.store(texts, pack_texts(roster.texts(keys)))
+    workers.store(units, pack_units(clusters))
+    sifted = _start_sifting(workers, settings, texts, [earliest[key] for key in keys])
+    period = roster.period
+    return Prepared(
+        period=period,
+        provisional=period.is_provisional(clock.now(), settings.close_after, settings.calendar.zone),
+        stored=StoredPeriod(period.index, period.label, texts, units, Tokens("", "", 0), sifted=sifted),
+        documents=len(roster.entries),
+        duplicates=len(roster.entries) - len(keys),
+        mixes={
+            "sources": Counter(entry.source for entry in roster.entries),
+            "clusters": Counter(normal(entry.cluster) for entry in roster.entries if entry.cluster),
+        },
+    )
+
+
+def _start_sifting(workers: Workers, settings: Settings, texts: str, entries: list[Entry]) -> str:
+    """Returns the name of the artefact, or nothing if there is nothing to sift."""
+    strip_of = {source.name: tuple(source.strip) for source in settings.sources}
+    strips = [strip_of.get(entry.source, ()) for entry in entries]
+    distinct = sorted(set(strips))
+    sieve = Sieve(list(map(list, distinct)), settings.language, repeats_once=settings.repeats == "once")
+    if sieve.passes_all or not entries:
+        return ""
+    by_date = sorted(range(len(entries)), key=lambda number: entries[number].date)
+    pattern_sets = list(map(distinct.index, strips))
+    origins = artefact_name("origins", (by_date, pattern_sets))
+    workers.store(origins, pack_origins(by_date, pattern_sets))
+    workers.start([task := Task(sift, texts, origins, sieve)])
+    return task.name
 
 
 def plan_models(workers: Workers, settings: Settings, periods: Sequence[Prepared]) -> tuple[list[Prepared], list[Task]]:
@@ -135,10 +176,6 @@ def artefacts_of(period: Prepared) -> dict[str, Any]:
 def from_artefacts(stored: Mapping[str, Any]) -> StoredPeriod:
     halves = tuple((first, second) for first, second in stored["halves"])
     return StoredPeriod(**{**stored, "tokens": Tokens(**stored["tokens"]), "halves": halves})
-
-
-def _tokens(workers: Workers, name: str) -> Tokens:
-    return Tokens(name, **workers.workspace.read(name, "summary"))
 
 
 def with_artefacts(period: Prepared, **artefacts: Any) -> Prepared:

@@ -7,6 +7,7 @@ import numpy as np
 
 from monitor.enums import Family, Span, Status, Verdict
 from monitor.estimate import Estimate
+from monitor.results.documents import Entry
 from monitor.results.records import BiasValue, Change, ListValue
 from monitor.settings.schema import Settings
 from monitor.sources.columns import normal
@@ -34,10 +35,10 @@ def shuffled(
     rosters: Sequence[Roster], random: np.random.Generator, shares: Sequence[float] | None = None
 ) -> list[Roster]:
     """Deal whole units to the first periods: as many as each had or, given `shares`, in those proportions."""
-    units: dict[tuple[int, str], list[tuple[str, str, str, str]]] = {}
+    units: dict[tuple[int, str], list[Entry]] = {}
     for number, roster in enumerate(rosters):
         for entry in roster.entries:
-            units.setdefault((number, normal(entry[2]) or entry[0]), []).append(entry)
+            units.setdefault((number, normal(entry.cluster) or entry.text_digest), []).append(entry)
     sizes = np.bincount([number for number, _ in units]) if shares is None else np.array(shares)
     members = list(units.values())
     hands = np.split(

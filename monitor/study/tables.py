@@ -15,8 +15,10 @@ from monitor.results.records import (
     DriftValue,
     LeaveOneOut,
     Neighbour,
+    OtherLanguage,
     PathPoint,
     PeriodStats,
+    RepeatedText,
     Result,
     TrackedWord,
 )
@@ -58,6 +60,7 @@ def under_terms(results: Iterable[Result], terms: dict[str, list[str]]) -> Itera
 def corpus_results(study: Study, run: int) -> Iterator[Result]:
     settings = study.settings
     yield from (_period_stats(study, each, run) for each in study.periods)
+    yield from (result for each in study.periods for result in _left_out(each))
     profiles = [_profile(study, each) for each in study.periods if each.documents]
     yield from health_notes(profiles, settings.changes.baseline_periods)
     tracked = [(name, word) for name, words in settings.track.items() for word in words]
@@ -77,6 +80,18 @@ def terms_by_token(study: Study) -> dict[str, list[str]]:
     return terms
 
 
+def _left_out(each: Prepared) -> Iterator[RepeatedText | OtherLanguage]:
+    period = each.period.label
+    for rank, repeat in enumerate(each.sifted.repeats, 1):
+        yield RepeatedText(
+            period=period, rank=rank, text=repeat.text, copies=repeat.copies, text_digest=repeat.text_digest
+        )
+    for text in each.sifted.foreign:
+        yield OtherLanguage(
+            period=period, text_digest=text.text_digest, language=text.language, words=text.words, whole=text.whole
+        )
+
+
 def _period_stats(study: Study, each: Prepared, run: int) -> PeriodStats:
     stats = PeriodStats(
         period=each.period.label,
@@ -90,6 +105,8 @@ def _period_stats(study: Study, each: Prepared, run: int) -> PeriodStats:
         documents_digest=each.stored.texts.removeprefix("texts-").removesuffix(".npz"),
         artefacts=json.dumps(artefacts_of(each)),
         run_id=run,
+        repeated_words=each.sifted.repeated_words,
+        other_language_words=sum(text.words for text in each.sifted.foreign),
     )
     if not each.measured:
         return stats

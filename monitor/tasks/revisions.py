@@ -3,7 +3,10 @@
 REVISIONS = {
     "texts": 1,
     "units": 1,
+    "origins": 1,
     "vectors": 1,
+    "sift": 1,
+    "sample_languages": 1,
     "tokenise": 1,
     "count": 1,
     "train": 1,

@@ -69,7 +69,7 @@ def uses_at(
     stream, breaks_in = Stream(workspace, period.tokens), _BreakCounts()
     blocks = stream.blocks()
     block = next(blocks)
-    for document, text in texts_at(workspace, period.texts, offsets):
+    for document, text in texts_at(workspace, period.counted_texts, offsets):
         while document >= block.first + len(block.starts):
             block = next(blocks)
         pieces = chunks(text)

@@ -20,6 +20,12 @@ class StoredPeriod:
     halves: tuple[tuple[str, str], ...] = ()
     tally: str = field(default="", compare=False)  # follows from the tokens, units and concepts
     turn: str = field(default="", compare=False)  # the rotation onto the period before
+    sifted: str = field(default="", compare=False)  # what counts of the texts; the tokens follow from it
+    counted: str = field(default="", compare=False)  # a digest of that, or empty if all of them counts
+
+    @property
+    def counted_texts(self) -> str:
+        return self.sifted if self.counted else self.texts
 
 
 def pack_units(clusters: list[str]) -> Members:

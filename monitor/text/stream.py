@@ -111,8 +111,9 @@ class _Encoder(dict[str, bytes]):
         return {word: form for word, form in commonest.items() if word != form}
 
 
-def tokenise(workspace: Workspace, texts: str, rules: Rules) -> Members:
-    encoder, content = _Encoder(rules), hashlib.sha256(texts.encode())
+def tokenise(workspace: Workspace, texts: str, rules: Rules, texts_digest: str = "") -> Members:
+    """`texts_digest` stands for the texts' content where their name does not."""
+    encoder, content = _Encoder(rules), hashlib.sha256((texts_digest or texts).encode())
     counts, sizes, firsts = np.zeros(1, np.int64), [np.zeros(0, np.int64)], [0]
     for number, block in enumerate(text_blocks(workspace, texts)):
         encoded = [b"".join(map(encoder.__getitem__, chunks(text))) + bytes(4) for text in block]

@@ -1,0 +1,121 @@
+"""The task that decides what counts of a period's texts, by the settings `strip`, `language` and `repeats`."""
+
+import hashlib
+from dataclasses import dataclass, field
+
+import numpy as np
+import regex
+
+from monitor.errors import SettingsError
+from monitor.tasks.hashing import text_digest
+from monitor.tasks.workspace import Members, Workspace
+from monitor.text.archive import pack_texts, text_blocks
+from monitor.text.languages import EXCERPT, keep_language, language_mix
+from monitor.text.layout import Layout
+from monitor.text.repeats import Repeats, find_repeats
+
+_LISTED_REPEATS = 200
+_LONGEST_LISTED = 400  # characters
+_PATTERN_SECONDS = 10  # for one document
+_EXCERPTS = 600
+
+
+@dataclass(frozen=True)
+class Sieve:
+    patterns: list[list[str]]  # the distinct values of `strip`
+    language: str | None
+    repeats_once: bool
+
+    @property
+    def passes_all(self) -> bool:
+        return not (any(self.patterns) or self.language or self.repeats_once)
+
+
+@dataclass(frozen=True)
+class Repeat:
+    text: str
+    copies: int
+    text_digest: str  # of the document that it is quoted from
+
+
+@dataclass(frozen=True)
+class Foreign:
+    text_digest: str
+    language: str
+    words: int
+    whole: bool  # nothing of the document is left
+
+
+@dataclass(frozen=True)
+class Sifted:
+    content: str = ""  # a digest of what counts; empty if all does
+    repeated_words: int = 0
+    repeats: list[Repeat] = field(default_factory=list)
+    foreign: list[Foreign] = field(default_factory=list)
+
+
+def pack_origins(by_date: list[int], pattern_sets: list[int]) -> Members:
+    """The texts' numbers in order of date, and which of the sieve's patterns each text gets."""
+    yield "by_date", np.array(by_date)
+    yield "pattern_sets", np.array(pattern_sets)
+
+
+def sift(workspace: Workspace, stored: str, origins: str, sieve: Sieve) -> Members:
+    originals = [text for block in text_blocks(workspace, stored) for text in block]
+    digests = list(map(text_digest, originals))
+    pattern_sets = workspace.read(origins, "pattern_sets").tolist()
+    texts = [_stripped(text, sieve.patterns[at]) for text, at in zip(originals, pattern_sets, strict=True)]
+    foreign = []
+    for number, text in enumerate(texts if sieve.language else []):
+        divided = keep_language(text, str(sieve.language))
+        texts[number] = divided.text
+        foreign += [Foreign(digests[number], *other, not divided.text) for other in divided.others.items()]
+    repeated_words, listed = 0, []
+    if sieve.repeats_once:
+        by_date = workspace.read(origins, "by_date").tolist()
+        layout = Layout([texts[number] for number in by_date])
+        repeats = find_repeats(layout)
+        repeated_words, listed = int(repeats.cut.sum()), _largest(layout, repeats, [digests[n] for n in by_date])
+        for place, number in enumerate(by_date):
+            texts[number] = layout.without(place, repeats.cut)
+    content = ""
+    if texts != originals:
+        content = hashlib.sha256("".join(map(text_digest, texts)).encode()).hexdigest()[:32]
+        yield from pack_texts(texts)
+        yield "digests", digests
+    yield "sifted", Sifted(content, repeated_words, listed, foreign)
+
+
+def sample_languages(workspace: Workspace, stored: str) -> Members:
+    """The languages of excerpts, evenly spread over the text."""
+    step = max(EXCERPT, sum(len(text) for block in text_blocks(workspace, stored) for text in block) // _EXCERPTS)
+    joined = ("\n".join(block) for block in text_blocks(workspace, stored))
+    yield "mix", language_mix(text[at : at + EXCERPT] for text in joined for at in range(0, len(text), step))
+
+
+def _stripped(text: str, patterns: list[str]) -> str:
+    for pattern in patterns:
+        try:
+            text = regex.sub(pattern, lambda found: " " if found[0] else "", text, timeout=_PATTERN_SECONDS)
+        except TimeoutError:
+            raise SettingsError(
+                f"strip: the pattern '{pattern}' took over {_PATTERN_SECONDS} seconds on one document. Simplify it."
+            ) from None
+    return text
+
+
+def _largest(layout: Layout, repeats: Repeats, digests: list[str]) -> list[Repeat]:
+    """The repeats that took out most words, each as its second copy has it."""
+    cut = np.flatnonzero(repeats.cut)
+    sentences, first_cut, sizes = np.unique(layout.sentence[cut], return_index=True, return_counts=True)
+    _, second_copy, kind = np.unique(repeats.original[sentences], return_index=True, return_inverse=True)
+    copies, words = np.bincount(kind) + 1, np.bincount(kind, sizes)
+    found = []
+    for each in np.argsort(-words, kind="stable")[:_LISTED_REPEATS]:
+        positions = cut[first_cut[second_copy[each]] :][: sizes[second_copy[each]]]
+        number = int(layout.text_of(positions[:1])[0])
+        own = (positions - layout.text_starts[number]).tolist()
+        chunks = layout.texts[number].split(maxsplit=own[-1] + 1)
+        text = " ".join(chunks[at] for at in own)
+        found.append(Repeat(text[:_LONGEST_LISTED], int(copies[each]), digests[number]))
+    return found
