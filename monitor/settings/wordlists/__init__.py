@@ -41,3 +41,7 @@ def gender_pairs(use: str) -> list[list[str]]:
     """Female first. `use` is "defining" or "swapped"."""
     pairs = tomllib.loads((files(__name__) / "pairs.toml").read_text(encoding="utf-8"))[use]
     return [pair.split("/") for pair in pairs.split()]
+
+
+def english_function_words() -> set[str]:
+    return set(tomllib.loads((files(__name__) / "function_words.toml").read_text(encoding="utf-8"))["english"].split())
