@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from monitor.enums import LensName
 from monitor.findings.comparison import Comparison
 from monitor.findings.examine import Background, Examination
-from monitor.findings.lenses import BIAS_LENSES, Lenses, mentions
+from monitor.findings.lenses import Lenses, mentions
 from monitor.stats.corpus_shift import CorpusShift
 from monitor.stats.scored import Score
 
@@ -19,11 +18,11 @@ def background_of(lenses: Lenses) -> Background:
         slopes = Examination(lenses, reference).slopes()
         tested = slopes.enough
         for contrast in comparison.question.contrasts:
-            rate = slopes.of[mentions(contrast)].mean[tested]
-            for lens in BIAS_LENSES:
-                slope = slopes.of[Score(lens, contrast)]
-                shift = CorpusShift.fit(slope.effect[tested], slope.error[tested], rate, lens is LensName.THEMATIC)
-                shifts.append((lens, contrast, shift))
+            for lens in lenses.names(contrast):
+                slope, rate = slopes.of[Score(lens, contrast)], slopes.of[mentions(lens, contrast)].mean
+                shifts.append(
+                    (lens, contrast, CorpusShift.fit(slope.effect[tested], slope.error[tested], rate[tested]))
+                )
     excess = lenses.models.excess[comparison.testable_words()] if lenses.models.measures_drift else np.zeros(0)
     return Background(shifts, float(np.nanmedian(excess)) if np.isfinite(excess).any() else np.nan)
 

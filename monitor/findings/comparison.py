@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from monitor.settings.schema import Changes
 from monitor.stats.design import Design, Limits
 from monitor.tasks.workspace import Workspace
+from monitor.text.function_words import says_nothing
 from monitor.text.lexicon import Contrast, Rules
 from monitor.text.stored import StoredPeriod, read_units
 from monitor.text.stream import Stream
 from monitor.text.uses import DIRECT_REACH, Uses
 
 ANY_WORD = ""  # as a subject: an even sample of all the text
-_SAMPLED_USES = 100_000
+_SAMPLED_USES = 25_000  # of each period
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Question:
     trend: bool
     contrasts: tuple[Contrast, ...]
     concepts: dict[str, list[str]]  # all the configured words, which the direct lens counts
-    chosen: dict[str, list[str]]  # those whose vectors are used
+    related: dict[str, dict[str, list[str]]]  # by bias and concept: the words that the thematic lens counts
     rules: Changes
     rewriting: Rules
 
@@ -82,9 +84,9 @@ class Comparison:
         subject_of = np.full(len(self.words), -1, np.int32)
         numbers = self.numbered(words)
         subject_of[numbers[numbers > 0]] = np.flatnonzero(numbers > 0)
-        step = max(1, int(self.totals.sum()) // _SAMPLED_USES)
         found = []
         for period, renumber in enumerate(self.renumbering):
+            step = max(1, self.periods[period].tokens.size // _SAMPLED_USES)
             local_subject = subject_of[renumber]
             wanted = local_subject >= 0
             for block in Stream(self.workspace, self.periods[period].tokens).blocks():
@@ -103,6 +105,10 @@ class Comparison:
 
     def has_concept(self, concept: str) -> bool:
         return bool((self.numbered(self.question.concepts[concept]) > 0).any())
+
+    @cached_property
+    def says_nothing(self) -> np.ndarray:
+        return says_nothing(self.words, self.totals)
 
     def testable_words(self) -> np.ndarray:
         """The numbers of the words with uses enough for a test, rarest first."""

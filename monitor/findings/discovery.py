@@ -51,6 +51,8 @@ def discover(lenses: Lenses, background: Background) -> Settled:
     """The words that changed most, strongest first within each kind."""
     comparison = lenses.comparison
     rules, numbers = comparison.question.rules, comparison.testable_words()
+    concept_words = comparison.numbered([word for words in comparison.question.concepts.values() for word in words])
+    numbers = numbers[~comparison.says_nothing[numbers] & ~np.isin(numbers, concept_words)]
     shards = np.array_split(numbers, 1 + len(numbers) * len(comparison.periods) // _CELLS_AT_ONCE)
     found = [each for shard in shards if len(shard) for each in _bias_candidates(comparison, shard, background)]
     if lenses.models.measures_drift:
@@ -72,8 +74,7 @@ def _bias_candidates(comparison: Comparison, numbers: np.ndarray, background: Ba
     for contrast in question.contrasts:
         if not all(map(comparison.has_concept, contrast.weights)):
             continue
-        own_words = [word for concept in contrast.weights for word in question.concepts[concept]]
-        tested = slopes.enough & ~np.isin(numbers, comparison.numbered(own_words))
+        tested = slopes.enough
         slope = slopes.of[Score(LensName.DIRECT, contrast)]
         with_corpus = background.accounts_for(slopes, LensName.DIRECT, contrast)
         outcomes = [

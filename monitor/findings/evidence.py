@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from monitor.enums import LensName, Scope, Side
+from monitor.enums import Scope, Side
 from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
 from monitor.findings.neighbours import Neighbourhoods
@@ -14,14 +14,12 @@ from monitor.findings.outcomes import Evidence, Mover, Outcome, Rates, Settled
 from monitor.findings.passages import Spot, quote
 from monitor.measures.space import unit
 from monitor.stats.meaning import meaning_test
-from monitor.stats.scored import Score
 from monitor.stats.slope import slope_test
 from monitor.text.uses import Lens, Uses, scored
 
 _PASSAGES_PER_SIDE = 3
 _CANDIDATES = 200
 _ALIKE = 0.5
-_FUNCTION_WORD_SHARE = 0.003
 _MOVERS = 6
 
 
@@ -63,8 +61,9 @@ class _Case:
         uses = examination.uses_of(subject)
         self.uses = replace(uses, word=np.unique(uses.word, return_inverse=True)[1])
         self.after = self.design.level_of(uses.document) >= finding.split
-        self.weights = finding.contrast.weights if finding.contrast else {}
-        if finding.contrast:
+        self.counted: dict[str, list[str]] = {}
+        if finding.contrast and finding.lens:
+            self.counted = self.lenses.counted(finding.lens, finding.contrast)
             self.lens = self._bias_lens()
         else:
             direction = unit(meaning_test(examination.meanings(subject), MEANING, self.design).direction)
@@ -73,8 +72,8 @@ class _Case:
 
     def concept_rates(self) -> dict[str, Rates]:
         rates = {}
-        for concept in self.weights:
-            counts = 100 * self.lenses.direct(Score(concept), {concept: 1.0}).scores(self.uses)
+        for concept in self.counted:
+            counts = 100 * self._counting({concept: 1.0}).scores(self.uses)
             rates[concept] = Rates(float(counts[~self.after].mean()), float(counts[self.after].mean()))
         return rates
 
@@ -84,9 +83,9 @@ class _Case:
         sides = self.uses[~self.after], self.uses[self.after]
         share = (self.lens.exposure(sides[1]) - self.lens.exposure(sides[0])) * self.lens.values
         before, after = (100 * replace(self.lens, weights=None).exposure(side) for side in sides)
-        pushing, totals = np.flatnonzero(share > 0), self.comparison.totals
+        pushing = np.flatnonzero(share > 0)
         # "Of" and "the" come and go with the words that matter, and tell a reader nothing.
-        dull = (totals[pushing] > _FUNCTION_WORD_SHARE * totals.sum()) & (self.finding.lens is not LensName.DIRECT)
+        dull = self.comparison.says_nothing[pushing] & (not self.counted)
         return [
             Mover(
                 token=self.comparison.words[word],
@@ -105,16 +104,15 @@ class _Case:
         return meaning_test(self.lenses.meaning.by_unit(rest, self.design), MEANING, self.design).p <= self.threshold
 
     def depends_on(self) -> list[str]:
-        concepts, numbers = self.comparison.question.concepts, self.comparison.numbers
-        words = [word for concept in self.weights for word in concepts[concept] if word in numbers]
+        numbers = self.comparison.numbers
+        words = [word for words in self.counted.values() for word in words if word in numbers]
         holds = self._holds(self.uses, [self._bias_lens(without=word) for word in words])
         return [self.comparison.spell(numbers[word]) for word, held in zip(words, holds, strict=True) if not held]
 
     def spots(self) -> Iterator[Spot]:
         """The uses that show the change best: lowest scores before, highest after, one a document."""
         roles = {mover.token: "context" for mover in self.movers}
-        concepts = self.comparison.question.concepts
-        roles |= {word: concept for concept in self.weights for word in concepts[concept]}
+        roles |= {word: concept for concept, words in self.counted.items() for word in words}
         fullness = (self.uses.context != 0).mean(axis=1)
         # A mean over two or three words is extreme by luck, and such a scrap tells a reader little.
         telling = self.scores - self.scores.mean()
@@ -147,10 +145,14 @@ class _Case:
         return int(np.argmax(np.bincount(self.uses.document, pull)))
 
     def _bias_lens(self, without: str = "") -> Lens:
+        assert self.finding.contrast
         sign = float(np.sign(self.finding.effect or 1))
-        weights = {concept: sign * weight for concept, weight in self.weights.items()}
-        build = self.lenses.thematic if self.finding.lens is LensName.THEMATIC else self.lenses.direct
-        return build(Score("without", without), weights, without)
+        weights = {concept: sign * weight for concept, weight in self.finding.contrast.weights.items()}
+        return self._counting(weights, without)
+
+    def _counting(self, weights: dict[str, float], without: str = "") -> Lens:
+        assert self.finding.contrast and self.finding.lens
+        return self.lenses.counting(self.finding.lens, self.finding.contrast, weights, without)
 
     def _holds(self, uses: Uses, lenses: list[Lens]) -> list[bool]:
         """Whether the finding reaches the threshold on these uses, through each lens."""

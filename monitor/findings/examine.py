@@ -8,7 +8,7 @@ import numpy as np
 
 from monitor.enums import LensName, Scope
 from monitor.findings.comparison import ANY_WORD, Comparison
-from monitor.findings.lenses import BIAS_LENSES, MEANING, Lenses, mentions
+from monitor.findings.lenses import MEANING, Lenses, mentions
 from monitor.findings.outcomes import Outcome, Subject
 from monitor.measures.space import take
 from monitor.stats.corpus_shift import CorpusShift
@@ -21,6 +21,7 @@ from monitor.text.lexicon import Contrast
 from monitor.text.uses import Uses, scored
 
 _SHIFT_LEVEL = 0.05
+_DECISIVE = 1e-5
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Background:
     def accounts_for(self, slopes: Slopes, lens: LensName, contrast: Contrast) -> np.ndarray:
         """For each subject, whether it only went along with the corpus."""
         shifts = {(each, of): shift for each, of, shift in self.shifts}
-        slope, rate = slopes.of[Score(lens, contrast)], slopes.of[mentions(contrast)].mean
+        slope, rate = slopes.of[Score(lens, contrast)], slopes.of[mentions(lens, contrast)].mean
         return shifts.get((lens, contrast), CorpusShift()).accounts_for(slope.effect, slope.error, rate)
 
 
@@ -80,15 +81,16 @@ class Examination:
         return [outcome for contrast in contrasts for outcome in self._bias_outcomes(contrast, slopes, background)]
 
     def _bias_outcomes(self, contrast: Contrast, slopes: Slopes, background: Background) -> Iterator[Outcome]:
-        """A test for each subject: the stronger lens, with its p doubled."""
-        through = {lens: slopes.of[Score(lens, contrast)] for lens in BIAS_LENSES}
-        with_corpus = {lens: background.accounts_for(slopes, lens, contrast) for lens in BIAS_LENSES}
+        """A test for each subject: the stronger lens, with its p doubled if there are two."""
+        through = {lens: slopes.of[Score(lens, contrast)] for lens in self.lenses.names(contrast)}
+        with_corpus = {lens: background.accounts_for(slopes, lens, contrast) for lens in self.lenses.names(contrast)}
         corpus_p = [slope.p[self.words.index(ANY_WORD)] for slope in through.values() if ANY_WORD in self.words]
         corpus_shifted = min(corpus_p, default=1) < _SHIFT_LEVEL
         present = all(map(self.comparison.has_concept, contrast.weights))
         span = float(np.ptp(self.comparison.design.positions))
         for at, subject in enumerate(self.subjects):
-            lens = min(through, key=lambda lens: through[lens].p[at])
+            # The direct lens is the easier to check by reading, so it speaks whenever it is sure.
+            lens = min(through, key=lambda lens: max(through[lens].p[at], _DECISIVE))
             slope = through[lens]
             outcome = Outcome(
                 subject=subject, contrast=contrast, split=int(slope.split[at]), units=int(slopes.clusters[at])
@@ -96,7 +98,7 @@ class Examination:
             if not (present and slopes.enough[at]):
                 yield outcome
                 continue
-            one_use = span / 2 / float(slopes.leverage[at]) if lens is LensName.DIRECT else 0.0
+            one_use = span / 2 / float(slopes.leverage[at])
             yield replace(
                 outcome,
                 lens=lens,

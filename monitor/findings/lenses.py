@@ -1,6 +1,7 @@
 """The lenses of a comparison. Each gives the table of uses one column."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -12,20 +13,23 @@ from monitor.stats.scored import Score
 from monitor.text.lexicon import Contrast
 from monitor.text.uses import DIRECT_REACH, THEMATIC_REACH, Lens
 
-BIAS_LENSES = (LensName.DIRECT, LensName.THEMATIC)
+_REACH = {LensName.DIRECT: DIRECT_REACH, LensName.THEMATIC: THEMATIC_REACH}
 MEANING = Score(LensName.CONTEXT)
 _COMMON_SHARE = 1e-3
 
 
-def mentions(contrast: Contrast) -> Score:
-    """How many words of the contrast's concepts stand near a use, whichever side they are on."""
-    return Score("mentions", contrast)
+def mentions(lens: LensName, contrast: Contrast) -> Score:
+    """How many of the words that a lens counts stand near a use, whichever side they are on."""
+    return Score(f"{lens} mentions", contrast)
 
 
 def concept_weights(contrasts: tuple[Contrast, ...]) -> dict[Score, Mapping[str, float]]:
     """The scores that only count concept words, with the weight that each gives to each concept."""
-    direct = {Score(LensName.DIRECT, contrast): contrast.weights for contrast in contrasts}
-    return {**direct, **{mentions(contrast): dict.fromkeys(contrast.weights, 1.0) for contrast in contrasts}}
+    scores: dict[Score, Mapping[str, float]] = {}
+    for contrast in contrasts:
+        scores[Score(LensName.DIRECT, contrast)] = contrast.weights
+        scores[mentions(LensName.DIRECT, contrast)] = dict.fromkeys(contrast.weights, 1.0)
+    return scores
 
 
 class Lenses:
@@ -33,32 +37,33 @@ class Lenses:
         self.comparison, self._question = comparison, comparison.question
         self.models = Models(comparison)
 
+    def names(self, contrast: Contrast) -> list[LensName]:
+        """The lenses that have words to count."""
+        has_related = any(self.counted(LensName.THEMATIC, contrast).values())
+        return [LensName.DIRECT, LensName.THEMATIC] if has_related else [LensName.DIRECT]
+
+    def counted(self, lens: LensName, contrast: Contrast) -> dict[str, list[str]]:
+        """For each concept of the contrast, the words that this lens counts."""
+        words = self._question.concepts if lens is LensName.DIRECT else self._question.related[contrast.bias]
+        return {concept: words[concept] for concept in contrast.weights}
+
     @cached_property
     def of_bias(self) -> list[Lens]:
-        contrasts = self._question.contrasts
-        counting = [self.direct(score, weights) for score, weights in concept_weights(contrasts).items()]
-        return counting + [self.thematic(Score(LensName.THEMATIC, each), each.weights) for each in contrasts]
+        lenses = []
+        for contrast in self._question.contrasts:
+            for lens in self.names(contrast):
+                score = self.counting(lens, contrast, contrast.weights)
+                either_side = self.counting(lens, contrast, dict.fromkeys(contrast.weights, 1.0))
+                lenses += [score, replace(either_side, name=mentions(lens, contrast))]
+        return lenses
 
-    def direct(self, name: Score, weights: Mapping[str, float], without: str = "") -> Lens:
-        """Counts the concepts' words nearby, but for one that it is `without`."""
-        values = np.zeros(len(self.comparison.words), np.float32)
+    def counting(self, lens: LensName, contrast: Contrast, weights: Mapping[str, float], without: str = "") -> Lens:
+        """Counts words nearby, each with its concept's weight, but for one that it is `without`."""
+        values, counted = np.zeros(len(self.comparison.words), np.float32), self.counted(lens, contrast)
         for concept, weight in weights.items():
-            numbers = self.comparison.numbered([word for word in self._question.concepts[concept] if word != without])
-            values[numbers[numbers > 0]] = weight
-        return Lens(name, values, DIRECT_REACH)
-
-    def thematic(self, name: Score, weights: Mapping[str, float], without: str = "") -> Lens:
-        """The mean lean of the words nearby."""
-        leans = np.zeros(len(self.comparison.words), np.float32)
-        words, cosines, known = self.models.concept_cosines
-        mix = np.zeros(len(words), np.float32)
-        for concept, weight in weights.items():
-            used = np.isin(words, [word for word in self._question.chosen[concept] if word != without])
-            if not used.any():
-                return Lens(name, leans, THEMATIC_REACH, known)
-            mix[used] += weight / used.sum()
-        leans[self.models.context_words] = cosines @ mix
-        return Lens(name, leans, THEMATIC_REACH, known)
+            numbers = self.comparison.numbered([word for word in counted[concept] if word != without])
+            values[numbers[numbers > 0]] += weight
+        return Lens(Score(lens, (contrast, without) if without else contrast), values, _REACH[lens])
 
     @cached_property
     def meaning(self) -> Lens:

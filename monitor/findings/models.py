@@ -8,7 +8,6 @@ import numpy as np
 from monitor.embedding.align import Frame, frames, read_halves
 from monitor.embedding.store import load_space
 from monitor.findings.comparison import Comparison
-from monitor.measures.space import take
 
 _CONTEXT_USES_PER_PERIOD = 10
 
@@ -87,19 +86,3 @@ class Models:
         rows = np.full(len(self._comparison.words), -1)
         rows[self._model_numbers[period]] = np.arange(len(self._model_numbers[period]))
         return rows
-
-    @cached_property
-    def concept_cosines(self) -> tuple[list[str], np.ndarray, np.ndarray]:
-        """The concept words, their mean centred cosine with each context word, and which words have one."""
-        words = sorted({word for chosen in self._comparison.question.chosen.values() for word in chosen})
-        total, weight = np.zeros((2, len(self.context_words), len(words)), np.float32)
-        for period, stored in enumerate(self._periods):
-            space = load_space(self._workspace, stored.model)
-            cosines = space.centred @ take(space.centred, space.rows(words)).T
-            cosines = take(cosines, self._rows(period)[self.context_words])
-            total += stored.tokens.size * np.nan_to_num(cosines)
-            weight += stored.tokens.size * np.isfinite(cosines)
-        known = np.zeros(len(self._comparison.words), np.float32)
-        known[self.context_words] = weight.any(axis=1)
-        present = weight.any(axis=0)
-        return np.array(words)[present].tolist(), (total / np.maximum(weight, 1))[:, present], known

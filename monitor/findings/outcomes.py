@@ -99,6 +99,9 @@ def settle(outcomes: Sequence[Outcome], rate: float, family_size: int | None = N
     with_corpus = np.array([outcomes[at].with_corpus for at in tested], bool)
     # One corpus-wide shift makes many small p-values. They must not lower the bar for the other words.
     q = np.where(with_corpus, benjamini_hochberg(p, size), benjamini_hochberg(np.where(with_corpus, 1, p), size))
+    # A test with a larger p must never look the surer for that.
+    order = np.lexsort((-q, p))
+    q[order] = np.maximum.accumulate(q[order])
     judged = list(outcomes)
     for at, q_value in zip(tested, q.tolist(), strict=True):
         outcome = outcomes[at]

@@ -164,6 +164,7 @@ class Changes(Section):
     min_units: int = Field(default=8, ge=1)
     min_displacement: float = Field(default=0.1, ge=0, le=2)
     discoveries: int = Field(default=15, ge=0, le=1000)
+    not_related: Annotated[list[Name], BeforeValidator(_listed)] = []
 
 
 class Alert(Section):

@@ -10,6 +10,7 @@ from monitor.measures.registry import metrics_of
 from monitor.results.records import ConceptChoice
 from monitor.settings.schema import Settings
 from monitor.study.prepare import Prepared
+from monitor.study.related import RelatedWords
 from monitor.tasks.hashing import digest
 from monitor.tasks.workspace import Workspace
 from monitor.text.lexicon import Lexicon
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 class Choice:
     concepts: dict[str, list[str]]
     pairs: dict[str, Pairs]
+    related: dict[str, dict[str, list[str]]]  # by bias and concept, with any that the settings strike out
     stored: list[ConceptChoice]  # later runs find the choice here
 
 
@@ -32,7 +34,7 @@ def choose_concepts(
     periods: Sequence[Prepared],
     stored: Sequence[ConceptChoice] = (),
 ) -> Choice:
-    """Each concept's words, and each bias's pairs. A stored choice stands, so history stays put."""
+    """Each concept's words, and each bias's pairs and related words. A stored choice stands, so history stays put."""
     earlier, rows = {choice.choice_key: json.loads(choice.words) for choice in stored}, []
     pairs = {bias: _joined(pairs_of(settings, bias), lexicon) for bias in settings.biases}
     wanted = {entry for entries in (*lexicon.concepts.values(), *pairs.values()) for entry in entries}
@@ -57,7 +59,16 @@ def choose_concepts(
     for bias, names in settings.biases.items():
         chosen = choose(f"pairs {bias}", pairs[bias], f"Bias '{bias}' leaves out pairs" if in_use else None)
         columns[bias] = {name: [pair.split()[at] for pair in chosen] for at, name in enumerate(names)}
-    return Choice(concepts, columns, rows)
+    related = {}
+    with_text = [each.stored for each in periods if each.measured and each.documents]
+    finder = RelatedWords(workspace, with_text)
+    for bias, names in settings.biases.items():
+        sides = {name: lexicon.concepts[name] for name in names}
+        key = digest("related", sides, settings.period, settings.training.min_count, settings.training.min_tokens)
+        related[bias] = earlier[key] if key in earlier else finder.of_bias(sides, set(lexicon.tracked_tokens))
+        if with_text and key not in {row.choice_key for row in rows}:
+            rows.append(ConceptChoice(choice_key=key, words=json.dumps(related[bias])))
+    return Choice(concepts, columns, related, rows)
 
 
 def _joined(pairs: Pairs, lexicon: Lexicon) -> list[str]:

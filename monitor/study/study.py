@@ -64,6 +64,15 @@ class Study:
         return self.choice.concepts
 
     @property
+    def related(self) -> dict[str, dict[str, list[str]]]:
+        """The words that the thematic lens counts. What is being measured cannot be part of the measure."""
+        struck = {*self.lexicon.tracked_tokens, *map(self.lexicon.rules.token, self.settings.changes.not_related)}
+        return {
+            bias: {concept: [word for word in words if word not in struck] for concept, words in concepts.items()}
+            for bias, concepts in self.choice.related.items()
+        }
+
+    @property
     def chain(self) -> list[StoredPeriod]:
         return [each.stored for each in self.periods if each.measured]
 
@@ -118,8 +127,8 @@ class Study:
             trend,
             tuple(lexicon.contrasts),
             lexicon.concepts,
-            self.chosen,
-            self.settings.changes,
+            self.related,
+            self.settings.changes.model_copy(update={"not_related": []}),
             lexicon.rules,
         )
 
