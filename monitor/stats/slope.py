@@ -32,6 +32,7 @@ class Slope:
     p: np.ndarray
     mean: np.ndarray
     split: np.ndarray  # the first level after the change
+    level_totals: np.ndarray  # subjects x levels
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Slopes:
     of: dict[Score, Slope]
     enough: np.ndarray
     clusters: np.ndarray
-    uses: np.ndarray
+    level_uses: np.ndarray  # subjects x levels
     leverage: np.ndarray  # sum(N x^2)
 
 
@@ -90,8 +91,10 @@ def slope_test(
         error = np.where(varies, np.sqrt(variance) / leverage[:, None], 0)
         p = np.where(varies, 2 * ndtr(-np.abs(effect) / error), 1)
     split = _best_split(uses, residuals * np.sign(effect)[:, None, :], allowed)
-    slopes = dict(zip(names, map(Slope, effect.T, error.T, p.T, mean.T, split.T), strict=True))
-    return Slopes(slopes, np.asarray(allowed.any(axis=1)), spread.first_seen.sum(axis=1), all_uses, leverage)
+    slopes = dict(
+        zip(names, map(Slope, effect.T, error.T, p.T, mean.T, split.T, np.moveaxis(totals, 2, 0)), strict=True)
+    )
+    return Slopes(slopes, np.asarray(allowed.any(axis=1)), spread.first_seen.sum(axis=1), uses, leverage)
 
 
 def undo_drag(share_of_uses: np.ndarray) -> np.ndarray:
