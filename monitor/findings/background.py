@@ -18,7 +18,7 @@ def background_of(lenses: Lenses) -> Background:
         slopes = Examination(lenses, reference).slopes()
         tested = slopes.enough
         for contrast in comparison.question.contrasts:
-            for lens in lenses.names(contrast):
+            for lens in comparison.question.lenses(contrast):
                 slope, rate = slopes.of[Score(lens, contrast)], slopes.of[mentions(lens, contrast)].mean
                 shifts.append(
                     (lens, contrast, CorpusShift.fit(slope.effect[tested], slope.error[tested], rate[tested]))

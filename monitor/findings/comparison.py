@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from monitor.enums import LensName
 from monitor.settings.schema import Changes
 from monitor.stats.design import Design, Limits
 from monitor.tasks.workspace import Workspace
@@ -35,6 +36,11 @@ class Question:
     @property
     def periods(self) -> list[StoredPeriod]:
         return [self.chain[position] for position in self.compared]
+
+    def lenses(self, contrast: Contrast) -> list[LensName]:
+        """Those that have words to count."""
+        has_related = any(self.related[contrast.bias].values())
+        return [LensName.DIRECT, LensName.THEMATIC] if has_related else [LensName.DIRECT]
 
 
 class Comparison:

@@ -102,9 +102,7 @@ def _drift_candidates(lenses: Lenses, numbers: np.ndarray, typical: float) -> _C
     if not len(furthest):
         return _Candidates(tests=len(numbers))
     examination = Examination(lenses, [comparison.words[number] for number in furthest])
-    # Only to see which words have data enough.
-    unscored = examination.uses.with_scores({Score("none"): np.zeros(len(examination.uses))})
-    return _Candidates(list(examination.drift_outcomes(examination.slopes(uses=unscored), typical)), len(numbers))
+    return _Candidates(list(examination.drift_outcomes(typical)), len(numbers))
 
 
 def _sure_effect(threshold: float, outcome: Outcome) -> float:

@@ -13,6 +13,7 @@ from monitor.findings.neighbours import Neighbourhoods
 from monitor.findings.outcomes import Evidence, Mover, Outcome, Rates, Settled
 from monitor.findings.passages import Spot, quote
 from monitor.measures.space import unit
+from monitor.stats.levels import step_weights
 from monitor.stats.meaning import meaning_test
 from monitor.stats.slope import slope_test
 from monitor.text.uses import Lens, Uses, scored
@@ -21,6 +22,7 @@ _PASSAGES_PER_SIDE = 3
 _CANDIDATES = 200
 _ALIKE = 0.5
 _MOVERS = 6
+_CARRIERS, _CARRIED_SHARE = 5, 0.75
 
 
 def with_evidence(examination: Examination, family: Settled) -> list[Outcome]:
@@ -36,6 +38,7 @@ def with_evidence(examination: Examination, family: Settled) -> list[Outcome]:
             documents=len(np.unique(case.uses.document)),
             uses=len(case.uses),
             concept_rates=case.concept_rates(),
+            carriers=case.carriers if finding.subject.scope is Scope.GROUP else [],
             movers=case.movers,
             quotations=[],
             neighbours_gained=gained,
@@ -59,7 +62,8 @@ class _Case:
         self.finding, self.threshold, self.design = finding, threshold, examination.comparison.design
         subject = examination.subjects.index(finding.subject)
         uses = examination.uses_of(subject)
-        self.uses = replace(uses, word=np.unique(uses.word, return_inverse=True)[1])
+        present, word = np.unique(uses.word, return_inverse=True)
+        self.uses, self.words = replace(uses, word=word), [examination.words[number] for number in present]
         self.after = self.design.level_of(uses.document) >= finding.split
         self.counted: dict[str, list[str]] = {}
         if finding.contrast and finding.lens:
@@ -71,11 +75,27 @@ class _Case:
         self.scores = self.lens.scores(self.uses)
 
     def concept_rates(self) -> dict[str, Rates]:
+        """A list's words have the same weights on both sides, as they have in its test."""
+        sides = ~self.after, self.after
+        uses = [np.bincount(self.uses.word, side, len(self.words)) for side in sides]
+        weights = step_weights(*uses)
         rates = {}
         for concept in self.counted:
             counts = 100 * self._counting({concept: 1.0}).scores(self.uses)
-            rates[concept] = Rates(float(counts[~self.after].mean()), float(counts[self.after].mean()))
+            means = [
+                np.bincount(self.uses.word, counts * side) / np.maximum(n, 1)
+                for side, n in zip(sides, uses, strict=True)
+            ]
+            rates[concept] = Rates(*(float(weights @ mean / max(weights.sum(), 1e-9)) for mean in means))
         return rates
+
+    @cached_property
+    def carriers(self) -> list[str]:
+        """The fewest words, and at least two, that give three quarters of a list's movement."""
+        pull = np.maximum(np.bincount(self.uses.word, self._pull), 0)
+        order = np.argsort(-pull, kind="stable")[: np.count_nonzero(pull)]
+        needed = np.searchsorted(np.cumsum(pull[order]), _CARRIED_SHARE * pull.sum()) + 1
+        return [self.words[word] for word in order[: min(max(needed, 2), _CARRIERS)]]
 
     @cached_property
     def movers(self) -> list[Mover]:
@@ -98,7 +118,7 @@ class _Case:
 
     def survives_document(self) -> bool:
         """Whether it still reaches the threshold without the document that adds most to it."""
-        rest = self.uses[self.uses.document != self._key_document()]
+        rest = self.uses[self.uses.document != np.argmax(np.bincount(self.uses.document, self._pull))]
         if self.finding.contrast:
             return self._holds(rest, [self.lens])[0]
         return meaning_test(self.lenses.meaning.by_unit(rest, self.design), MEANING, self.design).p <= self.threshold
@@ -113,12 +133,13 @@ class _Case:
         """The uses that show the change best: lowest scores before, highest after, one a document."""
         roles = {mover.token: "context" for mover in self.movers}
         roles |= {word: concept for concept, words in self.counted.items() for word in words}
+        of_carriers = np.isin(self.words, self.carriers or self.words)[self.uses.word]
         fullness = (self.uses.context != 0).mean(axis=1)
         # A mean over two or three words is extreme by luck, and such a scrap tells a reader little.
         telling = self.scores - self.scores.mean()
         telling *= fullness if self.lens.weights is not None else 1
         for side, chosen, sign in ((Side.BEFORE, ~self.after, 1), (Side.AFTER, self.after, -1)):
-            candidates = np.flatnonzero(chosen)
+            candidates = np.flatnonzero(chosen & of_carriers)
             ranked = candidates[np.lexsort((-fullness[candidates], sign * telling[candidates]))]
             firsts = np.sort(np.unique(self.uses.document[ranked], return_index=True)[1])
             for use in self._unalike(ranked[firsts]):
@@ -136,13 +157,15 @@ class _Case:
                 break
         return list(kept)
 
-    def _key_document(self) -> int:
+    @cached_property
+    def _pull(self) -> np.ndarray:
+        """What each use adds to the effect."""
+
         def centred(values: np.ndarray) -> np.ndarray:
             word = self.uses.word
             return values - (np.bincount(word, values) / np.bincount(word))[word]
 
-        pull = centred(self.design.positions[self.design.level_of(self.uses.document)]) * centred(self.scores)
-        return int(np.argmax(np.bincount(self.uses.document, pull)))
+        return centred(self.design.positions[self.design.level_of(self.uses.document)]) * centred(self.scores)
 
     def _bias_lens(self, without: str = "") -> Lens:
         assert self.finding.contrast

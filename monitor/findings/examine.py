@@ -13,6 +13,7 @@ from monitor.findings.outcomes import Outcome, Subject
 from monitor.measures.space import take
 from monitor.stats.corpus_shift import CorpusShift
 from monitor.stats.design import Design
+from monitor.stats.levels import linked
 from monitor.stats.meaning import meaning_test
 from monitor.stats.power import ShiftPower, SlopePower
 from monitor.stats.scored import Score, ScoredUses
@@ -38,6 +39,13 @@ class Background:
         return shifts.get((lens, contrast), CorpusShift()).accounts_for(slope.effect, slope.error, rate)
 
 
+@dataclass(frozen=True)
+class _Tested:
+    table: ScoredUses
+    design: Design
+    slopes: Slopes
+
+
 class Examination:
     """The uses of some words, and the tests of them. Subjects are numbered: the words, then the lists."""
 
@@ -60,10 +68,12 @@ class Examination:
     def slopes(self, design: Design | None = None, uses: ScoredUses | None = None) -> Slopes:
         """By default, of the lenses of bias over the comparison's periods."""
         design = design or self.comparison.design
-        if uses is None:
-            same_units = design.unit_of_document is self.comparison.design.unit_of_document
-            uses = self.by_unit if same_units else self.scored(self.uses)
-        return slope_test([uses], design, self.comparison.limits, len(self.words), list(self.lists.values()))
+        table = self._table(design) if uses is None else uses
+        return slope_test([table], design, self.comparison.limits, len(self.words), list(self.lists.values()))
+
+    def _table(self, design: Design) -> ScoredUses:
+        same_units = design.unit_of_document is self.comparison.design.unit_of_document
+        return self.by_unit if same_units else self.scored(self.uses)
 
     def members(self, subject: int) -> np.ndarray:
         found = self.subjects[subject]
@@ -76,46 +86,72 @@ class Examination:
     def meanings(self, subject: int) -> ScoredUses:
         return self.lenses.meaning.by_unit(self.uses_of(subject), self.comparison.design)
 
-    def bias_outcomes(self, slopes: Slopes, background: Background) -> list[Outcome]:
+    def bias_outcomes(
+        self, background: Background, design: Design | None = None, uses: ScoredUses | None = None
+    ) -> list[Outcome]:
+        design = design or self.comparison.design
+        table = self._table(design) if uses is None else uses
+        tested = _Tested(table, design, self.slopes(design, table))
         contrasts = self.comparison.question.contrasts
-        return [outcome for contrast in contrasts for outcome in self._bias_outcomes(contrast, slopes, background)]
+        return [outcome for contrast in contrasts for outcome in self._bias_outcomes(contrast, tested, background)]
 
-    def _bias_outcomes(self, contrast: Contrast, slopes: Slopes, background: Background) -> Iterator[Outcome]:
+    def _bias_outcomes(self, contrast: Contrast, tested: _Tested, background: Background) -> Iterator[Outcome]:
         """A test for each subject: the stronger lens, with its p doubled if there are two."""
-        through = {lens: slopes.of[Score(lens, contrast)] for lens in self.lenses.names(contrast)}
-        with_corpus = {lens: background.accounts_for(slopes, lens, contrast) for lens in self.lenses.names(contrast)}
-        corpus_p = [slope.p[self.words.index(ANY_WORD)] for slope in through.values() if ANY_WORD in self.words]
-        corpus_shifted = min(corpus_p, default=1) < _SHIFT_LEVEL
+        slopes, lenses = tested.slopes, self.comparison.question.lenses(contrast)
+        with_corpus = {lens: background.accounts_for(slopes, lens, contrast) for lens in lenses}
+        corpus = [self.words.index(ANY_WORD)] if ANY_WORD in self.words else []
+        corpus_shifted = any((slopes.of[Score(lens, contrast)].p[corpus] < _SHIFT_LEVEL).any() for lens in lenses)
         present = all(map(self.comparison.has_concept, contrast.weights))
-        span = float(np.ptp(self.comparison.design.positions))
+        span = float(np.ptp(tested.design.positions))
         for at, subject in enumerate(self.subjects):
+            p = {lens: self._p(at, Score(lens, contrast), tested) for lens in lenses}
             # The direct lens is the easier to check by reading, so it speaks whenever it is sure.
-            lens = min(through, key=lambda lens: max(through[lens].p[at], _DECISIVE))
-            slope = through[lens]
-            outcome = Outcome(
-                subject=subject, contrast=contrast, split=int(slope.split[at]), units=int(slopes.clusters[at])
-            )
+            lens = min(lenses, key=lambda lens: max(p[lens], _DECISIVE))
+            slope = slopes.of[Score(lens, contrast)]
+            split, units = int(slope.split[at]), int(slopes.clusters[at])
+            outcome = Outcome(subject=subject, contrast=contrast, split=split, units=units)
             if not (present and slopes.enough[at]):
                 yield outcome
                 continue
-            one_use = span / 2 / float(slopes.leverage[at])
             yield replace(
                 outcome,
                 lens=lens,
                 effect=float(slope.effect[at]),
-                lenses_tried=len(through),
-                p_value=min(1.0, len(through) * float(slope.p[at])),
-                power=SlopePower(float(slope.error[at]), one_use),
+                lenses_tried=len(lenses),
+                p_value=min(1.0, len(lenses) * p[lens]),
+                power=SlopePower(float(slope.error[at]), one_use=span / 2 / max(float(slopes.leverage[at]), 1e-9)),
                 with_corpus=bool(corpus_shifted and subject.scope is not Scope.CORPUS and with_corpus[lens][at]),
             )
 
-    def drift_outcomes(self, slopes: Slopes, typical: float) -> Iterator[Outcome]:
+    def _p(self, subject: int, score: Score, tested: _Tested) -> float:
+        """A list must change without its strongest word too, and a trend must show across its split."""
+        slopes, slope, members = tested.slopes, tested.slopes.of[score], self.members(subject)
+        p, sign = float(slope.p[subject]), np.sign(slope.effect[subject])
+        if p > self.comparison.question.rules.false_discovery_rate:
+            return p
+        if tested.design.trend:
+            baseline = self.comparison.question.rules.baseline_periods
+            drawn = np.nan_to_num(linked(slopes.level_uses[members], slope.level_totals[members], baseline))
+            uses = slopes.level_uses[subject]
+            residuals = uses * (drawn - np.average(drawn, weights=uses))
+            if sign * residuals[slope.split[subject] :].sum() <= 0:
+                return 1.0
+        if self.subjects[subject].scope is not Scope.GROUP:
+            return p
+        rest = np.delete(members, np.argmax(sign * slope.effect[members] * slopes.leverage[members]))
+        table = tested.table.with_scores({score: tested.table.scores[score]})[np.isin(tested.table.word, rest)]
+        without = slope_test([table], tested.design, self.comparison.limits, len(self.words), [rest])
+        holds = without.enough[-1] and sign * without.of[score].effect[-1] > 0
+        return max(p, float(without.of[score].p[-1])) if holds else 1.0
+
+    def drift_outcomes(self, typical: float) -> Iterator[Outcome]:
         """A change in meaning must be both large, by the half-models, and sure, by the test on units."""
         comparison, floor = self.comparison, self.comparison.question.rules.min_displacement
         excess = take(self.lenses.models.excess, comparison.numbered(self.words))
-        any_slope = next(iter(slopes.of.values()))  # its split is at least one that the limits allow
+        # With a score of nothing, this only tells which subjects have data enough, and a split that the limits allow.
+        slopes = self.slopes(uses=self.uses.with_scores({MEANING: np.zeros(len(self.uses))}))
         for at, subject in enumerate(self.subjects):
-            split, whole = int(any_slope.split[at]), subject.scope is Scope.CORPUS
+            split, whole = int(slopes.of[MEANING].split[at]), subject.scope is Scope.CORPUS
             outcome = Outcome(subject=subject, contrast=None, split=split, units=int(slopes.clusters[at]))
             values = np.array([typical]) if whole else excess[self.members(at)]
             if not slopes.enough[at] or np.isnan(values).all():
@@ -126,11 +162,23 @@ class Examination:
             effect, needed = float(np.nanmean(values)), floor if whole else floor + max(typical, 0.0)
             with_corpus = needed > effect >= floor and typical >= floor
             p = shift.p if effect >= needed or with_corpus else 1.0
+            if subject.scope is Scope.GROUP and p < 1:
+                p = max(p, self._drift_p_without_strongest(meanings, at, values, floor if with_corpus else needed))
             if comparison.question.trend and p < 1:
                 split = self._split_along(meanings, shift.direction)
             power = ShiftPower(shift.null, shift.to_displacement, needed)
             outcome = replace(outcome, lens=LensName.CONTEXT, split=split, effect=effect, p_value=p)
             yield replace(outcome, with_corpus=with_corpus, power=power)
+
+    def _drift_p_without_strongest(
+        self, meanings: ScoredUses, subject: int, excess: np.ndarray, needed: float
+    ) -> float:
+        strongest = np.nanargmax(excess)
+        rest = np.delete(excess, strongest)
+        if np.isnan(rest).all() or np.nanmean(rest) < needed:
+            return 1.0
+        others = meanings[meanings.word != self.members(subject)[strongest]]
+        return meaning_test(others, MEANING, self.comparison.design).p
 
     def _split_along(self, meanings: ScoredUses, direction: np.ndarray) -> int:
         """Where the words' company, pooled, moved most clearly in one direction."""

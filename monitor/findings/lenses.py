@@ -37,11 +37,6 @@ class Lenses:
         self.comparison, self._question = comparison, comparison.question
         self.models = Models(comparison)
 
-    def names(self, contrast: Contrast) -> list[LensName]:
-        """The lenses that have words to count."""
-        has_related = any(self.counted(LensName.THEMATIC, contrast).values())
-        return [LensName.DIRECT, LensName.THEMATIC] if has_related else [LensName.DIRECT]
-
     def counted(self, lens: LensName, contrast: Contrast) -> dict[str, list[str]]:
         """For each concept of the contrast, the words that this lens counts."""
         words = self._question.concepts if lens is LensName.DIRECT else self._question.related[contrast.bias]
@@ -51,7 +46,7 @@ class Lenses:
     def of_bias(self) -> list[Lens]:
         lenses = []
         for contrast in self._question.contrasts:
-            for lens in self.names(contrast):
+            for lens in self._question.lenses(contrast):
                 score = self.counting(lens, contrast, contrast.weights)
                 either_side = self.counting(lens, contrast, dict.fromkeys(contrast.weights, 1.0))
                 lenses += [score, replace(either_side, name=mentions(lens, contrast))]

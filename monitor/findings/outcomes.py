@@ -49,6 +49,7 @@ class Evidence:
     documents: int
     uses: int
     concept_rates: dict[str, Rates]
+    carriers: list[str]  # of a list: the tokens that add most to its change
     movers: list[Mover]
     quotations: list[Quotation]
     neighbours_gained: list[str]

@@ -22,29 +22,41 @@ def headline(change: Change, contrast: Contrast | None, rates: dict[str, Rates])
     if len(contrast.others) > 1:
         return f"{subject} moved {'toward' if rose else 'away from'} {contrast.toward} {when}"
     nearer, further = (contrast.toward, contrast.others[0]) if rose else (contrast.others[0], contrast.toward)
-    if change.lens is LensName.DIRECT:
-        gained, lost = rates[nearer].after - rates[nearer].before, rates[further].before - rates[further].after
-        if 4 * gained < lost:  # nearly all of it is the other concept's words going
-            return f"{subject} moved away from {further}, relative to {nearer}, {when}"
+    gained, lost = rates[nearer].after - rates[nearer].before, rates[further].before - rates[further].after
+    if 4 * gained < lost:  # nearly all of it is the other concept's words going
+        return f"{subject} moved away from {further}, relative to {nearer}, {when}"
     return f"{subject} moved toward {nearer} {when}"
 
 
-def detail(change: Change, evidence: Evidence, before: str, after: str) -> str:
-    if change.lens is LensName.DIRECT:
-        went = [
-            f"{concept} words went from {rates.before:.1f} to {rates.after:.1f}"
-            for concept, rates in evidence.concept_rates.items()
-        ]
-        near = {Scope.WORD: "it", Scope.GROUP: "its words", Scope.CORPUS: "any word"}[change.scope]
-        return f"Near every 100 uses of {near}, {_joined(went)} ({before} against {after})."
+def detail(change: Change, evidence: Evidence, before: str, after: str, carriers: list[str]) -> str:
+    """`carriers` are the evidence's, as the settings spell them."""
+    carried = f" It comes mostly from {_quoted(carriers)}." if carriers else ""
+    if change.lens is LensName.CONTEXT:
+        return f"Compared with {before}, {_new_company(change, evidence)}.{carried}"
+    counted = "{} words" if change.lens is LensName.DIRECT else "words related to {}"
+    went = [
+        f"{counted.format(concept)} went from {rates.before:.1f} to {rates.after:.1f}"
+        for concept, rates in evidence.concept_rates.items()
+    ]
+    near = {Scope.WORD: "it", Scope.GROUP: "its words", Scope.CORPUS: "any word"}[change.scope]
+    sentence = f"Near every 100 uses of {near}, {_joined(went)} ({before} against {after})."
+    if change.lens is LensName.THEMATIC:
+        sentence += f" Above all, {_new_company(change, evidence)}."
+    return sentence + carried
+
+
+def _new_company(change: Change, evidence: Evidence) -> str:
     parts = []
     for adverb, rose in (("more", True), ("less", False)):
         movers = [mover for mover in evidence.movers if (mover.rates.after > mover.rates.before) == rose]
         if movers:
-            parts.append(f"{adverb} often near " + _joined([f"'{mover.spelled}'" for mover in movers[:3]]))
+            parts.append(f"{adverb} often near " + _quoted([mover.spelled for mover in movers[:3]]))
     subject = {Scope.WORD: "it stands", Scope.GROUP: "its words stand", Scope.CORPUS: "words stand"}[change.scope]
-    lean = "The words around lean more that way: compared" if change.lens is LensName.THEMATIC else "Compared"
-    return f"{lean} with {before}, {subject} {', and '.join(parts) or 'among other words'}."
+    return f"{subject} {', and '.join(parts) or 'among other words'}"
+
+
+def _quoted(words: list[str]) -> str:
+    return _joined([f"'{word}'" for word in words])
 
 
 def span(labels: list[str]) -> str:

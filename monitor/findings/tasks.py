@@ -1,5 +1,10 @@
-"""The two tasks behind a comparison. Only the second depends on which words are tracked."""
+"""The tasks that score and compare periods."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
+from monitor.enums import LensName
 from monitor.findings.background import background_of
 from monitor.findings.comparison import ANY_WORD, Comparison, Question
 from monitor.findings.discovery import discover
@@ -7,11 +12,13 @@ from monitor.findings.evidence import with_evidence
 from monitor.findings.examine import Background, Examination
 from monitor.findings.lenses import Lenses
 from monitor.findings.outcomes import settle
+from monitor.stats.levels import Means, means_of
+from monitor.stats.scored import Score
 from monitor.tasks.workspace import Members, Workspace
 
 
 def scan(workspace: Workspace, question: Question) -> Members:
-    """How the corpus as a whole moved, and which words of its vocabulary moved most."""
+    """How the corpus as a whole moved, and which words of its vocabulary moved most. Tracked words play no part."""
     comparison = Comparison(workspace, question)
     lenses = Lenses(comparison)
     background = background_of(lenses)
@@ -29,8 +36,23 @@ def judge(
     lenses = Lenses(Comparison(workspace, question))
     background = workspace.read_as(scanned, "background", Background)
     examination = Examination(lenses, [*words, ANY_WORD], lists)
-    slopes = examination.slopes()
-    outcomes = examination.bias_outcomes(slopes, background)
+    outcomes = examination.bias_outcomes(background)
     if lenses.models.measures_drift:
-        outcomes += examination.drift_outcomes(slopes, background.typical_excess)
+        outcomes += examination.drift_outcomes(background.typical_excess)
     yield "outcomes", with_evidence(examination, settle(outcomes, question.rules.false_discovery_rate))
+
+
+def score(workspace: Workspace, question: Question, words: list[str], lists: dict[str, list[str]]) -> Members:
+    """The mean scores in the question's one period, for each contrast and lens."""
+    lenses = Lenses(Comparison(workspace, question))
+    examination = Examination(lenses, words, lists)
+    table, design, members = examination.by_unit, lenses.comparison.design, list(examination.lists.values())
+    for number, contrast in enumerate(question.contrasts):
+        for lens in question.lenses(contrast):
+            means = means_of(table, Score(lens, contrast), design, len(words), members)
+            yield f"{lens}{number}", np.array([means.uses, means.units, means.totals, means.squares])
+
+
+def read_means(workspace: Workspace, scored: Sequence[str], lens: LensName, contrast: int) -> Means:
+    """From the artefacts of `score` for several periods, with a column for each."""
+    return Means(*np.stack([workspace.read(name, f"{lens}{contrast}") for name in scored], axis=-1))

@@ -54,7 +54,7 @@ class Trials:
         return replace(design, level_of_unit=random.permutation(design.level_of_unit))
 
     def bias_family(self, design: Design, uses: ScoredUses | None = None, size: int | None = None) -> list[Outcome]:
-        outcomes = self.examination.bias_outcomes(self.examination.slopes(design, uses), Background())
+        outcomes = self.examination.bias_outcomes(Background(), design, uses)
         return settle(outcomes, self._rate, size).outcomes
 
     def drift_alarm(self, design: Design) -> bool:

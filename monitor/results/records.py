@@ -95,6 +95,16 @@ class ConceptWord(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
+class RelatedWord(Result):
+    table = "related"
+    bias: str
+    concept: str
+    rank: int
+    word: str
+    used: bool
+
+
+@dataclass(frozen=True, kw_only=True)
 class ConceptChoice(Result):
     table = "concept_choices"
     choice_key: str
@@ -278,6 +288,23 @@ class Change(Result):
     depends_on: str | None = None
     neighbours_gained: str | None = None
     neighbours_lost: str | None = None
+    carried_by: str | None = None
+    level_before: float | None = None
+    level_after: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreValue(Result):
+    table = "scores"
+    period: str
+    bias: str
+    toward: str
+    lens: LensName
+    scope: Scope
+    word: str | None
+    word_group: str | None
+    estimate: Estimate
+    uses: int
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,6 +26,7 @@ from monitor.study.prepare import (
     tokenise_periods,
     train_models,
 )
+from monitor.study.scores import Scores
 from monitor.study.study import Study
 from monitor.study.tables import corpus_results, series_results
 from monitor.tasks.hashing import digest
@@ -91,12 +92,13 @@ class Update:
             self._note("The concept words changed, so every period's bias is measured again.")
         study = Study.align(workers, settings, lexicon, choice, periods)
         answers, optional_results = study.complete(), optional.results(study)
+        scores = list(Scores(study).results(answers))
         with self.database.writing() as session:
             findings = Findings(study, partial(documents.citation, session)).read(answers).add_small_periods()
             for kind in Result.__subclasses__():
                 session.delete(kind.table)
             session.add(chain(corpus_results(study, self.run), series_results(study), optional_results, choice.stored))
-            session.add(findings.results())
+            session.add([*findings.results(), *scores])
             listing = workers.workspace.listing()
             session.set_state(
                 results_key=key,

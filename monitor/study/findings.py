@@ -122,8 +122,10 @@ class Findings:
         if evidence := outcome.evidence:
             before, after = sentences.span(labels[: outcome.split]), sentences.span(labels[outcome.split :])
             headline = sentences.headline(change, contrast, evidence.concept_rates)
-            sentence = f"{headline}. {sentences.detail(change, evidence, before, after)}"
-            change = _with_evidence(replace(change, headline=headline, sentence=sentence), evidence)
+            carriers = [self._terms[token][0] for token in evidence.carriers]
+            sentence = f"{headline}. {sentences.detail(change, evidence, before, after, carriers)}"
+            change = replace(change, headline=headline, sentence=sentence, carried_by=", ".join(carriers) or None)
+            change = _with_evidence(change, evidence, contrast)
             self._add_words_and_passages(change.finding_id, evidence)
         self.changes.append(change)
 
@@ -161,7 +163,13 @@ def _about(change: Change) -> list[str | None]:
     return [*test, change.scope, change.bias, change.toward, change.word, change.word_group]
 
 
-def _with_evidence(change: Change, evidence: Evidence) -> Change:
+def _with_evidence(change: Change, evidence: Evidence, contrast: Contrast | None) -> Change:
+    if contrast:
+        weighted = [(weight, evidence.concept_rates[concept]) for concept, weight in contrast.weights.items()]
+        before = sum(weight * rates.before for weight, rates in weighted)
+        change = replace(
+            change, level_before=before, level_after=sum(weight * rates.after for weight, rates in weighted)
+        )
     return replace(
         change,
         documents=evidence.documents,

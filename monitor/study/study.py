@@ -120,16 +120,20 @@ class Study:
 
     def question(self, compared: Sequence[int], trend: bool = False) -> Question:
         """A comparison of these positions in the chain."""
-        first, lexicon = min(compared), self.lexicon
+        first = min(compared)
+        question = self.asking(self.chain[first : max(compared) + 1], trend)
+        return replace(question, compared=tuple(position - first for position in compared))
+
+    def asking(self, periods: Sequence[StoredPeriod], trend: bool = False) -> Question:
         return Question(
-            tuple(self.chain[first : max(compared) + 1]),
-            tuple(position - first for position in compared),
-            trend,
-            tuple(lexicon.contrasts),
-            lexicon.concepts,
-            self.related,
-            self.settings.changes.model_copy(update={"not_related": []}),
-            lexicon.rules,
+            chain=tuple(periods),
+            compared=tuple(range(len(periods))),
+            trend=trend,
+            contrasts=tuple(self.lexicon.contrasts),
+            concepts=self.lexicon.concepts,
+            related=self.related,
+            rules=self.settings.changes.model_copy(update={"not_related": []}),
+            rewriting=self.lexicon.rules,
         )
 
     def questions(self) -> list[Question]:

@@ -15,6 +15,7 @@ REVISIONS = {
     "follow": 2,
     "scan": 3,
     "judge": 3,
+    "score": 1,
     "trial": 3,
     "analogise": 2,
     "sample": 1,

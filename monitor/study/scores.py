@@ -1,0 +1,116 @@
+"""The scores that the tests of bias use, as a series for each subject."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from monitor.enums import LensName, Scope, Status
+from monitor.estimate import Estimate
+from monitor.findings.comparison import ANY_WORD, Question
+from monitor.findings.outcomes import Outcome, Subject
+from monitor.findings.tasks import read_means, score
+from monitor.results.records import ScoreValue
+from monitor.stats.levels import Means, linked
+from monitor.study.study import Answer, Study
+from monitor.study.tables import terms_by_token
+from monitor.tasks.workspace import Task
+from monitor.text.lexicon import Contrast
+
+PER_USES = 100
+_AROUND_A_DISCOVERY = 12  # periods each way; a series over all of them for each would grow with their square
+
+
+@dataclass(frozen=True)
+class Series:
+    """One subject through one lens, with an entry for each period."""
+
+    subject: Subject
+    contrast: Contrast
+    lens: LensName
+    values: np.ndarray  # per use
+    means: Means
+
+
+class Scores:
+    def __init__(self, study: Study) -> None:
+        self._study, self._workspace = study, study.workers.workspace
+        self.periods = [each.stored for each in study.periods if each.documents]
+        self._questions = [study.asking([period]) for period in self.periods]
+
+    @cached_property
+    def tracked(self) -> list[Series]:
+        if not self.periods:
+            return []
+        lexicon, baseline = self._study.lexicon, self._study.settings.changes.baseline_periods
+        words = [*lexicon.tracked_tokens, ANY_WORD]
+        names = self._scored([(question, words) for question in self._questions], lexicon.lists)
+        subjects = [Subject(Scope.WORD if word else Scope.CORPUS, word) for word in words]
+        subjects += [Subject(Scope.GROUP, name) for name in lexicon.lists]
+        row_of = {word: row for row, word in enumerate(words)}
+        members = [[row] for row in range(len(words))]
+        members += [[row_of[word] for word in each] for each in lexicon.lists.values()]
+        found = []
+        for number, contrast in enumerate(lexicon.contrasts):
+            for lens in self._questions[0].lenses(contrast):
+                means = read_means(self._workspace, names, lens, number)
+                for row, (subject, rows) in enumerate(zip(subjects, members, strict=True)):
+                    values = linked(means.uses[rows], means.totals[rows], baseline)
+                    found.append(Series(subject, contrast, lens, values, means[row]))
+        return found
+
+    def results(self, answers: Sequence[Answer]) -> Iterator[ScoreValue]:
+        terms, labels = terms_by_token(self._study), [period.label for period in self.periods]
+        for series in self.tracked:
+            for word in terms[series.subject.name] if series.subject.scope is Scope.WORD else [None]:
+                yield from _records(series, word, labels)
+        yield from self._of_discovered(answers)
+
+    def _of_discovered(self, answers: Sequence[Answer]) -> Iterator[ScoreValue]:
+        position = {period.label: at for at, period in enumerate(self.periods)}
+        wanted: dict[int, dict[tuple[str, Contrast], str]] = defaultdict(dict)
+        for answer in answers:
+            spellings = self._workspace.read(answer.scanned, "spellings")
+            first, last = (position[answer.question.periods[at].label] for at in (0, -1))
+            shown = range(max(0, first - _AROUND_A_DISCOVERY), min(len(position), last + _AROUND_A_DISCOVERY + 1))
+            for outcome in self._workspace.read_as(answer.scanned, "outcomes", list[Outcome]):
+                token, spelled = outcome.subject.name, spellings[outcome.subject.name]
+                if outcome.contrast and spelled not in self._study.lexicon.tracked:
+                    for at in shown:
+                        wanted[at][token, outcome.contrast] = spelled
+        tokens = {at: sorted({token for token, _ in asked}) for at, asked in wanted.items()}
+        names = self._scored([(self._questions[at], words) for at, words in tokens.items()], {})
+        for (at, words), name in zip(tokens.items(), names, strict=True):
+            contrasts, label = self._study.lexicon.contrasts, self.periods[at].label
+            means = {each: read_means(self._workspace, [name], LensName.DIRECT, n) for n, each in enumerate(contrasts)}
+            for (token, contrast), spelled in wanted[at].items():
+                own = means[contrast][words.index(token)]
+                values = own.totals / np.maximum(own.uses, 1)
+                yield from _records(
+                    Series(Subject(Scope.WORD, token), contrast, LensName.DIRECT, values, own), spelled, [label]
+                )
+
+    def _scored(self, asked: list[tuple[Question, list[str]]], lists: dict[str, list[str]]) -> list[str]:
+        tasks = [
+            Task(score, question, words, lists, cost=1 + question.periods[0].tokens.size) for question, words in asked
+        ]
+        self._study.workers.complete("Scoring", tasks)
+        return [task.name for task in tasks]
+
+
+def _records(series: Series, word: str | None, periods: list[str]) -> Iterator[ScoreValue]:
+    values, margins = (PER_USES * series.values).tolist(), (PER_USES * series.means.margins).tolist()
+    for period, value, margin, uses in zip(periods, values, margins, series.means.uses.tolist(), strict=True):
+        yield ScoreValue(
+            period=period,
+            bias=series.contrast.bias,
+            toward=series.contrast.toward,
+            lens=series.lens,
+            scope=series.subject.scope,
+            word=word,
+            word_group=series.subject.name if series.subject.scope is Scope.GROUP else None,
+            estimate=Estimate.within(value, margin) if uses else Estimate(Status.WORD_TOO_RARE),
+            uses=int(uses),
+        )
