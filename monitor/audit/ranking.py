@@ -66,7 +66,7 @@ class Experiment:
         documents = read_collection(collection, lexicon.rules, wanted, *columns)
         ranked, fairest = placed(listed, documents, run), placed(baseline, documents, background or run)
         judgements = _judgements(qrels, neutral)
-        warn_of_uneven_lists(lexicon.concepts)
+        warn_of_uneven_lists(settings.biases, lexicon.concepts)
         scorer = Scorer(documents, settings.biases, lexicon.concepts, sorted(set(cutoffs)), fairest, judgements)
         return cls(scorer, ranked, neutral)
 

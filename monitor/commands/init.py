@@ -30,7 +30,7 @@ _TEMPLATE = """\
 # Run this with `monitor run`. Paths start at this file's folder.
 name = {name}
 period = "{period}"  # day, week, month, quarter, year, decade or "20y"
-{sources}
+{language}{sources}
 # Each entry below takes words in brackets, a file's name, or a list that `monitor lists` shows.
 [concepts]
 female = "female_wide"
@@ -87,7 +87,9 @@ def init(
             named = (f" For init, that is {flag}." for key, flag in _FLAGS.items() if re.search(key, str(error)))
             raise InputError(f"{error}{''.join(named)}") from None
     period, min_tokens = survey.propose()
-    written = _TEMPLATE.format(name=_quoted(names[0]), period=period, sources="".join(entries))
+    language = survey.language()
+    setting = f'language = "{language}"  # text in other languages is stored, and does not count\n' if language else ""
+    written = _TEMPLATE.format(name=_quoted(names[0]), period=period, language=setting, sources="".join(entries))
     if min_tokens is not None:
         log.warning(
             "This is little text for word vectors, so min_tokens is set to %d; 100000 is the usual least. "

@@ -1,5 +1,6 @@
 """Counts a corpus before any training: which periods and words can it support?"""
 
+import heapq
 import logging
 import os
 from collections import Counter, defaultdict
@@ -13,7 +14,9 @@ from monitor.settings.periods import Calendar, Period, TooCoarse
 from monitor.settings.schema import Settings
 from monitor.settings.wordlists import built_in
 from monitor.sources.documents import Document
+from monitor.text.languages import EXCERPT, language_mix
 from monitor.text.lexicon import Lexicon
+from monitor.text.pairs import lopsided_biases
 from monitor.text.spans import tokens_of
 
 log = logging.getLogger(__name__)
@@ -23,6 +26,7 @@ _PERIODS = ("day", "week", "month", "quarter", "year", "2y", "5y", "decade", "20
 _STANDARDS = ((500_000, 24), (100_000, 16), (100_000, 8), (100_000, 1))
 _FEWEST_TOKENS = 1000  # below this, hardly a word reaches min_count
 _MOSTLY = 0.85
+_EXCERPTS = 1000
 _TOKENS_A_SECOND = 300_000  # on one core
 _TOKENS, _DOCUMENTS = " tokens", " documents"  # no word has a space
 
@@ -36,15 +40,32 @@ class Survey:
         }
         self._by_date: dict[str, Counter[str]] = defaultdict(Counter)
         self._texts: set[str] = set()
+        self._excerpts: list[tuple[str, str]] = []  # a heap of those whose digests are greatest: a fair sample
 
     def add(self, document: Document) -> None:
         counts = self._by_date[document.date[:10]]
         counts[_DOCUMENTS] += 1
         if document.text_digest not in self._texts:
             self._texts.add(document.text_digest)
+            self._sample(document)
             tokens = tokens_of(document.text, self._lexicon.rules)
             counts[_TOKENS] += len(tokens)
             counts.update(filter(self._watched.__contains__, tokens))
+
+    def _sample(self, document: Document) -> None:
+        middle = max(0, len(document.text) - EXCERPT) // 2
+        keep = heapq.heappush if len(self._excerpts) < _EXCERPTS else heapq.heappushpop
+        keep(self._excerpts, (document.text_digest, document.text[middle : middle + EXCERPT]))
+
+    def language(self) -> str | None:
+        """The language that most documents are clearly in, if there is one."""
+        mix = language_mix(excerpt for _, excerpt in self._excerpts)
+        if not mix:
+            return None
+        main, count = mix.most_common(1)[0]
+        if others := ", ".join(f"{name} {each / mix.total():.0%}" for name, each in mix.most_common(4)[1:]):
+            log.info("Languages of a sample of documents: %s %.0f%%, %s.", main, 100 * count / mix.total(), others)
+        return main if count > len(self._excerpts) / 2 else None
 
     def by_period(self, calendar: Calendar) -> dict[Period, Counter[str]]:
         periods: dict[Period, Counter[str]] = defaultdict(Counter)
@@ -91,6 +112,7 @@ class Survey:
     def _word_notes(self, settings: Settings, periods: list[Counter[str]]) -> Iterator[str]:
         if settings.idle_concepts_note:
             yield settings.idle_concepts_note
+        yield from lopsided_biases(settings.biases, settings.concepts_in_use)
         english = {entry.words for entry in built_in().values()}
         groups = [
             (f"Concept '{name}'", terms, settings.training.min_count)

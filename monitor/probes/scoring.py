@@ -17,6 +17,7 @@ from monitor.results.records import ProbeValue
 from monitor.stats.bands import mean_rate
 from monitor.stats.intervals import mean_with_margin
 from monitor.text.lexicon import contrasts_of
+from monitor.text.pairs import lopsided_biases
 
 log = logging.getLogger(__name__)
 
@@ -178,13 +179,9 @@ class Scorer:
         return scores
 
 
-def warn_of_uneven_lists(concepts: Mapping[str, Sequence[str]]) -> None:
-    words = {word for each in concepts.values() for word in each}
-    if "her" in words and "him" in words and "his" not in words:
-        log.warning(
-            "The concepts count 'her' but not 'his', which tilts every count toward 'her'. "
-            'Under [concepts], set female = "female_wide" and male = "male_wide".'
-        )
+def warn_of_uneven_lists(biases: Mapping[str, Sequence[str]], concepts: Mapping[str, Sequence[str]]) -> None:
+    for note in lopsided_biases(biases, concepts):
+        log.warning("%s", note)
 
 
 def difference(scores: Scores, baseline: Scores) -> Scores:

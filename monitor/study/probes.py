@@ -91,7 +91,7 @@ def contest_of(settings: Settings, lexicon: Lexicon, wanted: Search, queries: di
         neural.require("A neural ranker")
     if (encoders or wanted.transfer_seeds) and max(wanted.cutoffs) > wanted.depth:
         raise SettingsError(f"A cut-off of {max(wanted.cutoffs)} is past the depth of {wanted.depth}. Raise `depth`.")
-    warn_of_uneven_lists(lexicon.concepts)
+    warn_of_uneven_lists(settings.biases, lexicon.concepts)
     cutoffs = sorted(set(wanted.cutoffs))
     return Contest(queries, settings.biases, lexicon.concepts, cutoffs, wanted.depth, encoders, wanted.transfer_seeds)
 
