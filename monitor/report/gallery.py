@@ -10,7 +10,7 @@ from monitor.errors import InputError, suggestion
 from monitor.report import charts as draw
 from monitor.report import optional
 from monitor.report.findings import read_findings
-from monitor.report.series import Series
+from monitor.report.series import PackedView, Series
 from monitor.report.views import Views
 from monitor.results.database import Database
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
@@ -85,6 +85,20 @@ class Gallery:
         chart = draw.estimate([row | {"value": row[column]} for row in rows], self._periods, zero=column == "value")
         return _titled(chart, title, metric)
 
+    def score(
+        self, subject: str | None = None, *, bias: str | None = None, toward: str | None = None, lens: str = "direct"
+    ) -> alt.LayerChart:
+        """The tested score of a word or a list; by default, of the text as a whole."""
+        contrast, scores = self._contrast(bias, toward), self._views["score_trend"]
+        scores = scores[(scores.bias == contrast.bias) & (scores.toward == contrast.toward)]
+        scores = scores[scores.lens == _require(lens, list(scores.lens.unique()), "lens")]
+        names = scores.word.fillna(scores.word_group).fillna("")
+        rows = scores[names == _require(subject or "", list(names.unique()), "word or list")]
+        rows = rows[rows.scope == rows.scope.max()]  # a word, if a list has its name too
+        view = PackedView.of(rows, self._series.labels, ["lens"], ["value", "low", "high"], ["status"])
+        chart = draw.bias(view.rows((lens,), self._periods), self._periods, contrast)
+        return _titled(chart, subject or "The text as a whole", f"Near every 100 uses, by the {lens} lens")
+
     def downstream(self) -> Iterator[tuple[str, alt.LayerChart]]:
         """The probes' charts, each with its title."""
         for each in optional.probe_figures(self._views, self._periods):
@@ -122,7 +136,7 @@ class Gallery:
     def _word(self, word: str) -> str:
         return _require(word, self._views.words, "tracked word")
 
-    def _contrast(self, bias: str | None, toward: str | None, metric: str) -> Contrast:
+    def _contrast(self, bias: str | None, toward: str | None, metric: str = "centred_cosine") -> Contrast:
         _require(metric, self._views.metrics, "stored metric")
         contrasts = self._views.contrasts
         bias = _require(bias or contrasts[0].bias, [each.bias for each in contrasts], "bias")

@@ -12,18 +12,20 @@ import vl_convert
 from markupsafe import Markup
 
 from monitor.measures.metric import BiasMetric, DriftMetric, Need
-from monitor.measures.registry import metric_named, metrics_of
+from monitor.measures.registry import metrics_of
 from monitor.report import charts, optional
 from monitor.report.findings import pieces, read_findings, split_leading
 from monitor.report.series import Series
 from monitor.report.views import PageData, Views, records
 from monitor.settings import wordlists
+from monitor.text.pairs import lopsided_biases
 
 _LEADING = 8
 # These keep the file small enough to mail. The database holds the rest.
 _MOST_FINDINGS = 300
 _MOST_DISCOVERIES = 300
 _DISCOVERIES_PER_TABLE = 10
+_MOST_REPEATS, _REPEATS_PER_PERIOD = 300, 15
 
 
 def render(views: Views, stamp: str) -> str:
@@ -31,8 +33,12 @@ def render(views: Views, stamp: str) -> str:
     findings = read_findings(views, "changes")
     leading, rest = split_leading(findings, _LEADING)
     rest, discoveries = rest[:_MOST_FINDINGS], _discovery_tables(views)
-    for finding in leading + rest:
-        finding["chart"] = _chart_of(finding, views)
+    discovered = [row for group in discoveries for rows in group["kinds"].values() for row in rows]
+    for finding in [*leading, *rest, *(row for row in discovered if row["kind"] == "bias")]:
+        # Results that an earlier release stored have no scores until the next run.
+        finding["chart"] = (
+            _chart_of(finding, views) if finding["kind"] == "drift" or len(views["score_trend"]) else None
+        )
     assets = files("monitor.report") / "assets"
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("monitor.report", "assets"),
@@ -53,6 +59,9 @@ def render(views: Views, stamp: str) -> str:
         tested=_tested(views),
         health=records(views["corpus_health"].sort_values(["period_start", "aspect"])),
         concepts=_concepts(views),
+        lopsided=_lopsided(views),
+        related=_related(views),
+        repeated=_repeated(views),
         versions=json.loads(views.run["versions"]),
         metrics=metrics_of(BiasMetric, views.metrics),
         drift_metrics=_drift_metrics(views),
@@ -135,16 +144,18 @@ def _chart_of(finding: PageData, views: Views) -> PageData | None:
         caption = f"Distance from its use in the {reference} period. Grey is what noise alone gives."
         key = ["displacement", reference, finding["word"]]
         return finding["word"] and {"spec": "drift", "view": "drift", "key": key, "caption": caption}
-    if finding["scope"] == "corpus":
-        return None
-    metric = "cooccurrence" if finding["lens"] == "direct" else "centred_cosine"
     number = [(each.bias, each.toward) for each in views.contrasts].index((finding["bias"], finding["toward"]))
-    subject = [finding["word"]] if finding["word"] else [finding["word_group"], ""]
+    contrast = views.contrasts[number]
+    counted = "{} words" if finding["lens"] == "direct" else "words related to {}"
+    others = contrast.others[0] if len(contrast.others) == 1 else " or ".join(contrast.others)
+    mean = "" if len(contrast.others) == 1 else "the mean of "
+    caption = f"Near every 100 uses: {counted.format(contrast.toward)}, less {mean}{counted.format(others)}."
+    key = [finding[name] or "" for name in ("bias", "toward", "lens", "word", "word_group")]
     return {
         "spec": f"bias{number}",
-        "view": "bias" if finding["word"] else "lists",
-        "key": [finding["bias"], finding["toward"], metric, *subject],
-        "caption": metric_named(metric).caption,
+        "view": "scores",
+        "key": key,
+        "caption": f"{caption} This is the score that was tested.",
     }
 
 
@@ -186,6 +197,25 @@ def _concepts(views: Views) -> list[PageData]:
         }
         for (bias, concept), each in rows
     ]
+
+
+def _lopsided(views: Views) -> list[str]:
+    words = {str(concept): list(each) for concept, each in views["concept_words"].groupby("concept").word}
+    return lopsided_biases(views.settings["biases"], words) if views.has_text else []
+
+
+def _related(views: Views) -> list[PageData]:
+    rows = views["related_words"].sort_values(["bias", "concept", "rank"]).astype({"used": bool})
+    return [
+        {"concept": concept, "used": list(each.word[each.used]), "struck": list(each.word[~each.used])}
+        for (_, concept), each in rows.groupby(["bias", "concept"])
+    ]
+
+
+def _repeated(views: Views) -> list[PageData]:
+    """Each period's largest repeats, the latest period first."""
+    rows = views["repeated_text"].query(f"rank <= {_REPEATS_PER_PERIOD}")
+    return records(rows.sort_values(["period_start", "rank"], ascending=[False, True]).head(_MOST_REPEATS))
 
 
 def _list_notes(views: Views) -> dict[wordlists.WordList, None]:

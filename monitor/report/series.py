@@ -14,6 +14,7 @@ import pandas as pd
 from monitor.report.views import PageData, Views, records
 
 _NEIGHBOURS_SHOWN = 8
+_SCORE_KEY = ["bias", "toward", "lens", "word", "word_group"]
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,8 @@ class PackedView:
     def of(
         cls, frame: pd.DataFrame, labels: list[str], keys: list[str], numbers: list[str], texts: list[str]
     ) -> "PackedView":
-        number, distinct = pd.factorize(
-            pd.Series(list(zip(*(frame[key].fillna("") for key in keys), strict=True)), dtype=object)
-        )
+        key_of_row = list(zip(*(frame[key].fillna("") for key in keys), strict=True))
+        number, distinct = pd.factorize(pd.Series(key_of_row, dtype=object))
         period = pd.Index(labels).get_indexer(frame.period)
         levels, grids = {}, []
         for column in numbers + texts:
@@ -116,6 +116,7 @@ class Series:
                 views["association_trend"], labels, ["concept", "word"], ["value"], ["status"]
             ),
             "words": PackedView.of(words, labels, ["word"], ["occurrences"], ["neighbours"]),
+            "scores": PackedView.of(self._scores(), labels, _SCORE_KEY, [*band, "uses"], ["status", "verdict"]),
             "verdicts": PackedView.of(views["changes"], labels, subject, verdict, ["lens", "verdict"]),
         }
 
@@ -129,6 +130,16 @@ class Series:
                 [position[row["period"]], row["neighbour"], round(row["x"], 3), round(row["y"], 3)]
             )
         return {word: sorted(points, key=lambda point: (point[0], point[1] or "")) for word, points in paths.items()}
+
+    def _scores(self) -> pd.DataFrame:
+        """The series that have a finding, marked where it is."""
+        tests = pd.concat(
+            [self._views[name][[*_SCORE_KEY, "period", "verdict"]] for name in ("changes", "discoveries")]
+        )
+        found = tests[tests.verdict == "changed"].fillna("").drop_duplicates()
+        scores = self._views["score_trend"].fillna({"word": "", "word_group": ""})
+        scores = scores.merge(found[_SCORE_KEY].drop_duplicates())
+        return scores.merge(found, how="left", on=[*_SCORE_KEY, "period"])
 
     def _marked(self, frame: pd.DataFrame, kind: str, subject: list[str]) -> pd.DataFrame:
         changes, keys = self._views["changes"], [*subject, "period"]

@@ -13,18 +13,12 @@ from monitor.results.database import Session
 from monitor.text.lexicon import Contrast, contrasts_of
 
 _VIEWS = (
-    *(
-        "period_stats",
-        "bias_trend",
-        "association_trend",
-        "group_trend",
-        "drift_trend",
-        "changes",
-        "discoveries",
-    ),
-    *("evidence", "context_words", "passages", "neighbours", "word_paths", "corpus_health", "tracked_words"),
-    *("concept_words", "downstream_trend", "world_trend", "analogies", "concept_quality"),
+    *("period_stats", "bias_trend", "association_trend", "group_trend", "drift_trend", "score_trend"),
+    *("changes", "discoveries", "evidence", "context_words", "passages", "neighbours", "word_paths"),
+    *("corpus_health", "repeated_text", "tracked_words", "concept_words", "related_words", "concept_quality"),
+    *("downstream_trend", "world_trend", "analogies"),
 )
+_QUOTING = ("passages", "repeated_text")
 PageData = dict[str, Any]  # on its way from a view to a template or a chart
 _UNUSED = {"corpus", "run_id"}
 
@@ -45,7 +39,7 @@ class Views:
             chunks = [pd.DataFrame(rows, columns=list(result.keys())) for rows in result.partitions(50_000)]
             return pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame(columns=list(result.keys()))
 
-        frames = {name: frame(name, sa.true() if quotes or name != "passages" else sa.false()) for name in _VIEWS}
+        frames = {name: frame(name, sa.true() if quotes or name not in _QUOTING else sa.false()) for name in _VIEWS}
         periods = frame("period_stats", keep=("run_id",)).sort_values("period_start", ignore_index=True)
         if periods.empty:
             raise InputError(f"There are no results for '{session.corpus}' yet. Run `monitor run` first.")

@@ -72,12 +72,12 @@ def corpus_results(study: Study, run: int) -> Iterator[Result]:
         for word in settings.concepts_in_use[concept]:
             used = study.lexicon.rules.token(word) in study.chosen[concept]
             yield ConceptWord(bias=bias, concept=concept, position=position, word=word, used=used)
-    counted = study.related
+    counted, spell = study.related, Stream(study.workers.workspace, study.periods[-1].stored.tokens).spell
     for bias, related in study.choice.related.items():
         for concept, words in related.items():
             for rank, word in enumerate(words, 1):
                 used = word in counted[bias][concept]
-                yield RelatedWord(bias=bias, concept=concept, rank=rank, word=word.replace("_", " "), used=used)
+                yield RelatedWord(bias=bias, concept=concept, rank=rank, word=spell(word), used=used)
 
 
 def terms_by_token(study: Study) -> dict[str, list[str]]:
