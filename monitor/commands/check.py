@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom, binomtest
 
+from monitor.enums import LensName
 from monitor.errors import InputError
 from monitor.findings.trials import SWAPPED_SHARES, Plant, Tried, trial
 from monitor.results.database import Database
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
+from monitor.study.controls import placebo_outcomes, planted_text_alarms
 from monitor.study.prepare import rosters_of
 from monitor.study.reopen import reopened
 from monitor.study.shuffling import band_coverage, family_alarms, shuffled, study_of, verdicts
@@ -20,6 +22,7 @@ from monitor.tasks.workspace import Task
 
 _COMPARISONS = 3
 _RETRAININGS = 3
+_PLACEBOS = 6
 _LONGER = {
     "day": "weeks",
     "week": "months",
@@ -55,6 +58,7 @@ def check(
     results: Results = defaultdict(list)
     with reopened(load_settings(config), jobs) as (study, _):
         plants = _quick_trials(study, shuffles, results)
+        _controls(study, results)
         if retrain:
             _retrained_trials(study, results)
     lines = [Line.of(measure, detail, outcomes) for (measure, detail), outcomes in results.items() if outcomes]
@@ -81,6 +85,35 @@ def _quick_trials(study: Study, shuffles: int, results: Results) -> list[Plant]:
     large = (plant for plant in plants if plant.detectable and plant.effect >= plant.detectable)
     results["power", "at least `detectable`"] = [plant.found for plant in large]
     return plants
+
+
+def _controls(study: Study, results: Results) -> None:
+    """On the real dates of the latest comparisons."""
+    steps = [question for question in study.questions() if not question.trend][-_COMPARISONS:]
+    if not steps:
+        return
+    tested = placebo_outcomes(study, steps, _PLACEBOS)
+    for lens in (LensName.DIRECT, LensName.THEMATIC):
+        results["placebo_finding_rate", f"{lens} lens"] = [each.changed and each.lens is lens for each in tested]
+    with Database(study.settings).reading() as session:
+        rosters = {roster.period.label: roster for roster in rosters_of(session, study.settings)}
+        if roster := rosters.get(steps[-1].periods[-1].label):
+            for kind, alarms in planted_text_alarms(study, steps[-1], roster):
+                results["planted_text_finding_rate", kind] = alarms
+
+
+def _control_advice(study: Study, results: Results) -> Iterator[str]:
+    placebo = results["placebo_finding_rate", "direct lens"]
+    if placebo and np.mean(placebo) > study.settings.changes.false_discovery_rate:
+        yield (
+            f"Biases of random words have a finding in {np.mean(placebo):.0%} of tests: the tracked words' company "
+            "changes in many ways here. Judge a finding by its size and its passages."
+        )
+    if any(results["planted_text_finding_rate", "footer"] + results["planted_text_finding_rate", "slogan"]):
+        fix = 'Set repeats = "once".' if study.settings.repeats == "all" else "Remove such text with `strip`."
+        yield f"A repeated line can raise a finding here. {fix}"
+    if any(results["planted_text_finding_rate", "translation"]):
+        yield "Pages in another language can raise a finding here. Set `language`."
 
 
 def _retrained_trials(study: Study, results: Results) -> None:
@@ -120,5 +153,6 @@ def _advice(study: Study, results: Results, plants: list[Plant]) -> Iterator[str
         yield f"{untested:.0%} of tracked words are too rare for a verdict: {longer}, or add forms under [merge]."
     if (found := results["power", f"{SWAPPED_SHARES[-1]:.0%} swapped"]) and np.mean(found) < 0.5:
         yield f"Only {np.mean(found):.0%} of complete swaps are found: {longer}, or add concept words."
+    yield from _control_advice(study, results)
     if not any(source.cluster for source in study.settings.sources):
         yield "Shuffling takes documents to be independent. If many share an author or outlet, set `cluster`."

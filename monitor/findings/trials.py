@@ -139,3 +139,9 @@ def trial(
             share = SWAPPED_SHARES[number % len(SWAPPED_SHARES)]
             tried.plants.extend(trials.planted(design, subjects.tolist(), share, random, size))
     yield "tried", tried
+
+
+def bias_verdicts(workspace: Workspace, question: Question, words: list[str], lists: dict[str, list[str]]) -> Members:
+    """Without evidence, and without setting aside what follows the corpus. It needs no models."""
+    examination = Examination(Lenses(Comparison(workspace, question)), words, lists)
+    yield "outcomes", settle(examination.bias_outcomes(Background()), question.rules.false_discovery_rate).outcomes

@@ -17,6 +17,7 @@ REVISIONS = {
     "judge": 3,
     "score": 1,
     "trial": 3,
+    "bias_verdicts": 1,
     "analogise": 2,
     "sample": 1,
     "encode": 1,
