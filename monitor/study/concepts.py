@@ -14,7 +14,7 @@ from monitor.study.related import RelatedWords
 from monitor.tasks.hashing import digest
 from monitor.tasks.workspace import Workspace
 from monitor.text.lexicon import Lexicon
-from monitor.text.pairs import Pairs, pairs_of
+from monitor.text.pairs import Pairs, built_in_pairs, pairs_of
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +65,13 @@ def choose_concepts(
     for bias, names in settings.biases.items():
         sides = {name: lexicon.concepts[name] for name in names}
         key = digest("related", sides, settings.period, settings.training.min_count, settings.training.min_tokens)
-        related[bias] = earlier[key] if key in earlier else finder.of_bias(sides, set(lexicon.tracked_tokens))
+        spared, gendered = set(lexicon.tracked_tokens).union(*sides.values()), built_in_pairs(settings, bias, "swapped")
+        if key in earlier:
+            related[bias] = earlier[key]
+        elif with_text and all(gendered.values()):
+            related[bias] = finder.of_pairs(gendered, spared)
+        else:
+            related[bias] = finder.of_bias(sides, spared)
         if with_text and key not in {row.choice_key for row in rows}:
             rows.append(ConceptChoice(choice_key=key, words=json.dumps(related[bias])))
     return Choice(concepts, columns, related, rows)

@@ -13,6 +13,7 @@ from monitor.settings.wordlists import built_in
 from monitor.tasks.workspace import Workspace
 from monitor.text.archive import text_blocks
 from monitor.text.function_words import says_nothing
+from monitor.text.pairs import Pairs
 from monitor.text.stored import StoredPeriod
 from monitor.text.tokens import identity
 
@@ -22,7 +23,6 @@ LEAST_COHERENCE = 1.5
 _LEAST_NEARNESS = _LEAST_LEAN = 2.0
 _USES_PER_PERIOD = 10
 _STEREOTYPES = ("occupations", "traits")
-_GENDERED = ("female_wide", "male_wide")
 _INSIDE_A_SENTENCE = re.compile(r"(?<=[\w,] )[^\W\d][\w-]*")
 _SAMPLED_CHARACTERS = 6_000_000
 
@@ -58,6 +58,19 @@ class RelatedWords:
             related[name] = [word for word in nearest if has_capitals or not self._is_name(word)][:RELATED_WORDS]
         return related
 
+    def of_pairs(self, pairs: Pairs, spared: set[str]) -> dict[str, list[str]]:
+        """The commonest of each concept's paired words, such as "mother" and "father".
+
+        The words nearest to "she" are what the text says of women, and that must not become the measure.
+        """
+        commonest = {
+            name: sorted(dict.fromkeys(words), key=lambda word: -self._counts[word]) for name, words in pairs.items()
+        }
+        return {
+            name: [word for word in words if word not in spared and not self._is_name(word)][:RELATED_WORDS]
+            for name, words in commonest.items()
+        }
+
     def _coherence(self, members: list[str], to_each: np.ndarray) -> float:
         """How near the concept's words are to each other, in the middle."""
         place = {word: at for at, word in enumerate(self._vocabulary)}
@@ -79,8 +92,7 @@ class RelatedWords:
 
     @cached_property
     def _says_something(self) -> np.ndarray:
-        empty = says_nothing(self._vocabulary, np.array([self._counts[word] for word in self._vocabulary]))
-        return ~empty | np.isin(self._vocabulary, [word for name in _GENDERED for word in built_in()[name].words])
+        return ~says_nothing(self._vocabulary, np.array([self._counts[word] for word in self._vocabulary]))
 
     def _cosines(self, words: list[str]) -> dict[str, np.ndarray]:
         """Each word's centred cosine with the vocabulary, averaged over the periods by their sizes."""

@@ -23,6 +23,10 @@ def pairs_of(settings: Settings, bias: str, use: str = "defining") -> Pairs:
     return dict(zip(concepts, columns, strict=True)) if bias in settings.pairs else {name: [] for name in concepts}
 
 
+def built_in_pairs(settings: Settings, bias: str, use: str) -> Pairs:
+    return pairs_of(settings.model_copy(update={"pairs": {}}), bias, use)
+
+
 def lopsided(concepts: Mapping[str, Sequence[str]]) -> str | None:
     """Why counting these concepts' words, those of one bias, would tilt toward one of them."""
     sides = {name: {word.lower() for word in words} for name, words in concepts.items()}
