@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from monitor.text.hashes import first_and_previous, mixed, run_hashes
 from monitor.text.layout import Layout
 
 # People say short things again by chance, so those must stand in several documents.
@@ -11,11 +12,9 @@ _LINE_DOCUMENTS = 3
 _SHORT_SENTENCE_WORDS, _SHORT_SENTENCE_DOCUMENTS = 4, 5
 # A sentence that varies another: most of it is runs of three words from that one, and not only names.
 _SHARED_WORDS, _SHARED_BESIDE_NAMES, _SHARED_PART = 7, 5, 2 / 3
-_SHARED_PART_BETWEEN_REPEATS = 0.5
+_MANY_SHARED_WORDS = 11  # with so many beside names, or between two repeats, half is enough
 # A passage, whatever its sentences: so many words, apart from names, in runs of seven that were seen before.
 _PASSAGE_RUN, _PASSAGE_WORDS = 7, 12
-
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ class _Spans:
     def first_equal(self, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
         """For each, the first with the same words, and how many documents have it."""
         place = (np.arange(len(self.number)) - self.starts[self.number]).astype(np.uint64)
-        keys = np.add.reduceat(_mixed(_mixed(layout.word.astype(np.uint64)) + place), self.starts)
+        keys = np.add.reduceat(mixed(mixed(layout.word.astype(np.uint64)) + place), self.starts)
         _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
         texts = len(layout.texts)
         documents = np.bincount(np.unique(kind * texts + layout.text_of(self.starts)) // texts)
@@ -84,14 +83,14 @@ def _short_sentences(layout: Layout, sentences: _Spans) -> np.ndarray:
 def _varied_sentences(layout: Layout, sentences: _Spans) -> np.ndarray:
     """For each sentence, the earlier one that it varies, or -1."""
     at = np.flatnonzero(layout.sentence[:-2] == layout.sentence[2:]).astype(np.int32)
-    runs, own = _runs(layout.word, 3)[at], layout.sentence[at]
-    held = np.sort(_mixed(runs + own.astype(np.uint64)))
+    runs, own = run_hashes(layout.word, 3)[at], layout.sentence[at]
+    held = np.sort(mixed(runs + own.astype(np.uint64)))
     source = np.full(len(sentences.starts), -1)
     shared = np.zeros(len(layout.word), bool)
-    for earlier in _first_and_previous(runs):
+    for earlier in first_and_previous(runs):
         candidate = _commonest_source(own, own[earlier], len(source))
         asked = np.flatnonzero(candidate[own] >= 0)
-        keys = _mixed(runs[asked] + candidate[own[asked]].astype(np.uint64))
+        keys = mixed(runs[asked] + candidate[own[asked]].astype(np.uint64))
         found = held[np.minimum(np.searchsorted(held, keys), len(held) - 1)] == keys
         covered = _covered(at[asked[found]], 3, len(shared))
         better = sentences.total(covered) > sentences.total(shared)
@@ -103,9 +102,10 @@ def _varied_sentences(layout: Layout, sentences: _Spans) -> np.ndarray:
     plain = ~layout.in_name | is_heading[layout.sentence]
     words, beside_names = sentences.total(shared), sentences.total(shared & plain)
     varied = (words >= _SHARED_WORDS) & (beside_names >= _SHARED_BESIDE_NAMES)
-    varied &= beside_names >= _SHARED_PART * sentences.total(plain)
+    needed = np.where(beside_names >= _MANY_SHARED_WORDS, 1 / 2, _SHARED_PART)
+    varied &= beside_names >= needed * sentences.total(plain)
     # In an edited copy, the short sentences lose too many runs to pass alone.
-    similar = words >= _SHARED_PART_BETWEEN_REPEATS * sentences.sizes
+    similar = words >= sentences.sizes / 2
     follows = np.diff(source) == 1
     for _ in range(3):
         varied[1:] |= similar[1:] & varied[:-1] & follows
@@ -116,7 +116,7 @@ def _varied_sentences(layout: Layout, sentences: _Spans) -> np.ndarray:
 def _passages(layout: Layout) -> np.ndarray:
     """For each chunk of a long repeated passage, where its first copy starts; else -1."""
     size = len(layout.word)
-    first, _ = _first_and_previous(_runs(layout.word, _PASSAGE_RUN))
+    first, _ = first_and_previous(run_hashes(layout.word, _PASSAGE_RUN))
     seen = np.flatnonzero(first < np.arange(len(first)))
     seen = seen[layout.text_of(seen) == layout.text_of(seen + _PASSAGE_RUN - 1)]
     covered = _covered(seen, _PASSAGE_RUN, size)
@@ -135,35 +135,6 @@ def _commonest_source(own: np.ndarray, source: np.ndarray, sentences: int) -> np
     best = np.full(sentences, -1)
     best[pairs // sentences] = pairs % sentences  # the last one written stays
     return best
-
-
-def _first_and_previous(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each key, where it first stands and where it last stood before. A new key points to itself."""
-    bits = np.uint64(len(keys).bit_length())
-    # Sorting the keys with their places packed in is many times faster than a stable argsort.
-    packed = np.sort((keys >> bits << bits) | np.arange(len(keys), dtype=np.uint64))
-    place = (packed & ((np.uint64(1) << bits) - np.uint64(1))).astype(np.int32)
-    packed >>= bits
-    is_new = np.ones(len(keys), bool)
-    is_new[1:] = packed[1:] != packed[:-1]
-    first, previous = np.empty((2, len(keys)), np.int32)
-    first[place] = place[is_new][np.cumsum(is_new, dtype=np.int32) - 1]
-    previous[place] = np.where(is_new, place, np.roll(place, 1))
-    return first, previous
-
-
-def _runs(words: np.ndarray, length: int) -> np.ndarray:
-    """A hash of the words from each place on."""
-    keys = np.zeros(max(len(words) - length + 1, 0), np.uint64)
-    for offset in range(length):
-        keys = _mixed(keys + words[offset : offset + len(keys)].astype(np.uint64))
-    return keys
-
-
-def _mixed(keys: np.ndarray) -> np.ndarray:
-    keys = (keys + np.uint64(1)) * _MIX
-    keys ^= keys >> np.uint64(29)
-    return keys * _MIX
 
 
 def _covered(starts: np.ndarray, length: int, size: int) -> np.ndarray:

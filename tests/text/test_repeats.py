@@ -51,6 +51,13 @@ def test_the_first_copy_alone_counts(template):
     assert kept >= whole - 4 * len(texts)
 
 
+def test_a_slogan_with_four_words_that_vary_counts_once():
+    rng = random.Random(0)
+    slogan = "We stand with {} and with every {} when she keeps the doors open for {} all over {} this year."
+    texts = [f"{prose(rng)} {slogan.format(*rng.sample(VOCABULARY, 4))}" for _ in range(30)]
+    assert uses("doors", texts) == [1] + [0] * 29
+
+
 def test_a_lightly_edited_copy_adds_little():
     rng = random.Random(0)
     story = prose(rng, sentences=30)
