@@ -32,6 +32,7 @@ class Question:
     related: dict[str, dict[str, list[str]]]  # by bias and concept: the words that the thematic lens counts
     rules: Changes
     rewriting: Rules
+    repeats_once: bool
 
     @property
     def periods(self) -> list[StoredPeriod]:

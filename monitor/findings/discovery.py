@@ -1,7 +1,7 @@
 """Scans the whole vocabulary for change, as one family of tests."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -10,6 +10,8 @@ from scipy.special import ndtri
 
 from monitor.enums import LensName, Scope
 from monitor.findings.comparison import Comparison
+from monitor.findings.discounting import is_a_discovery
+from monitor.findings.evidence import with_evidence
 from monitor.findings.examine import Background, Examination
 from monitor.findings.lenses import Lenses, concept_weights
 from monitor.findings.outcomes import Outcome, Settled, Subject, settle
@@ -20,6 +22,7 @@ from monitor.text.counts import counted_uses
 from monitor.text.lexicon import Contrast
 
 _DRIFT_CANDIDATES = 300
+_SPARE = 3  # times as many are looked into as are kept, since some rest on echoes
 _CELLS_AT_ONCE = 2_000_000  # words x periods
 
 
@@ -47,8 +50,8 @@ class _StoredCounts:
                 yield replace(part, document=part.document + comparison.first_document[at])
 
 
-def discover(lenses: Lenses, background: Background) -> Settled:
-    """The words that changed most, strongest first within each kind."""
+def discover(lenses: Lenses, background: Background) -> list[Outcome]:
+    """The words that changed most, strongest first within each kind, with their evidence."""
     comparison = lenses.comparison
     rules, numbers = comparison.question.rules, comparison.testable_words()
     concept_words = comparison.numbered([word for words in comparison.question.concepts.values() for word in words])
@@ -60,12 +63,22 @@ def discover(lenses: Lenses, background: Background) -> Settled:
     outcomes = [outcome for each in found for outcome in each.outcomes]
     settled = settle(outcomes, rules.false_discovery_rate, sum(each.tests for each in found))
     changed = [outcome for outcome in settled.outcomes if outcome.changed]
+    changed.sort(key=partial(_sure_effect, settled.threshold), reverse=True)
+    looked_at = _first_of_each_kind(changed, _SPARE * rules.discoveries)
+    if not looked_at:
+        return []
+    examination = Examination(lenses, sorted({outcome.subject.name for outcome in looked_at}))
+    sound = (each for each in looked_at if is_a_discovery(examination, each, settled.threshold))
+    return with_evidence(examination, Settled(_first_of_each_kind(sound, rules.discoveries), settled.threshold))
+
+
+def _first_of_each_kind(outcomes: Iterable[Outcome], count: int) -> list[Outcome]:
     kept, seen = [], Counter[Contrast | None]()
-    for outcome in sorted(changed, key=partial(_sure_effect, settled.threshold), reverse=True):
+    for outcome in outcomes:
         seen[outcome.contrast] += 1
-        if seen[outcome.contrast] <= rules.discoveries:
+        if seen[outcome.contrast] <= count:
             kept.append(outcome)
-    return replace(settled, outcomes=kept)
+    return kept
 
 
 def _bias_candidates(comparison: Comparison, numbers: np.ndarray, background: Background) -> Iterator[_Candidates]:

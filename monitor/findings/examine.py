@@ -98,7 +98,7 @@ class Examination:
     def _bias_outcomes(self, contrast: Contrast, tested: _Tested, background: Background) -> Iterator[Outcome]:
         """A test for each subject: the stronger lens, with its p doubled if there are two."""
         slopes, lenses = tested.slopes, self.comparison.question.lenses(contrast)
-        with_corpus = {lens: background.accounts_for(slopes, lens, contrast) for lens in lenses}
+        with_corpus = {lens: self._follows_corpus(background, slopes, lens, contrast) for lens in lenses}
         corpus = [self.words.index(ANY_WORD)] if ANY_WORD in self.words else []
         corpus_shifted = any((slopes.of[Score(lens, contrast)].p[corpus] < _SHIFT_LEVEL).any() for lens in lenses)
         present = all(map(self.comparison.has_concept, contrast.weights))
@@ -122,6 +122,19 @@ class Examination:
                 power=SlopePower(float(slope.error[at]), one_use=span / 2 / max(float(slopes.leverage[at]), 1e-9)),
                 with_corpus=bool(corpus_shifted and subject.scope is not Scope.CORPUS and with_corpus[lens][at]),
             )
+
+    def _follows_corpus(self, background: Background, slopes: Slopes, lens: LensName, contrast: Contrast) -> np.ndarray:
+        """A word that holds most of the corpus's shift does not follow it, but is its cause."""
+        follows = background.accounts_for(slopes, lens, contrast)
+        if not follows.any():
+            return follows
+        counts = np.array([self.comparison.counts(period) for period in range(len(self.comparison.periods))])
+        sizes = counts[:, 1:].sum(axis=1)
+        rates = counts @ self.lenses.counting(lens, contrast, contrast.weights).values / sizes
+        whole = np.polyfit(self.comparison.design.positions, rates, 1, w=np.sqrt(sizes))[0] * sizes.sum()
+        own = slopes.of[Score(lens, contrast)].effect * slopes.level_uses.sum(axis=1)
+        is_word = np.arange(len(own)) < len(self.words)
+        return follows & ~(is_word & (own * np.sign(whole) > abs(whole) / 2))
 
     def _p(self, subject: int, score: Score, tested: _Tested) -> float:
         """A list must change without its strongest word too, and a trend must show across its split."""

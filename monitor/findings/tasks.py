@@ -7,11 +7,11 @@ import numpy as np
 from monitor.enums import LensName
 from monitor.findings.background import background_of
 from monitor.findings.comparison import ANY_WORD, Comparison, Question
+from monitor.findings.discounting import settle_tracked
 from monitor.findings.discovery import discover
 from monitor.findings.evidence import with_evidence
 from monitor.findings.examine import Background, Examination
 from monitor.findings.lenses import Lenses
-from monitor.findings.outcomes import settle
 from monitor.stats.levels import Means, means_of
 from monitor.stats.scored import Score
 from monitor.tasks.workspace import Members, Workspace
@@ -24,9 +24,8 @@ def scan(workspace: Workspace, question: Question) -> Members:
     background = background_of(lenses)
     yield "background", background
     found = discover(lenses, background)
-    words = sorted({outcome.subject.name for outcome in found.outcomes})
-    yield "outcomes", with_evidence(Examination(lenses, words), found) if words else []
-    yield "spellings", {word: comparison.spell(comparison.numbers[word]) for word in words}
+    yield "outcomes", found
+    yield "spellings", {each.subject.name: comparison.spell(comparison.numbers[each.subject.name]) for each in found}
 
 
 def judge(
@@ -39,7 +38,7 @@ def judge(
     outcomes = examination.bias_outcomes(background)
     if lenses.models.measures_drift:
         outcomes += examination.drift_outcomes(background.typical_excess)
-    yield "outcomes", with_evidence(examination, settle(outcomes, question.rules.false_discovery_rate))
+    yield "outcomes", with_evidence(examination, settle_tracked(examination, outcomes))
 
 
 def score(workspace: Workspace, question: Question, words: list[str], lists: dict[str, list[str]]) -> Members:

@@ -7,6 +7,7 @@ import numpy as np
 
 from monitor.enums import LensName
 from monitor.findings.comparison import ANY_WORD, Comparison, Question
+from monitor.findings.discounting import settle_tracked
 from monitor.findings.examine import Background, Examination
 from monitor.findings.lenses import MEANING, Lenses
 from monitor.findings.outcomes import Outcome, settle
@@ -144,4 +145,4 @@ def trial(
 def bias_verdicts(workspace: Workspace, question: Question, words: list[str], lists: dict[str, list[str]]) -> Members:
     """Without evidence, and without setting aside what follows the corpus. It needs no models."""
     examination = Examination(Lenses(Comparison(workspace, question)), words, lists)
-    yield "outcomes", settle(examination.bias_outcomes(Background()), question.rules.false_discovery_rate).outcomes
+    yield "outcomes", settle_tracked(examination, examination.bias_outcomes(Background())).outcomes

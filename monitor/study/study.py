@@ -134,6 +134,7 @@ class Study:
             related=self.related,
             rules=self.settings.changes.model_copy(update={"not_related": []}),
             rewriting=self.lexicon.rules,
+            repeats_once=self.settings.repeats == "once",
         )
 
     def questions(self) -> list[Question]:

@@ -13,7 +13,7 @@ REVISIONS = {
     "align": 1,
     "measure": 2,
     "follow": 2,
-    "scan": 3,
+    "scan": 4,
     "judge": 3,
     "score": 1,
     "trial": 3,

@@ -1,0 +1,176 @@
+"""Looks into one finding: what adds to it, what it can do without, and where to read it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from monitor.enums import Scope, Side
+from monitor.findings.echoes import echoes
+from monitor.findings.examine import Examination
+from monitor.findings.lenses import MEANING
+from monitor.findings.outcomes import Mover, Outcome, Rates
+from monitor.findings.passages import Spot
+from monitor.measures.space import unit
+from monitor.stats.levels import step_weights
+from monitor.stats.meaning import meaning_test
+from monitor.stats.slope import Slope, slope_test
+from monitor.text.uses import Lens, Uses, scored
+
+_PASSAGES_PER_SIDE = 3
+_CANDIDATES = 200
+_ALIKE = 0.5
+_MOVERS = 6
+_CARRIERS, _CARRIED_SHARE = 5, 0.75
+
+
+@dataclass(frozen=True)
+class Remainder:
+    p: float
+    lost_share: float  # of the effect; 0 where the loss could be chance
+
+
+class Case:
+    """One finding, seen through a lens whose score rises in the direction of the change."""
+
+    def __init__(self, examination: Examination, finding: Outcome) -> None:
+        self.comparison, self.lenses = examination.comparison, examination.lenses
+        self.finding, self.design = finding, examination.comparison.design
+        subject = examination.subjects.index(finding.subject)
+        uses = examination.uses_of(subject)
+        present, word = np.unique(uses.word, return_inverse=True)
+        self.uses, self.words = replace(uses, word=word), [examination.words[number] for number in present]
+        self.after = self.design.level_of(uses.document) >= finding.split
+        self.counted: dict[str, list[str]] = {}
+        if finding.contrast and finding.lens:
+            self.counted = self.lenses.counted(finding.lens, finding.contrast)
+            self.lens = self._bias_lens()
+        else:
+            direction = unit(meaning_test(examination.meanings(subject), MEANING, self.design).direction)
+            self.lens = replace(self.lenses.meaning, values=self.lenses.meaning.values @ direction.astype(np.float32))
+        self.scores = self.lens.scores(self.uses)
+
+    def concept_rates(self) -> dict[str, Rates]:
+        """A list's words have the same weights on both sides, as they have in its test."""
+        sides = ~self.after, self.after
+        uses = [np.bincount(self.uses.word, side, len(self.words)) for side in sides]
+        weights = step_weights(*uses)
+        rates = {}
+        for concept in self.counted:
+            counts = 100 * self._counting({concept: 1.0}).scores(self.uses)
+            means = [
+                np.bincount(self.uses.word, counts * side) / np.maximum(n, 1)
+                for side, n in zip(sides, uses, strict=True)
+            ]
+            rates[concept] = Rates(*(float(weights @ mean / max(weights.sum(), 1e-9)) for mean in means))
+        return rates
+
+    @cached_property
+    def carriers(self) -> list[str]:
+        """The fewest words, and at least two, that give three quarters of a list's movement."""
+        pull = np.maximum(np.bincount(self.uses.word, self._pull), 0)
+        order = np.argsort(-pull, kind="stable")[: np.count_nonzero(pull)]
+        needed = np.searchsorted(np.cumsum(pull[order]), _CARRIED_SHARE * pull.sum()) + 1
+        return [self.words[word] for word in order[: min(max(needed, 2), _CARRIERS)]]
+
+    @cached_property
+    def movers(self) -> list[Mover]:
+        """The words whose coming or going adds most to the change."""
+        sides = self.uses[~self.after], self.uses[self.after]
+        share = (self.lens.exposure(sides[1]) - self.lens.exposure(sides[0])) * self.lens.values
+        before, after = (100 * replace(self.lens, weights=None).exposure(side) for side in sides)
+        pushing = np.flatnonzero(share > 0)
+        # "Of" and "the" come and go with the words that matter, and tell a reader nothing.
+        dull = self.comparison.says_nothing[pushing] & (not self.counted)
+        return [
+            Mover(
+                token=self.comparison.words[word],
+                spelled=self.comparison.spell(word),
+                rates=Rates(float(before[word]), float(after[word])),
+                share=float(share[word] / share[pushing].sum()),
+            )
+            for word in pushing[np.lexsort((-share[pushing], dull))[:_MOVERS]]
+        ]
+
+    def survives_document(self, threshold: float) -> bool:
+        """Whether it still reaches the threshold without the document that adds most to it."""
+        rest = self.uses[self.uses.document != np.argmax(np.bincount(self.uses.document, self._pull))]
+        if self.finding.contrast:
+            return self._holds(rest, [self.lens], threshold)[0]
+        return meaning_test(self.lenses.meaning.by_unit(rest, self.design), MEANING, self.design).p <= threshold
+
+    def without_echoes(self) -> Remainder:
+        rest = self.uses[~echoes(self.comparison, self.uses)]
+        (whole,), (part,) = (self._slopes(uses, [self.lens]) for uses in (self.uses, rest))
+        if self.finding.contrast:
+            p = min(1.0, self.finding.lenses_tried * float(part.p[-1])) if part.effect[-1] > 0 else 1.0
+        else:
+            p = meaning_test(self.lenses.meaning.by_unit(rest, self.design), MEANING, self.design).p
+        lost = whole.effect[-1] - part.effect[-1]
+        return Remainder(p, lost_share=float(lost / whole.effect[-1]) if lost > 2 * part.error[-1] > 0 else 0.0)
+
+    def depends_on(self, threshold: float) -> list[str]:
+        numbers = self.comparison.numbers
+        words = [word for words in self.counted.values() for word in words if word in numbers]
+        holds = self._holds(self.uses, [self._bias_lens(without=word) for word in words], threshold)
+        return [self.comparison.spell(numbers[word]) for word, held in zip(words, holds, strict=True) if not held]
+
+    def spots(self) -> Iterator[Spot]:
+        """The uses that show the change best: lowest scores before, highest after, one a document."""
+        roles = {mover.token: "context" for mover in self.movers}
+        roles |= {word: concept for concept, words in self.counted.items() for word in words}
+        of_carriers = np.isin(self.words, self.carriers or self.words)[self.uses.word]
+        fullness = (self.uses.context != 0).mean(axis=1)
+        # A mean over two or three words is extreme by luck, and such a scrap tells a reader little.
+        telling = self.scores - self.scores.mean()
+        telling *= fullness if self.lens.weights is not None else 1
+        for side, chosen, sign in ((Side.BEFORE, ~self.after, 1), (Side.AFTER, self.after, -1)):
+            candidates = np.flatnonzero(chosen & of_carriers)
+            ranked = candidates[np.lexsort((-fullness[candidates], sign * telling[candidates]))]
+            firsts = np.sort(np.unique(self.uses.document[ranked], return_index=True)[1])
+            for use in self._unalike(ranked[firsts]):
+                document, offset = int(self.uses.document[use]), int(self.uses.offset[use])
+                yield Spot(side, document, offset, roles, marks_word=self.finding.subject.scope is not Scope.CORPUS)
+
+    def _unalike(self, ranked: np.ndarray) -> list[int]:
+        """The first few that are not one stock sentence told again."""
+        kept: dict[int, set[int]] = {}
+        for use in ranked[:_CANDIDATES].tolist():
+            words = set(self.uses.context[use].tolist())
+            if all(len(words & other) < _ALIKE * len(words | other) for other in kept.values()):
+                kept[use] = words
+            if len(kept) == _PASSAGES_PER_SIDE:
+                break
+        return list(kept)
+
+    @cached_property
+    def _pull(self) -> np.ndarray:
+        """What each use adds to the effect."""
+
+        def centred(values: np.ndarray) -> np.ndarray:
+            word = self.uses.word
+            return values - (np.bincount(word, values) / np.bincount(word))[word]
+
+        return centred(self.design.positions[self.design.level_of(self.uses.document)]) * centred(self.scores)
+
+    def _bias_lens(self, without: str = "") -> Lens:
+        assert self.finding.contrast
+        sign = float(np.sign(self.finding.effect or 1))
+        weights = {concept: sign * weight for concept, weight in self.finding.contrast.weights.items()}
+        return self._counting(weights, without)
+
+    def _counting(self, weights: dict[str, float], without: str = "") -> Lens:
+        assert self.finding.contrast and self.finding.lens
+        return self.lenses.counting(self.finding.lens, self.finding.contrast, weights, without)
+
+    def _holds(self, uses: Uses, lenses: list[Lens], threshold: float) -> list[bool]:
+        """Whether the finding reaches the threshold on these uses, through each lens."""
+        level = threshold / self.finding.lenses_tried
+        return [bool(slope.effect[-1] > 0 and slope.p[-1] <= level) for slope in self._slopes(uses, lenses)]
+
+    def _slopes(self, uses: Uses, lenses: list[Lens]) -> list[Slope]:
+        """The last subject of each is all the words together."""
+        table, words = scored(uses, lenses).by_unit(self.design), len(self.words)
+        slopes = slope_test([table], self.design, self.comparison.limits, words, lists=[np.arange(words)])
+        return [slopes.of[lens.name] for lens in lenses]

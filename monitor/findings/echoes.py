@@ -1,0 +1,53 @@
+"""Finds uses that say again what another use has said, in words too different to count as repeated text.
+
+A speaker's stock line comes out a little differently each time, and a hundred tellings are not a hundred witnesses.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from monitor.findings.comparison import Comparison
+from monitor.text.hashes import first_and_previous, row_hashes
+from monitor.text.uses import Uses
+
+_RUN = 4  # words beside the use itself
+_RAREST, _SHARED = 7, 3
+_COMMON_SHARE = 0.002  # of the text; commoner words meet by chance
+
+
+def echoes(comparison: Comparison, uses: Uses) -> np.ndarray:
+    """A mask of those that share a run of five words, or three telling words, with an earlier use in the period."""
+    found = np.zeros(len(uses), bool)
+    place = np.column_stack([uses.word, comparison.design.level_of(uses.document)])
+    for tables in (_runs(uses), _telling_words(comparison, uses)):
+        rows, keys = [], []
+        for words in tables:
+            complete = np.flatnonzero(words.all(axis=1))
+            rows.append(complete)
+            keys.append(row_hashes(np.hstack([place[complete], words[complete]])))
+        row = np.concatenate(rows)
+        order = np.argsort(row, kind="stable")
+        first, _ = first_and_previous(np.concatenate(keys)[order])
+        row = row[order]
+        found[row[row[first] < row]] = True
+    return found
+
+
+def _runs(uses: Uses) -> Iterator[np.ndarray]:
+    before, after = uses.context[:, 0::2], uses.context[:, 1::2]
+    for leading in range(_RUN + 1):
+        yield np.hstack([np.full((len(uses), 1), leading + 1), before[:, :leading], after[:, : _RUN - leading]])
+
+
+def _telling_words(comparison: Comparison, uses: Uses) -> Iterator[np.ndarray]:
+    """Each choice of three among the seven rarest words nearby; 0 where there are too few."""
+    common = comparison.totals > _COMMON_SHARE * comparison.totals.sum()
+    totals = np.where(comparison.says_nothing | common, 0, comparison.totals)
+    rarity = np.empty(len(totals), np.int32)
+    rarity[np.argsort(-totals, kind="stable")] = np.arange(1, len(totals) + 1)
+    nearby = np.sort(np.where(totals > 0, rarity, 0)[uses.context], axis=1)
+    nearby[:, :-1][np.diff(nearby, axis=1) == 0] = 0
+    rarest = np.sort(nearby, axis=1)[:, -_RAREST:]
+    return (rarest[:, chosen] for chosen in combinations(range(_RAREST), _SHARED))
