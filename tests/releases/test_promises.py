@@ -67,6 +67,7 @@ def test_the_first_run_trains_nothing_and_sends_only_what_was_pending(stored, tm
     pending = [row["title"] for row in released["alert_history"] if not row["sent_at"]]
     assert 0 < len(pending) < len(released["alert_history"])
     news = Project(tmp_path / "news")
+    news.config.write_text(f'repeats = "all"\n{news.config.read_text()}')
     result = news.run()
     assert (result.models_trained, result.documents_added, result.new_findings) == (0, 0, [])
     assert sorted(post["title"] for post in web.posts) == sorted(pending)
@@ -75,3 +76,11 @@ def test_the_first_run_trains_nothing_and_sends_only_what_was_pending(stored, tm
         return {(row["metric"], row["word"], row["period"]): row["value"] for row in rows if row["corpus"] == "news"}
 
     assert values(news.rows("SELECT * FROM bias_trend")) == pytest.approx(values(released["bias_trend"]), abs=1e-4)
+
+
+def test_the_first_run_says_why_it_retrains(stored, tmp_path):
+    notices = Project(tmp_path / "notices")
+    result = notices.run()
+    assert (result.models_trained, result.new_findings) == (1, [])
+    assert "Retraining 2002, because repeated text now counts once" in " ".join(result.notes)
+    assert notices.column("SELECT copies FROM repeated_text WHERE corpus = 'notices'") == [20]

@@ -1,0 +1,145 @@
+"""Text that is no change in how people write must raise no finding, while a real change beside it does."""
+
+import random
+
+import pytest
+from corpora import JOBS, TOPICS, documents
+
+import monitor
+
+# A topic's words move with the job that they stand beside, and rightly.
+NO_TOPICS = "length(word) > 3 AND word <> 'mouse'"
+FOUND = f"SELECT DISTINCT word FROM evidence WHERE {NO_TOPICS}"
+DISCOVERED = f"SELECT DISTINCT word FROM discoveries WHERE {NO_TOPICS}"
+HEADER = "For Immediate Release\nOffice of the judge and her staff\n"
+ENGLISH = "the committee met again this morning and agreed that work on the new bridge should begin before winter"
+SPANISH = "el gobierno dijo que las familias necesitan ayuda porque los precios han subido mucho durante este año"
+
+
+def slogan(rng):
+    a, b, c = rng.sample(TOPICS[9], 3)
+    return f"We stand with {a} and with every pilot when she keeps the doors open for {b} all over {c} this year."
+
+
+def with_planted_text(project, **settings):
+    rng = random.Random(0)
+    rows = documents(2002, female_share={"teacher": 0.97})
+    rows = [row | {"text": f"{HEADER}{row['text']} {slogan(rng)}"} for row in rows]
+    return project.configure(**settings).add(2001).write(2002, rows)
+
+
+def test_repeated_text_counts_once_and_is_listed(project):
+    with_planted_text(project).run()
+    assert project.column(FOUND) == ["teacher"]
+    listed = project.rows("SELECT period, text, copies FROM repeated_text ORDER BY rank")
+    assert "every pilot when she keeps" in listed[0]["text"]
+    assert {"period": "2002", "text": "For Immediate Release", "copies": 50} in listed
+    assert project.column("SELECT COUNT(*) FROM documents WHERE text LIKE 'For Immediate%'") == [50]
+    passages = project.rows("SELECT passage, text FROM passages p JOIN documents d ON d.id = p.document_id")
+    assert passages and all(row["passage"] in row["text"] for row in passages)
+    assert "every pilot when she keeps" in (project.folder / "report.html").read_text(encoding="utf-8")
+    project.configure(top="passages = false").run()
+    assert "every pilot when she keeps" not in (project.folder / "report.html").read_text(encoding="utf-8")
+
+
+def test_all_copies_count_if_asked_and_the_run_says_why_it_retrains(project):
+    with_planted_text(project, top='repeats = "all"').run()
+    assert "judge" in project.column(FOUND)
+    assert project.rows("SELECT * FROM repeated_text") == []
+    result = project.configure().run()
+    assert result.models_trained == 1
+    assert "Retraining 2002, because repeated text now counts once" in result.notes[0]
+
+
+def test_strip_removes_patterns_and_leaves_the_stored_text(project):
+    with_planted_text(project, top='repeats = "all"').run()
+    result = project.configure(top='repeats = "all"', source="strip = ['(?m)^Office of.*$', 'We stand with .*']").run()
+    assert (result.documents_added, result.models_trained) == (0, 1) and "`strip`" in result.notes[0]
+    assert project.column(FOUND) == ["teacher"]
+    assert project.column("SELECT COUNT(*) FROM documents WHERE text LIKE '%Office of%'") == [50]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"source": "strip = '(unclosed'"}, "strip.*not a regular expression"),
+        ({"top": 'language = "English"'}, "language.*code"),
+        ({"top": 'language = "qq"'}, "language: 'qq'"),
+        ({"top": 'repeats = "twice"'}, "repeats"),
+    ],
+)
+def test_bad_values_are_named(project, settings, message):
+    with pytest.raises(monitor.SettingsError, match=message):
+        project.configure(**settings).add(2001, count=3).run()
+
+
+def paragraph(rng, language, *more):
+    return " ".join([*rng.sample(language.split(), 15), *more, *rng.sample(language.split(), 15)]) + "."
+
+
+@pytest.fixture
+def bilingual(project):
+    """In 2002 a third of the documents have a Spanish paragraph, and a third are all Spanish, where "he" is a verb."""
+    rng = random.Random(0)
+    for year in (2001, 2002):
+        rows = []
+        for number in range(60):
+            english = [paragraph(rng, ENGLISH, "nurse", rng.choice(["she", "he"])) for _ in range(4)]
+            spanish = [paragraph(rng, SPANISH, "nurse", "he") for _ in range(6)]
+            parts = [english, english + spanish[:1], [*spanish, "Gracias."]][number % 3 if year == 2002 else 0]
+            rows.append({"id": f"{year}-{number}", "date": f"{year}-05-01", "text": "\n\n".join(parts)})
+        project.write(year, rows)
+    return project
+
+
+def test_another_language_is_stored_listed_and_not_counted(bilingual):
+    bilingual.configure(track=["nurse"]).run()
+    assert "nurse" in bilingual.column(FOUND)
+    (note,) = bilingual.column("SELECT note FROM corpus_health WHERE aspect = 'languages'")
+    assert 'Set language = "en"' in note
+
+    bilingual.configure(top='language = "EN-us"', track=["nurse"]).run()
+    assert bilingual.column(FOUND) == []
+    assert bilingual.column("SELECT DISTINCT occurrences FROM bias_trend WHERE period = '2002'") == [160]
+    listed = bilingual.rows("SELECT language, whole, COUNT(*) AS n FROM other_languages GROUP BY 1, 2 ORDER BY 2")
+    assert [(row["language"], row["n"]) for row in listed] == [("es", 20), ("es", 20)]
+    assert bilingual.column("SELECT COUNT(*) FROM documents WHERE status = 'other_language'") == [20]
+
+
+def test_init_proposes_the_language_and_even_lists(bilingual, caplog):
+    config = bilingual.folder / "new.toml"
+    with caplog.at_level("INFO", "monitor"):
+        monitor.init(bilingual.folder / "texts", config=config)
+    assert monitor.load_settings(config).language == "en"
+    assert "tilts" not in caplog.text
+
+
+def test_a_stock_line_in_new_words_is_no_discovery(project):
+    rng = random.Random(0)
+
+    def line():
+        words = [*rng.choices(TOPICS[8], k=3), "castle", "midnight", "chains", "ghost", "he"]
+        return f" {' '.join(rng.sample(words, len(words)))}."
+
+    for year in (2001, 2002):
+        rows = list(documents(year, count=150, female_share={"nurse": 0.5} if year == 2002 else None))
+        for number, row in enumerate(rows):
+            row["text"] += f" {' '.join(rng.choices(TOPICS[8], k=4))} ghost {' '.join(rng.choices(TOPICS[8], k=4))}."
+            row["text"] += line() if year == 2002 and number % 2 else ""
+        project.write(year, rows)
+    project.configure(track=["judge"], top='repeats = "all"').run()
+    assert {"ghost", "nurse"} <= set(project.column(DISCOVERED))
+    project.configure(track=["judge"]).run()
+    assert project.column(DISCOVERED) == ["nurse"]
+
+
+def test_discovery_leaves_out_numbers_function_words_and_concept_words(project):
+    def rows(year):
+        for row in documents(year, female_share={"nurse": 0.9 if year == 2001 else 0.1}):
+            yield row | {"text": row["text"].replace(" nurse ", " 2024 whereas nurse twenty-first old ")}
+
+    rest = '[biases]\ngender = ["female", "male"]\nage = ["young", "old"]'
+    project.configure(top='repeats = "all"', track=JOBS[-1:], rest=rest)
+    project.write(2001, rows(2001)).write(2002, rows(2002)).run()
+    assert project.column(DISCOVERED) == ["nurse"]
+    assert not {"old", "he"} & set(project.column("SELECT word FROM discoveries"))
