@@ -5,7 +5,7 @@ REVISIONS = {
     "units": 1,
     "origins": 1,
     "vectors": 1,
-    "sift": 1,
+    "sift": 2,
     "sample_languages": 1,
     "tokenise": 1,
     "count": 1,

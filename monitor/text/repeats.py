@@ -114,7 +114,7 @@ def _varied_sentences(layout: Layout, sentences: _Spans) -> np.ndarray:
 
 
 def _passages(layout: Layout) -> np.ndarray:
-    """For each chunk of a long repeated passage, where its first copy starts; else -1."""
+    """For each chunk of a long repeated passage, where it stands in the first copy; else -1."""
     size = len(layout.word)
     first, _ = first_and_previous(run_hashes(layout.word, _PASSAGE_RUN))
     seen = np.flatnonzero(first < np.arange(len(first)))
@@ -122,9 +122,11 @@ def _passages(layout: Layout) -> np.ndarray:
     covered = _covered(seen, _PASSAGE_RUN, size)
     stretches = _Spans(np.cumsum(np.diff(covered, prepend=covered[:1]), dtype=np.int32))
     long_enough = stretches.total(covered & ~layout.in_name) >= _PASSAGE_WORDS
-    source = np.full(len(long_enough), -1, np.int32)
-    source[long_enough] = first[stretches.starts[long_enough]]
-    return source[stretches.number]
+    chunks = np.flatnonzero(long_enough[stretches.number])
+    run = seen[np.searchsorted(seen, chunks, side="right") - 1]
+    source = np.full(size, -1, np.int32)
+    source[chunks] = first[run] + chunks - run
+    return source
 
 
 def _commonest_source(own: np.ndarray, source: np.ndarray, sentences: int) -> np.ndarray:
