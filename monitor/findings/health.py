@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from scipy.stats import fisher_exact
-
 from monitor.results.records import HealthNote
 from monitor.settings.periods import Period
 
@@ -73,7 +71,11 @@ def _language_jump(old: Counter[str], new: Counter[str], since: str) -> Iterator
     (main, _), *_ = (old + new).most_common()
     before, after = (1 - mix[main] / mix.total() for mix in (old, new))
     table = [[mix[main], mix.total() - mix[main]] for mix in (old, new)]
-    if abs(after - before) >= _LANGUAGE_JUMP and fisher_exact(table).pvalue < 0.01:
+    if abs(after - before) < _LANGUAGE_JUMP:
+        return
+    from scipy.stats import fisher_exact  # slow to import, and seldom needed
+
+    if fisher_exact(table).pvalue < 0.01:
         others = ", ".join(language for language, _ in (old + new).most_common(4)[1:])
         shares = f"About {after:.0%} of its text is in another language ({others}), against {before:.0%} in {since}."
         yield "languages", after, f'{shares} Set language = "{main}" to leave that out.'

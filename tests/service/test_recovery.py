@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 import psutil
 import pytest
 import sqlalchemy as sa
-from corpora import Project, wait_for
+from corpora import JOBS, Project, wait_for
 
 import monitor
 from monitor.results import migrate
@@ -75,18 +75,21 @@ def test_a_dead_worker_or_sigterm_ends_the_run_cleanly(undisturbed, project, vic
     assert project.values() == undisturbed
 
 
+NURSE = "SELECT metric, period, value FROM bias_trend WHERE word = 'nurse' ORDER BY 1, 2"
+
+
 @pytest.mark.parametrize("unnoticed", [False, True])
 def test_a_damaged_model_alone_is_trained_again(project, unnoticed):
     project.add(2001, 2002).run()
-    before, model = project.values("word = 'nurse'"), next(project.folder.glob("workspace/*/train-*"))
+    before, model = project.rows(NURSE), next(project.folder.glob("workspace/*/train-*"))
     data, stat = bytearray(model.read_bytes()), model.stat()
     data[len(data) // 3] ^= 0xFF
     model.write_bytes(data)
     if unnoticed:
         os.utime(model, ns=(stat.st_atime_ns, stat.st_mtime_ns))
-        project.configure(rest="[changes]\ndiscoveries = 3")
+        project.configure(track=[*JOBS, "mouse"])  # so that the model is read
     assert project.run().models_trained == 1
-    assert project.values("word = 'nurse'") == before
+    assert project.rows(NURSE) == before
 
 
 def test_a_full_disk_loses_nothing(project):
@@ -109,7 +112,7 @@ def test_readers_never_see_half_a_run(any_project, monkeypatch):
     before, seen, insert = any_project.values(), [], Session.insert
 
     def look_then_insert(session, name, rows):
-        if name == "passages":
+        if name == "changes":
             seen.append(any_project.values())
         insert(session, name, rows)
 

@@ -61,7 +61,7 @@ def test_only_what_is_stale_is_redone(any_project):
 
 
 def test_a_phrase_retrains_only_where_it_occurs_and_says_so(project):
-    extra = [{"id": "x", "date": "2002-01-01", "text": "The police officer came. " * 9}]
+    extra = [{"id": "x", "date": "2002-01-01", "text": " ".join(f"Police officer {job}." for job in [*JOBS, "cook"])}]
     project.add(2001, 2002).write("extra", extra).run()
     result = project.configure(track=["Police Officer"]).run()
     assert result.models_trained == 1
