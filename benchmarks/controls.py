@@ -63,7 +63,10 @@ def placebos(study: Study) -> None:
 
 
 def planted(study: Study) -> None:
-    """The last period is trained again with a footer, a slogan, translated pages and one real change."""
+    """The last period of ordinary size is trained again with a footer, a slogan, translations and a real change."""
+    usual = np.median([period.tokens.size for period in study.chain])
+    last = max(at for at, each in enumerate(study.periods) if each.stored.tokens.size >= usual / 2)
+    study = replace(study, periods=study.periods[: last + 1])
     settings = study.settings.model_copy(update={"language": "en"})
     before = _last_step(study := tracking(study, random_words(study, word_counts(study), (400, 5000))))
     contrast, found_before = study.lexicon.contrasts[0], _found(before)
@@ -76,8 +79,11 @@ def planted(study: Study) -> None:
         roster = rewritten(roster, _beside(words["real change"], plantings["real change"].near))
     roster = plantings["translation"].translation(plantings["slogan"].slogan(plantings["footer"].footer(roster)))
     found = _found(_last_step(_retrained(replace(study, settings=settings), roster)))
+    unguarded = settings.model_copy(update={"language": None, "repeats": "all"})
+    found_unguarded = _found(_last_step(_retrained(replace(study, settings=unguarded), roster, train=False)))
+    print_row("Planted", "Words", "With a finding", "With all text counted")
     for kind, each in words.items():
-        print_row(kind, ", ".join(each), f"{sum(word in found for word in each)} of {len(each)} have a finding")
+        print_row(kind, ", ".join(each), len(found.intersection(each)), len(found_unguarded.intersection(each)))
     print_row("Other words with a new finding", ", ".join(sorted(found.difference(found_before, *words.values()))))
 
 
@@ -86,10 +92,12 @@ def _beside(words: list[str], near: str) -> Callable[[str], str]:
     return lambda text: pattern.sub(lambda use: f"{use[0]} {near}" if chance.random() < 0.5 else use[0], text)
 
 
-def _retrained(study: Study, roster: Roster) -> Study:
+def _retrained(study: Study, roster: Roster, train: bool = True) -> Study:
     workers, settings, lexicon = study.workers, study.settings, study.lexicon
-    periods, tasks = plan_models(workers, settings, tokenise_periods(workers, settings, lexicon, [roster]))
-    train_models(workers, lexicon, periods, tasks)
+    periods = tokenise_periods(workers, settings, lexicon, [roster])
+    if train:
+        periods, tasks = plan_models(workers, settings, periods)
+        train_models(workers, lexicon, periods, tasks)
     earlier = [each for each in study.periods if each.period < roster.period]
     return Study.align(workers, settings, lexicon, study.choice, [*earlier, *periods])
 
@@ -130,7 +138,7 @@ def directions(study: Study) -> None:
     """Whether each finding's series, weighted by its uses, is further the way of its effect after it than before."""
     with Database(study.settings).reading() as session:
         findings = [each for each in session.read(Change, verdict=Verdict.CHANGED) if each.bias]
-    scores = monitor.sql("SELECT * FROM score_trend WHERE uses > 0", study.settings).fillna("")
+    scores = monitor.sql("SELECT * FROM score_trend WHERE uses > 0", study.settings).astype(object).fillna("")
     series = dict(list(scores.groupby(["bias", "toward", "lens", "word", "word_group"])))
     start_of = dict(zip(scores.period, scores.period_start, strict=True))
     agree: dict[Family, list[bool]] = {family: [] for family in Family}
