@@ -78,3 +78,24 @@ class Reference(StrEnum):
 
     PREVIOUS = auto()
     FIRST = auto()
+
+
+class Course(StrEnum):
+    """How a story has gone so far."""
+
+    NEW = auto()
+    SPIKE = auto()
+    LASTING = auto()
+    ENDED = auto()
+    GRADUAL = auto()
+
+
+class Shortage(StrEnum):
+    """Which limit kept a test from being made."""
+
+    TOO_FEW_USES = auto()
+    TOO_FEW_UNITS = auto()
+    CONCEPT_MISSING = auto()
+    PERIOD_TOO_SMALL = auto()
+    NO_VECTOR = auto()
+    NO_TEXT = auto()
