@@ -51,7 +51,7 @@ def explain(word: str, config: Config = DEFAULT_PATH) -> Explanation:
             _require_seen(study, word, token)
             study = replace(study, lexicon=replace(study.lexicon, tracked=study.lexicon.tracked | {word: token}))
         answers = study.complete()
-        findings = Findings(study, cite).read(answers).add_small_periods()
+        findings = Findings(study, cite).read(answers).add_untested()
         series = [each for each in series_results(study) if isinstance(each, OfOneWord) and each.word == word]
         about = (each for each in findings.changes if each.word and study.lexicon.rules.token(each.word) == token)
         verdicts = [change for change in about if change.family is Family.DISCOVERED or change.word == word]

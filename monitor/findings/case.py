@@ -96,19 +96,17 @@ class Case:
     def survives_document(self, threshold: float) -> bool:
         """Whether it still reaches the threshold without the document that adds most to it."""
         rest = self.uses[self.uses.document != np.argmax(np.bincount(self.uses.document, self._pull))]
-        if self.finding.contrast:
-            return self._holds(rest, [self.lens], threshold)[0]
-        return meaning_test(self.lenses.meaning.by_unit(rest, self.design), MEANING, self.design).p <= threshold
+        return self._p_on(rest) <= threshold
 
     def without_echoes(self) -> Remainder:
         rest = self.uses[~echoes(self.comparison, self.uses)]
         (whole,), (part,) = (self._slopes(uses, [self.lens]) for uses in (self.uses, rest))
-        if self.finding.contrast:
-            p = min(1.0, self.finding.lenses_tried * float(part.p[-1])) if part.effect[-1] > 0 else 1.0
-        else:
-            p = meaning_test(self.lenses.meaning.by_unit(rest, self.design), MEANING, self.design).p
         lost = whole.effect[-1] - part.effect[-1]
-        return Remainder(p, lost_share=float(lost / whole.effect[-1]) if lost > 2 * part.error[-1] > 0 else 0.0)
+        return Remainder(self._p_on(rest), float(lost / whole.effect[-1]) if lost > 2 * part.error[-1] > 0 else 0.0)
+
+    def p_without_strongest_period(self) -> float:
+        period = self.design.level_of(self.uses.document)
+        return self._p_on(self.uses[period != np.argmax(np.bincount(period, self._pull))])
 
     def depends_on(self, threshold: float) -> list[str]:
         numbers = self.comparison.numbers
@@ -163,6 +161,12 @@ class Case:
     def _counting(self, weights: dict[str, float], without: str = "") -> Lens:
         assert self.finding.contrast and self.finding.lens
         return self.lenses.counting(self.finding.lens, self.finding.contrast, weights, without)
+
+    def _p_on(self, uses: Uses) -> float:
+        if not self.finding.contrast:
+            return meaning_test(self.lenses.meaning.by_unit(uses, self.design), MEANING, self.design).p
+        (slope,) = self._slopes(uses, [self.lens])
+        return min(1.0, self.finding.lenses_tried * float(slope.p[-1])) if slope.effect[-1] > 0 else 1.0
 
     def _holds(self, uses: Uses, lenses: list[Lens], threshold: float) -> list[bool]:
         """Whether the finding reaches the threshold on these uses, through each lens."""

@@ -1,7 +1,7 @@
 """Several periods opened side by side, on one vocabulary."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -24,8 +24,8 @@ _SAMPLED_USES = 25_000  # of each period
 class Question:
     """What to compare, and by which concepts and rules."""
 
-    chain: tuple[StoredPeriod, ...]  # consecutive measured periods, from the first compared to the last
-    compared: tuple[int, ...]  # positions in the chain; without `trend`, the last is "after"
+    chain: tuple[StoredPeriod, ...]  # consecutive periods, from the first compared to the last
+    compared: tuple[int, ...]  # positions in the chain
     trend: bool
     contrasts: tuple[Contrast, ...]
     concepts: dict[str, list[str]]  # all the configured words, which the direct lens counts
@@ -33,6 +33,7 @@ class Question:
     rules: Changes
     rewriting: Rules
     repeats_once: bool
+    after: int = 1  # without `trend`: how many of the last periods are set against the others
 
     @property
     def periods(self) -> list[StoredPeriod]:
@@ -67,6 +68,9 @@ class Comparison:
             clusters=np.concatenate([clusters[unit_of_document] for unit_of_document, clusters in units]),
             trend=np.array([period.index for period in self.periods]) if question.trend else None,
         )
+        if question.after > 1:
+            is_after = np.arange(len(units)) >= len(units) - question.after
+            self.design = replace(self.design, positions=is_after.astype(np.float64))
         self.limits = Limits(uses=question.rules.min_occurrences, clusters=question.rules.min_units)
 
     def counts(self, period: int) -> np.ndarray:

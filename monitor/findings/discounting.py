@@ -1,4 +1,4 @@
-"""Withdraws the findings that rest on echoes."""
+"""Withdraws the findings that rest on echoes, and the trends that rest on one period."""
 
 from dataclasses import replace
 
@@ -7,25 +7,39 @@ from monitor.findings.case import Case
 from monitor.findings.examine import Examination
 from monitor.findings.outcomes import Outcome, Settled, settle
 
+_FEWEST_FOR_A_SPIKE = 4  # periods; with fewer, a spike and a step look alike
+_STILL_SHOWS = 0.01
+
 
 def settle_tracked(examination: Examination, outcomes: list[Outcome]) -> Settled:
-    """Where echoes give over a third of a finding, it keeps only the p-value that it has without them."""
     rate = examination.comparison.question.rules.false_discovery_rate
     first = settle(outcomes, rate)
     return settle([discounted(examination, each) if each.changed else each for each in first.outcomes], rate)
 
 
 def discounted(examination: Examination, finding: Outcome) -> Outcome:
+    """Where echoes give over a third of a finding, it keeps only the p-value that it has without them."""
+    case = Case(examination, finding)
+    if _is_one_spike(case):
+        return replace(finding, p_value=1.0)
     # The corpus's uses are a sample of all words, and echo nothing.
     if finding.subject.scope is Scope.CORPUS or not examination.comparison.question.repeats_once:
         return finding
-    rest = Case(examination, finding).without_echoes()
+    rest = case.without_echoes()
     return replace(finding, p_value=max(rest.p, finding.p_value or 0)) if rest.lost_share > 1 / 3 else finding
 
 
 def is_a_discovery(examination: Examination, finding: Outcome, threshold: float) -> bool:
     """Among thousands of words some always stand in a stock line, so a discovery must do without echoes altogether."""
+    case = Case(examination, finding)
+    if _is_one_spike(case):
+        return False
     if not examination.comparison.question.repeats_once:
         return True
-    rest = Case(examination, finding).without_echoes()
+    rest = case.without_echoes()
     return rest.p <= threshold and rest.lost_share < 1 / 2
+
+
+def _is_one_spike(case: Case) -> bool:
+    is_long_trend = case.design.trend and case.design.levels >= _FEWEST_FOR_A_SPIKE
+    return is_long_trend and case.p_without_strongest_period() > _STILL_SHOWS

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from monitor.enums import LensName, Scope
+from monitor.enums import LensName, Scope, Shortage
 from monitor.findings.comparison import ANY_WORD, Comparison
 from monitor.findings.lenses import MEANING, Lenses, mentions
-from monitor.findings.outcomes import Outcome, Subject
+from monitor.findings.outcomes import Lack, Outcome, Subject
 from monitor.measures.space import take
 from monitor.stats.corpus_shift import CorpusShift
 from monitor.stats.design import Design
@@ -101,7 +101,7 @@ class Examination:
         with_corpus = {lens: self._follows_corpus(background, slopes, lens, contrast) for lens in lenses}
         corpus = [self.words.index(ANY_WORD)] if ANY_WORD in self.words else []
         corpus_shifted = any((slopes.of[Score(lens, contrast)].p[corpus] < _SHIFT_LEVEL).any() for lens in lenses)
-        present = all(map(self.comparison.has_concept, contrast.weights))
+        absent = next((concept for concept in contrast.weights if not self.comparison.has_concept(concept)), "")
         span = float(np.ptp(tested.design.positions))
         for at, subject in enumerate(self.subjects):
             p = {lens: self._p(at, Score(lens, contrast), tested) for lens in lenses}
@@ -110,8 +110,11 @@ class Examination:
             slope = slopes.of[Score(lens, contrast)]
             split, units = int(slope.split[at]), int(slopes.clusters[at])
             outcome = Outcome(subject=subject, contrast=contrast, split=split, units=units)
-            if not (present and slopes.enough[at]):
-                yield outcome
+            if absent or not slopes.enough[at]:
+                lack = (
+                    Lack(Shortage.CONCEPT_MISSING, concept=absent) if absent else self._lack(slopes, at, tested.design)
+                )
+                yield replace(outcome, lack=lack)
                 continue
             yield replace(
                 outcome,
@@ -122,6 +125,15 @@ class Examination:
                 power=SlopePower(float(slope.error[at]), one_use=span / 2 / max(float(slopes.leverage[at]), 1e-9)),
                 with_corpus=bool(corpus_shifted and subject.scope is not Scope.CORPUS and with_corpus[lens][at]),
             )
+
+    def _lack(self, slopes: Slopes, subject: int, design: Design) -> Lack:
+        """For a trend, at its most even split."""
+        running = np.cumsum(slopes.level_uses[subject])
+        smaller_side = np.minimum(running, running[-1] - running)[:-1]
+        split = int(np.argmax(smaller_side)) if design.trend else len(smaller_side) - 1
+        few_uses = smaller_side[split] < self.comparison.limits.uses
+        shortage = Shortage.TOO_FEW_USES if few_uses else Shortage.TOO_FEW_UNITS
+        return Lack(shortage, int(running[split]), int(running[-1] - running[split]))
 
     def _follows_corpus(self, background: Background, slopes: Slopes, lens: LensName, contrast: Contrast) -> np.ndarray:
         """A word that holds most of the corpus's shift does not follow it, but is its cause."""
@@ -168,7 +180,8 @@ class Examination:
             outcome = Outcome(subject=subject, contrast=None, split=split, units=int(slopes.clusters[at]))
             values = np.array([typical]) if whole else excess[self.members(at)]
             if not slopes.enough[at] or np.isnan(values).all():
-                yield outcome
+                lack = Lack(Shortage.NO_VECTOR) if slopes.enough[at] else self._lack(slopes, at, comparison.design)
+                yield replace(outcome, lack=lack)
                 continue
             meanings = self.meanings(at)
             shift = meaning_test(meanings, MEANING, comparison.design)

@@ -66,6 +66,6 @@ class Lenses:
         totals, context_words = self.comparison.totals, self.models.context_words
         weights = np.zeros(len(totals), np.float32)
         weights[context_words] = np.minimum(1, np.sqrt(_COMMON_SHARE / (totals[context_words] / totals.sum())))
-        vectors = np.zeros((len(totals), len(self.models.frames[0].rotation)), np.float32)
-        vectors[context_words] = self.models.mean_vectors(range(len(self.comparison.periods)))
+        vectors = np.zeros((len(totals), self.models.dimensions), np.float32)
+        vectors[context_words] = self.models.mean_vectors(self.models.measured)
         return Lens(MEANING, vectors * weights[:, None], THEMATIC_REACH, weights * vectors.any(axis=1))

@@ -15,15 +15,23 @@ _CONTEXT_USES_PER_PERIOD = 10
 class Models:
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, self._workspace, self._periods = comparison, comparison.workspace, comparison.periods
+        self.measured = [at for at, period in enumerate(self._periods) if period.model]
 
     @cached_property
-    def frames(self) -> list[Frame]:
-        along_chain = frames(self._workspace, self._comparison.question.chain)
-        return [along_chain[position] for position in self._comparison.question.compared]
+    def frames(self) -> dict[int, Frame]:
+        """For the compared periods that have a model."""
+        chain = [period for period in self._comparison.question.chain if period.model]
+        by_label = dict(zip((period.label for period in chain), frames(self._workspace, chain), strict=True))
+        return {period: by_label[self._periods[period].label] for period in self.measured}
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.frames[self.measured[0]].rotation)
 
     @property
     def measures_drift(self) -> bool:
-        return all(period.halves for period in self._periods)
+        has_both_sides = len(self.measured) > 1 and bool(self._comparison.question.trend or self._periods[-1].model)
+        return has_both_sides and all(self._periods[period].halves for period in self.measured)
 
     @cached_property
     def excess(self) -> np.ndarray:
@@ -34,11 +42,11 @@ class Models:
         """
         comparison, enough = self._comparison, self._comparison.limits.uses
         frequent = np.flatnonzero(comparison.totals >= 2 * enough)
-        before, after = np.zeros((2, len(frequent), len(self.frames[0].rotation)), np.float32)
+        before, after = np.zeros((2, len(frequent), self.dimensions), np.float32)
         noise_before, noise_after, weight_before = np.zeros((3, len(frequent)), np.float32)
         has_after = np.zeros(len(frequent), bool)
-        for period, frame in enumerate(self.frames):
-            if frame.chain != self.frames[-1].chain:
+        for period, frame in self.frames.items():
+            if frame.chain != self.frames[self.measured[-1]].chain:
                 continue
             mean, noise = read_halves(self._workspace, self._periods[period], self._rows(period)[frequent])
             here = mean @ frame.rotation
@@ -47,7 +55,7 @@ class Models:
                 early = (weight >= enough) & (weight_before == 0)
                 late = (weight >= enough) & (weight_before > 0)
             else:
-                late = (weight > 0) & (period == len(self.frames) - 1)
+                late = (weight > 0) & (period == self.measured[-1])
                 early = (weight > 0) & ~late
             before[early] += here[early] * weight[early, None]
             noise_before[early] += noise[early] * weight[early]
@@ -62,7 +70,7 @@ class Models:
     def mean_vectors(self, periods: Sequence[int], numbers: np.ndarray | None = None) -> np.ndarray:
         """Centred, aligned vectors averaged over the periods that have them, by the periods' sizes."""
         numbers = self.context_words if numbers is None else numbers
-        total = np.zeros((len(numbers), len(self.frames[0].rotation)), np.float32)
+        total = np.zeros((len(numbers), self.dimensions), np.float32)
         weight = np.zeros(len(numbers), np.float32)
         for period in periods:
             space, rows = load_space(self._workspace, self._periods[period].model), self._rows(period)[numbers]
@@ -75,11 +83,12 @@ class Models:
     def context_words(self) -> np.ndarray:
         # Chosen by pooled counts, which are blind to dates. A rare word's vector mostly tells which
         # model it came from, and would pass for a change.
-        return np.flatnonzero(self._comparison.totals >= _CONTEXT_USES_PER_PERIOD * len(self._periods))
+        return np.flatnonzero(self._comparison.totals >= _CONTEXT_USES_PER_PERIOD * len(self.measured))
 
     @cached_property
-    def _model_numbers(self) -> list[np.ndarray]:
-        return [self._comparison.numbered(self._workspace.read(period.model, "words")) for period in self._periods]
+    def _model_numbers(self) -> dict[int, np.ndarray]:
+        words = {period: self._workspace.read(self._periods[period].model, "words") for period in self.measured}
+        return {period: self._comparison.numbered(each) for period, each in words.items()}
 
     def _rows(self, period: int) -> np.ndarray:
         """Each word's row in the period's model, or -1."""

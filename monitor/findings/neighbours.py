@@ -14,12 +14,12 @@ _NEIGHBOURS = 10
 class Neighbourhoods:
     def __init__(self, examination: Examination, findings: list[Outcome]) -> None:
         self._comparison = comparison = examination.comparison
+        self._measured = examination.lenses.models.measured
         self._lists: dict[tuple[int, int], list[int]] = {}
         wanted: dict[int, set[int]] = {}
         for finding in findings:
-            if finding.subject.scope is Scope.WORD:
-                for period in self._periods(finding):
-                    wanted.setdefault(period, set()).add(comparison.numbers[finding.subject.name])
+            for period in self._periods(finding):
+                wanted.setdefault(period, set()).add(comparison.numbers[finding.subject.name])
         for period, words in wanted.items():
             frequent = comparison.counts(period) >= comparison.question.rules.min_occurrences
             numbers = np.union1d(np.flatnonzero(frequent), list(words))
@@ -30,16 +30,21 @@ class Neighbourhoods:
 
     def turnover(self, finding: Outcome) -> tuple[list[str], list[str]]:
         """Those gained and those lost: among the ten nearest on one side, and not the thirty nearest on the other."""
-        before: list[int] = []
-        after: list[int] = []
-        if finding.subject.scope is Scope.WORD:
-            word = self._comparison.numbers[finding.subject.name]
-            before, after = (self._lists[period, word] for period in self._periods(finding))
+        if not (periods := self._periods(finding)):
+            return [], []
+        word = self._comparison.numbers[finding.subject.name]
+        before, after = (self._lists[period, word] for period in periods)
         spell = self._comparison.spell
         gained = [spell(word) for word in after[:_NEIGHBOURS] if word not in before]
         return gained, [spell(word) for word in before[:_NEIGHBOURS] if word not in after]
 
-    def _periods(self, finding: Outcome) -> tuple[int, int]:
-        """On each side, the period that uses the word most."""
+    def _periods(self, finding: Outcome) -> list[int]:
+        """On each side, the measured period that uses the word most; none if a side has no model."""
+        sides = (
+            [at for at in self._measured if at < finding.split],
+            [at for at in self._measured if at >= finding.split],
+        )
+        if finding.subject.scope is not Scope.WORD or not all(sides):
+            return []
         counts = self._comparison.counts_by_period(self._comparison.numbers[finding.subject.name])
-        return int(np.argmax(counts[: finding.split])), finding.split + int(np.argmax(counts[finding.split :]))
+        return [max(side, key=counts.__getitem__) for side in sides]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from monitor.enums import Kind, LensName, Scope, Side, Verdict
+from monitor.enums import Kind, LensName, Scope, Shortage, Side, Verdict
 from monitor.stats.false_discoveries import benjamini_hochberg
 from monitor.stats.power import ShiftPower, SlopePower
 from monitor.text.lexicon import Contrast
@@ -58,9 +58,17 @@ class Evidence:
     depends_on: list[str] | None  # the concept words that it cannot do without
 
 
+@dataclass(frozen=True)
+class Lack:
+    shortage: Shortage
+    uses_before: int = 0
+    uses_after: int = 0
+    concept: str = ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
-    """With too little data, `p_value` is None."""
+    """With too little data, `p_value` is None and `lack` says why."""
 
     subject: Subject
     contrast: Contrast | None  # None for drift
@@ -76,6 +84,7 @@ class Outcome:
     q_value: float | None = None
     verdict: Verdict = Verdict.TOO_LITTLE_DATA
     evidence: Evidence | None = None
+    lack: Lack | None = None
 
     @property
     def kind(self) -> Kind:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, ClassVar
 
-from monitor.enums import Family, Kind, LensName, Reference, Scope, Side, Span, Status, Verdict
+from monitor.enums import Family, Kind, LensName, Reference, Scope, Shortage, Side, Span, Status, Verdict
 from monitor.estimate import Estimate
 
 
@@ -291,6 +291,8 @@ class Change(Result):
     carried_by: str | None = None
     level_before: float | None = None
     level_after: float | None = None
+    reason: Shortage | None = None
+    advice: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

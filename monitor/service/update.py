@@ -94,7 +94,7 @@ class Update:
         answers, optional_results = study.complete(), optional.results(study)
         scores = list(Scores(study).results(answers))
         with self.database.writing() as session:
-            findings = Findings(study, partial(documents.citation, session)).read(answers).add_small_periods()
+            findings = Findings(study, partial(documents.citation, session)).read(answers).add_untested()
             for kind in Result.__subclasses__():
                 session.delete(kind.table)
             session.add(chain(corpus_results(study, self.run), series_results(study), optional_results, choice.stored))
@@ -110,7 +110,8 @@ class Update:
         if small := [each.period.label for each in periods if not each.measured]:
             advice = "" if len(small) < len(periods) else " Choose a longer `period`, or add text."
             self._note(
-                f"Too small to measure (under {settings.training.min_tokens:,} tokens): {_listed(small)}.{advice}"
+                f"Too small to measure (under {settings.training.min_tokens:,} tokens): {_listed(small)}. "
+                f"They have no model, but count in tests of bias.{advice}"
             )
 
     def _announce_revisions(self, published: list[PeriodStats], periods: Sequence[Prepared]) -> None:

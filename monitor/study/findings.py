@@ -4,10 +4,12 @@ import json
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 
-from monitor.enums import Family, Scope, Span, Verdict
+from monitor.enums import Family, Scope, Shortage, Span, Verdict
 from monitor.findings import sentences
-from monitor.findings.outcomes import Evidence, Outcome, Quotation, Subject
+from monitor.findings.advice import advice_for
+from monitor.findings.outcomes import Evidence, Lack, Outcome, Quotation, Subject
 from monitor.results.documents import Citation
 from monitor.results.records import Change, ContextWord, Passage, Result
 from monitor.study.study import Answer, Study
@@ -19,7 +21,7 @@ Cite = Callable[[str, str], Citation | None]  # from a period's start and a text
 
 
 @dataclass(frozen=True)
-class _Compared:
+class Compared:
     labels: list[str]
     test: Span
 
@@ -40,7 +42,7 @@ class Findings:
         workspace = self.study.workers.workspace
         for answer in answers:
             labels = [period.label for period in answer.question.periods]
-            compared = _Compared(labels, Span.TREND if answer.question.trend else Span.PERIOD)
+            compared = Compared(labels, Span.TREND if answer.question.trend else Span.PERIOD)
             for outcome in workspace.read_as(answer.judged, "outcomes", list[Outcome]):
                 self._add_tracked(outcome, compared)
             spellings, ranks = workspace.read(answer.scanned, "spellings"), Counter[Contrast | None]()
@@ -50,22 +52,25 @@ class Findings:
         self._mark_repeats()
         return self
 
-    def add_small_periods(self) -> "Findings":
-        """A period with no model gets its rows too, unless nothing comes before it."""
+    def add_untested(self) -> "Findings":
+        """Each period after the first has its rows, also where it has no text, or no model for a test of meaning."""
         study = self.study
         subjects = [Subject(Scope.WORD, word) for word in study.lexicon.tracked_tokens]
         subjects += [Subject(Scope.GROUP, name) for name in study.lexicon.lists]
         subjects.append(Subject(Scope.CORPUS, ""))
         contrasts = [*study.lexicon.contrasts, *([None] if study.settings.training.splits else [])]
-        for position, each in enumerate(study.periods):
-            earlier = study.periods[:position]
-            baseline = [period for period in earlier if period.measured]
-            if earlier and not (each.measured and baseline):
-                first = (baseline or earlier)[-study.settings.changes.baseline_periods :][0]
-                compared = _Compared([first.period.label, each.period.label], Span.PERIOD)
-                for contrast in contrasts:
-                    for subject in subjects:
-                        self._add_tracked(Outcome(subject=subject, contrast=contrast, split=1), compared)
+        steps = (each for each in self.changes if each.test is Span.PERIOD and each.family is Family.TRACKED)
+        tested = {(change.period, change.kind) for change in steps}
+        labels = [] if study.settings.vectors else [each.period.label for each in study.periods]
+        for position, label in enumerate(labels[1:], 1):
+            compared = Compared(
+                [labels[max(0, position - study.settings.changes.baseline_periods)], label], Span.PERIOD
+            )
+            for contrast, subject in product(contrasts, subjects):
+                lack = Lack(Shortage.NO_TEXT if contrast else Shortage.PERIOD_TOO_SMALL)
+                outcome = Outcome(subject=subject, contrast=contrast, split=1, lack=lack)
+                if (label, outcome.kind) not in tested:
+                    self._add_tracked(outcome, compared)
         return self
 
     def results(self) -> list[Result]:
@@ -88,11 +93,11 @@ class Findings:
             marks=json.dumps(quotation.excerpt.marks),
         )
 
-    def _add_tracked(self, outcome: Outcome, compared: _Compared) -> None:
+    def _add_tracked(self, outcome: Outcome, compared: Compared) -> None:
         for word in self._terms[outcome.subject.name] if outcome.subject.scope is Scope.WORD else [None]:
             self._add(outcome, compared, word)
 
-    def _add(self, outcome: Outcome, compared: _Compared, word: str | None, rank: int | None = None) -> None:
+    def _add(self, outcome: Outcome, compared: Compared, word: str | None, rank: int | None = None) -> None:
         """Only a discovered word has a `rank`."""
         subject, contrast, labels = outcome.subject, outcome.contrast, compared.labels
         change = Change(
@@ -115,6 +120,8 @@ class Findings:
             q_value=outcome.q_value,
             verdict=outcome.verdict,
             rank=rank,
+            reason=outcome.lack.shortage if outcome.lack else None,
+            advice=advice_for(outcome, len(labels), self.study.settings),
         )
         # A trend's best split can move as periods are added; it stays the same finding.
         when = change.period if change.test is Span.PERIOD else None
@@ -145,16 +152,27 @@ class Findings:
                 self.passages.append(passage)
 
     def _mark_repeats(self) -> None:
-        """One step keeps showing while older periods are in the baseline. It is still one finding."""
+        """One step keeps showing while older periods are in the baseline, and so does the way back from it."""
         latest: dict[tuple[object, ...], Change] = {}
         for at, change in enumerate(self.changes):
             if change.verdict is Verdict.CHANGED and change.test is Span.PERIOD:
-                key = (*_about(change), (change.effect or 0) > 0)
-                step = latest.get(key)
-                if step and self._starts[step.period] >= change.baseline_start:
+                rose = (change.effect or 0) > 0
+                same, opposite = (
+                    self._in_baseline(latest.get((*_about(change), way)), change) for way in (rose, not rose)
+                )
+                if step := same or (opposite if opposite and _undoes(change, opposite) else None):
                     self.changes[at] = replace(change, repeats=step.finding_id)
                 else:
-                    latest[key] = change
+                    latest[*_about(change), rose] = change
+
+    def _in_baseline(self, step: Change | None, change: Change) -> Change | None:
+        return step if step and self._starts[step.period] >= change.baseline_start else None
+
+
+def _undoes(change: Change, step: Change) -> bool:
+    """Whether it ends nearer to where the step began than half the step."""
+    now, old, new = (level or 0 for level in (change.level_after, step.level_before, step.level_after))
+    return abs(now - old) < abs(new - old) / 2
 
 
 def _about(change: Change) -> list[str | None]:

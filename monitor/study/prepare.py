@@ -53,6 +53,10 @@ class Prepared:
         return bool(self.stored.model)
 
     @property
+    def has_text(self) -> bool:
+        return bool(self.documents and self.stored.tokens.size)
+
+    @property
     def lack(self) -> Status:
         """Why a measure of the text has no value here, if it has none."""
         return Status.PERIOD_TOO_SMALL if self.documents else Status.NEEDS_TEXT

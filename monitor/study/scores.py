@@ -37,7 +37,7 @@ class Series:
 class Scores:
     def __init__(self, study: Study) -> None:
         self._study, self._workspace = study, study.workers.workspace
-        self.periods = [each.stored for each in study.periods if each.documents]
+        self.periods = study.with_text
         self._questions = [study.asking([period]) for period in self.periods]
 
     @cached_property

@@ -56,7 +56,7 @@ def verdicts(study: Study) -> list[Change]:
 
 def family_alarms(study: Study, changes: list[Change]) -> dict[str, list[bool]]:
     """For each kind of family, whether each one of that kind has a finding."""
-    steps = [period.label for period in study.chain[1:]]
+    steps = [period.label for period in study.with_text[1:]]
     found = {
         (change.family, change.period if change.test is Span.PERIOD else None)
         for change in changes

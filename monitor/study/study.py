@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from monitor.embedding.align import align
 from monitor.findings.comparison import Question
@@ -13,7 +14,7 @@ from monitor.series.leaning import Measuring
 from monitor.series.period import Measures, measure, unmeasured
 from monitor.settings.schema import Settings
 from monitor.study.concepts import Choice
-from monitor.study.prepare import Prepared, count_task
+from monitor.study.prepare import Prepared, count_task, with_artefacts
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task
 from monitor.text.lexicon import Lexicon
@@ -49,11 +50,13 @@ class Study:
     ) -> "Study":
         linked, tasks, previous = [], [], ""
         for each in periods:
+            tally = count_task(each.stored, lexicon)
+            if each.measured or each.has_text:
+                each = with_artefacts(each, tally=tally.name)
+                tasks.append(tally)
             if each.measured:
-                tally = count_task(each.stored, lexicon)
-                turn = Task(align, previous, each.stored.model, each.stored.halves, cost=tally.cost)
-                each = replace(each, stored=replace(each.stored, tally=tally.name, turn=turn.name))
-                tasks += [tally, turn]
+                tasks.append(turn := Task(align, previous, each.stored.model, each.stored.halves, cost=tally.cost))
+                each = with_artefacts(each, turn=turn.name)
                 previous = each.stored.model
             linked.append(each)
         workers.complete("Aligning", tasks)
@@ -63,7 +66,7 @@ class Study:
     def chosen(self) -> dict[str, list[str]]:
         return self.choice.concepts
 
-    @property
+    @cached_property
     def related(self) -> dict[str, dict[str, list[str]]]:
         """The words that the thematic lens counts. What is being measured cannot be part of the measure."""
         struck = {*self.lexicon.tracked_tokens, *map(self.lexicon.rules.token, self.settings.changes.not_related)}
@@ -75,6 +78,11 @@ class Study:
     @property
     def chain(self) -> list[StoredPeriod]:
         return [each.stored for each in self.periods if each.measured]
+
+    @property
+    def with_text(self) -> list[StoredPeriod]:
+        """Tests of bias need no model, so they take small periods too."""
+        return [each.stored for each in self.periods if each.has_text]
 
     @property
     def measuring(self) -> Measuring:
@@ -139,9 +147,15 @@ class Study:
 
     def questions(self) -> list[Question]:
         """Each period against those before it, then the trend over all."""
-        count, baseline = len(self.chain), self.settings.changes.baseline_periods
-        steps = [self.question(range(max(0, last - baseline), last + 1)) for last in range(1, count)]
-        return [*steps, self.question(range(count), trend=True)] if steps and not self.settings.vectors else []
+        periods = self.with_text
+        steps = [self.asking(periods[self._baseline_of(periods, last) : last + 1]) for last in range(1, len(periods))]
+        return [*steps, self.asking(periods, trend=True)] if steps else []
+
+    def _baseline_of(self, periods: Sequence[StoredPeriod], last: int) -> int:
+        """The first period compared. Small periods do not crowd measured ones out of a measured period's baseline."""
+        size = self.settings.changes.baseline_periods
+        measured = [at for at in range(last) if periods[at].model][-size:] if periods[last].model else []
+        return min([max(0, last - size), *measured])
 
     def answer(self, questions: Sequence[Question], alongside: Sequence[Task] = ()) -> list[Answer]:
         costs = [sum(period.tokens.size for period in question.periods) for question in questions]

@@ -13,9 +13,11 @@ REVISIONS = {
     "align": 1,
     "measure": 2,
     "follow": 2,
-    "scan": 4,
-    "judge": 3,
-    "score": 1,
+    "scan": 5,
+    "judge": 4,
+    "score": 2,
+    "illustrate": 1,
+    "follow_meaning": 1,
     "trial": 3,
     "bias_verdicts": 1,
     "analogise": 2,
@@ -24,8 +26,8 @@ REVISIONS = {
     "search": 2,
     "classify": 2,
 }
-ROWS_REVISION = 1  # how artefacts become rows and sentences
-REPORT_REVISION = 1
+ROWS_REVISION = 2  # how artefacts become rows and sentences
+REPORT_REVISION = 2
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
 _ALSO_READS = {
@@ -33,6 +35,8 @@ _ALSO_READS = {
     "follow": ("align",),
     "scan": ("count", "align"),
     "judge": ("align",),
+    "illustrate": ("align",),
+    "follow_meaning": ("align",),
 }
 
 

@@ -1,0 +1,51 @@
+"""For a test with too little data: which limit failed, and what would help."""
+
+from math import ceil
+
+from monitor.enums import Kind, Scope, Shortage
+from monitor.findings.outcomes import Lack, Outcome
+from monitor.settings.schema import Settings
+from monitor.stats.steps import FEWEST_A_SIDE, MEMORY
+
+
+def advice_for(outcome: Outcome, periods: int, settings: Settings) -> str | None:
+    """`periods` is how many were compared."""
+    if not (lack := outcome.lack):
+        return None
+    match lack.shortage:
+        case Shortage.TOO_FEW_USES:
+            return _few_uses(outcome, lack, periods, settings.changes.min_occurrences)
+        case Shortage.TOO_FEW_UNITS:
+            units = "clusters" if any(source.cluster for source in settings.sources) else "documents"
+            return (
+                f"On one side it is in fewer than {settings.changes.min_units} {units} (min_units). "
+                f"A longer period would help, or text from more {units}."
+            )
+        case Shortage.CONCEPT_MISSING:
+            return f"No word of the concept '{lack.concept}' occurs in these periods. Give it more words in [concepts]."
+        case Shortage.PERIOD_TOO_SMALL:
+            return (
+                f"A test of meaning needs two periods of {settings.training.min_tokens:,} tokens (min_tokens), each "
+                "with documents to split in halves. A longer period would help."
+            )
+        case Shortage.NO_VECTOR:
+            return "It has no vector in the half-models of one side (min_count). A longer period would help."
+        case Shortage.NO_TEXT:
+            return "One side has no text that counts. See `language` and `strip`, or choose a longer period."
+
+
+def _few_uses(outcome: Outcome, lack: Lack, periods: int, needed: int) -> str:
+    counted = (
+        f"It has {lack.uses_before} use(s) before and {lack.uses_after} after, "
+        f"and a test needs {needed} on each side (min_occurrences)."
+    )
+    uses = lack.uses_before + lack.uses_after
+    if not uses:
+        return f"{counted} Check its spelling, or add its other forms under [merge]."
+    wider = "a list in place of the word" if outcome.subject.scope is Scope.WORD else "more words"
+    a_side = max(FEWEST_A_SIDE, ceil(needed * periods / uses))
+    can_pool = outcome.kind is Kind.BIAS and 2 * a_side <= MEMORY
+    pooled = (
+        f" At this rate, a lasting change can be judged after about {a_side - 1} more period(s)." if can_pool else ""
+    )
+    return f"{counted} A longer period would help, or {wider}.{pooled}"
