@@ -41,6 +41,7 @@ class Family(StrEnum):
 
     TRACKED = auto()
     DISCOVERED = auto()
+    STORY = auto()
 
 
 class Kind(StrEnum):
@@ -99,3 +100,13 @@ class Shortage(StrEnum):
     PERIOD_TOO_SMALL = auto()
     NO_VECTOR = auto()
     NO_TEXT = auto()
+
+
+class Occasion(StrEnum):
+    """What an alert can be sent on."""
+
+    NEW = auto()
+    LASTING = auto()
+    FAILURE = auto()
+    QUIET = auto()
+    DIGEST = auto()

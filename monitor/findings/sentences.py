@@ -2,20 +2,20 @@
 
 import re
 
-from monitor.enums import LensName, Scope, Span
+from monitor.enums import Course, LensName, Scope, Span
 from monitor.findings.outcomes import Evidence, Rates
 from monitor.results.records import Change
 from monitor.text.lexicon import Contrast
 
 
-def headline(change: Change, contrast: Contrast | None, rates: dict[str, Rates]) -> str:
+def headline(change: Change, contrast: Contrast | None, rates: dict[str, Rates], when: str = "") -> str:
     subject = {
         Scope.WORD: f"'{change.word}'",
         Scope.GROUP: f"The list '{change.word_group}'",
         Scope.CORPUS: "The text as a whole",
     }[change.scope]
     period = span([change.period])
-    when = f"over time, most clearly from {period}" if change.test is Span.TREND else f"in {period}"
+    when = when or (f"over time, most clearly from {period}" if change.test is Span.TREND else f"in {period}")
     if contrast is None:
         return f"{subject} came to be used differently {when}"
     rose = (change.effect or 0) > 0
@@ -26,6 +26,33 @@ def headline(change: Change, contrast: Contrast | None, rates: dict[str, Rates])
     if 4 * gained < lost:  # nearly all of it is the other concept's words going
         return f"{subject} moved away from {further}, relative to {nearer}, {when}"
     return f"{subject} moved toward {nearer} {when}"
+
+
+def course_of(course: Course, first: str, last: str) -> str:
+    """How a story's headline ends."""
+    return {
+        Course.NEW: f"in {span([first])}",
+        Course.SPIKE: f"in {span([first])}, then went back",
+        Course.LASTING: f"in {span([first])}, and has stayed so",
+        Course.ENDED: f"in {span([first])}, and went back after {span([last])}",
+        Course.GRADUAL: f"gradually, from {span([first])} to {span([last])}",
+    }[course]
+
+
+def note_on(course: Course, before: int, since: int) -> str:
+    """What its course rests on, given how many periods there are before it and since."""
+    if course is not Course.NEW:
+        return {
+            Course.SPIKE: "One period stood out, and those since are nearer the old level.",
+            Course.LASTING: "It goes beyond the usual movement between periods, also without its strongest period.",
+            Course.ENDED: "It held for several periods, and those since are nearer the old level.",
+            Course.GRADUAL: "It goes beyond the usual movement between periods, and a ramp fits better than a step.",
+        }[course]
+    if before < 2:
+        return "Only one period comes before it, so that may be the odd one. Lasting change needs two on each side."
+    if not since:
+        return "One period stands out. It is too early to tell whether that will stay."
+    return f"One period stands out, and the {since} since do not settle whether that stays."
 
 
 def detail(change: Change, evidence: Evidence, before: str, after: str, carriers: list[str]) -> str:

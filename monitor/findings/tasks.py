@@ -11,7 +11,7 @@ from monitor.findings.discounting import settle_tracked
 from monitor.findings.discovery import discover
 from monitor.findings.evidence import with_evidence
 from monitor.findings.examine import Background, Examination
-from monitor.findings.lenses import Lenses
+from monitor.findings.lenses import Lenses, mentions
 from monitor.stats.levels import Means, means_of
 from monitor.stats.scored import Score
 from monitor.tasks.workspace import Members, Workspace
@@ -50,8 +50,16 @@ def score(workspace: Workspace, question: Question, words: list[str], lists: dic
         for lens in question.lenses(contrast):
             means = means_of(table, Score(lens, contrast), design, len(words), members)
             yield f"{lens}{number}", np.array([means.uses, means.units, means.totals, means.squares])
+            yield (
+                f"{lens}{number}mentions",
+                means_of(table, mentions(lens, contrast), design, len(words), members).totals,
+            )
 
 
 def read_means(workspace: Workspace, scored: Sequence[str], lens: LensName, contrast: int) -> Means:
     """From the artefacts of `score` for several periods, with a column for each."""
     return Means(*np.stack([workspace.read(name, f"{lens}{contrast}") for name in scored], axis=-1))
+
+
+def read_mentions(workspace: Workspace, scored: Sequence[str], lens: LensName, contrast: int) -> np.ndarray:
+    return np.column_stack([workspace.read(name, f"{lens}{contrast}mentions") for name in scored])

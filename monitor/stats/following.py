@@ -14,7 +14,7 @@ from monitor.stats.courses import Arc, Event
 from monitor.stats.design import Limits
 from monitor.stats.false_discoveries import benjamini_hochberg
 from monitor.stats.shapes import Curve
-from monitor.stats.steps import BASELINE, MEMORY, Shift, Tracks, latest_shifts
+from monitor.stats.steps import BASELINE, MEMORY, Shift, Tracks, latest_shifts, slope_test, step_test
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,12 @@ class Signal:
     @property
     def sign(self) -> int:
         return int(np.sign(self.shift.effect[self.row]))
+
+    def alongside(self, others: Tracks) -> tuple[Tracks, Shift]:
+        """Other series in the very periods of this one, and the same test of them."""
+        tracks = others[:, self.periods].only(self.tracks.uses[self.row] > 0)
+        first, split, limits = self.shift.first, self.shift.split, Limits(uses=0, clusters=0)
+        return tracks, slope_test(tracks, limits) if split is None else step_test(tracks, first, split, limits)
 
 
 @dataclass

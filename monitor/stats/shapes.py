@@ -8,6 +8,7 @@ from scipy.special import logsumexp
 _SHORTEST_RAMP = 5  # periods
 _MOST_KNOTS = 30
 _ODDS_FOR_A_RAMP = 2
+_MARGIN = 2.2  # standard errors: t on about a dozen degrees of freedom
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,11 @@ class Curve:
     def periods(self, first: int, end: int | None = None) -> list[int]:
         """Those that count."""
         return (first + np.flatnonzero(self.weights[first:end])).tolist()
+
+    def margin(self, before: list[int], after: list[int]) -> float:
+        """Of the 95% interval of the difference between these periods."""
+        weights = (max(float(self.weights[side].sum()), 1e-12) for side in (before, after))
+        return _MARGIN * float(np.sqrt(sum(1 / weight for weight in weights)))
 
     def step(self) -> Rise | None:
         """With two periods on each side at least."""

@@ -11,7 +11,7 @@ from monitor.enums import LensName, Scope, Status
 from monitor.estimate import Estimate
 from monitor.findings.comparison import ANY_WORD, Question
 from monitor.findings.outcomes import Outcome, Subject
-from monitor.findings.tasks import read_means, score
+from monitor.findings.tasks import read_means, read_mentions, score
 from monitor.results.records import ScoreValue
 from monitor.stats.levels import Means, linked
 from monitor.study.study import Answer, Study
@@ -32,6 +32,7 @@ class Series:
     lens: LensName
     values: np.ndarray  # per use
     means: Means
+    mentions: np.ndarray | None = None  # of the counted words on either side
 
 
 class Scores:
@@ -56,9 +57,10 @@ class Scores:
         for number, contrast in enumerate(lexicon.contrasts):
             for lens in self._questions[0].lenses(contrast):
                 means = read_means(self._workspace, names, lens, number)
+                mentions = read_mentions(self._workspace, names, lens, number)
                 for row, (subject, rows) in enumerate(zip(subjects, members, strict=True)):
                     values = linked(means.uses[rows], means.totals[rows], baseline)
-                    found.append(Series(subject, contrast, lens, values, means[row]))
+                    found.append(Series(subject, contrast, lens, values, means[row], mentions[row]))
         return found
 
     def results(self, answers: Sequence[Answer]) -> Iterator[ScoreValue]:

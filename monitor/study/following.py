@@ -1,0 +1,170 @@
+"""Follows a study's findings and series through time, to the things that happened."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from monitor.enums import LensName, Scope, Verdict
+from monitor.findings.confirming import Guards
+from monitor.findings.outcomes import Outcome, Subject
+from monitor.findings.story_tasks import follow_meaning, illustrate
+from monitor.stats.courses import Arc, Event
+from monitor.stats.design import Limits
+from monitor.stats.following import Following, Signal
+from monitor.stats.power import SlopePower
+from monitor.stats.steps import Tracks
+from monitor.study.scores import Series
+from monitor.study.study import Answer, Study
+from monitor.tasks.workspace import Task
+from monitor.text.lexicon import Contrast
+
+_MEANING_FOLLOWED_FOR = 8  # periods
+_MEANING_RATE = 0.01
+
+
+@dataclass(frozen=True)
+class Happening:
+    """An arc with what it is about. Its periods are places in `Study.with_text`."""
+
+    subject: Subject
+    contrast: Contrast | None
+    lens: LensName
+    arc: Arc
+    before: list[int]
+    after: list[int]
+    margin: float = np.nan  # of the effect's 95% interval
+    outcome: Outcome | None = None  # the evidence, once a change of bias has proved to stay
+
+
+@dataclass(frozen=True)
+class _Found:
+    outcome: Outcome
+    period: int
+    baseline: int
+
+    @property
+    def margin(self) -> float:
+        """Until a story proves to stay, its interval is that of the test on its period's documents."""
+        return 1.96 * self.outcome.power.error if isinstance(self.outcome.power, SlopePower) else np.nan
+
+    def event(self, row: int) -> Event:
+        sign = 1 if (self.outcome.effect or 0) > 0 else -1
+        return Event(row, self.period, self.baseline, sign, self.outcome.q_value or 0.0)
+
+
+def happenings(study: Study, series: Sequence[Series], answers: Sequence[Answer]) -> list[Happening]:
+    if not series:
+        return []
+    place = {period.label: at for at, period in enumerate(study.with_text)}
+    found = [
+        _Found(outcome, place[answer.question.periods[-1].label], place[answer.question.periods[0].label])
+        for answer in answers
+        if not answer.question.trend
+        for outcome in study.workers.workspace.read_as(answer.judged, "outcomes", list[Outcome])
+        if outcome.changed
+    ]
+    of_bias = list(_of_bias(study, series, [each for each in found if each.outcome.contrast]))
+    return [*_illustrated(study, of_bias), *_of_meaning(study, [each for each in found if not each.outcome.contrast])]
+
+
+def tracks_of(series: Sequence[Series]) -> Tracks:
+    rows = [(each.values, each.means.uses, each.means.units, each.means.squares, each.mentions) for each in series]
+    return Tracks(*np.nan_to_num(np.array(rows, np.float64).swapaxes(0, 1)))
+
+
+def following_of(study: Study, series: Sequence[Series], tracks: Tracks) -> Following:
+    row_of = {(each.subject, each.contrast, each.lens): row for row, each in enumerate(series)}
+    numbers: dict[tuple[Subject, Contrast], int] = {}
+    subjects, corpus_of, members_of = [], {}, {}
+    for row, each in enumerate(series):
+        subjects.append(numbers.setdefault((each.subject, each.contrast), len(numbers)))
+        if each.subject.scope is not Scope.CORPUS:
+            corpus_of[row] = row_of[Subject(Scope.CORPUS, ""), each.contrast, each.lens]
+        if each.subject.scope is Scope.GROUP:
+            words = study.lexicon.lists[each.subject.name]
+            members_of[row] = [row_of[Subject(Scope.WORD, word), each.contrast, each.lens] for word in words]
+    rate = study.settings.changes.false_discovery_rate
+    return Following(tracks, _limits(study), rate, subjects, Guards(tracks, corpus_of, members_of))
+
+
+def _of_bias(study: Study, series: Sequence[Series], found: list[_Found]) -> Iterator[Happening]:
+    rows: dict[tuple[object, ...], int] = {(s.subject, s.contrast, s.lens): row for row, s in enumerate(series)}
+    following = following_of(study, series, tracks_of(series))
+    margins = {
+        each.event(rows[each.outcome.subject, each.outcome.contrast, each.outcome.lens]): each.margin for each in found
+    }
+    for arc in following.follow(margins):
+        own, curve = series[arc.row], following.curve(arc, arc.last)
+        before, after = arc.sides(curve)
+        margin = margins[arc.event] if arc.event and arc.proven_at is None else curve.margin(before, after)
+        yield Happening(own.subject, own.contrast, own.lens, arc, before, after, margin)
+
+
+def _illustrated(study: Study, all_of_bias: list[Happening]) -> Iterator[Happening]:
+    """A story that no single period shows is dropped if the text does not bear it out."""
+    tasks = {each.arc: _illustration(study, each) for each in all_of_bias if each.arc.proven_at is not None}
+    study.workers.complete("Illustrating", tasks.values())
+    workspace = study.workers.workspace
+    for each in all_of_bias:
+        if not (task := tasks.get(each.arc)):
+            yield each
+        elif each.arc.event or workspace.read(task.name, "sound"):
+            yield replace(each, outcome=workspace.read_as(task.name, "outcome", Outcome))
+
+
+def _illustration(study: Study, each: Happening) -> Task:
+    compared = [*each.before, *each.after]
+    question = study.asking(study.with_text[compared[0] : compared[-1] + 1])
+    question = replace(question, compared=tuple(at - compared[0] for at in compared), after=len(each.after))
+    finding = Outcome(
+        subject=each.subject,
+        contrast=each.contrast,
+        split=len(each.before),
+        lens=each.lens,
+        effect=float(each.arc.sign),
+        verdict=Verdict.CHANGED,
+    )
+    cost = sum(period.tokens.size for period in question.periods)
+    return Task(illustrate, question, finding, _words_of(study, each.subject), cost=cost)
+
+
+def _of_meaning(study: Study, found: list[_Found]) -> Iterator[Happening]:
+    """Only a period that stands out can begin a story of meaning."""
+    latest: dict[Subject, int] = {}
+    by_period: dict[int, list[_Found]] = defaultdict(list)
+    for each in found:
+        if latest.get(each.outcome.subject, -1) < each.baseline:
+            latest[each.outcome.subject] = each.period
+            by_period[each.period].append(each)
+    tasks = {}
+    for period, firsts in by_period.items():
+        periods = study.with_text[firsts[0].baseline : period + 1 + _MEANING_FOLLOWED_FOR]
+        subjects = [(each.outcome.subject, _words_of(study, each.outcome.subject)) for each in firsts]
+        tasks[period] = Task(follow_meaning, study.asking(periods), period - firsts[0].baseline, subjects)
+    study.workers.complete("Following", tasks.values())
+    for period, firsts in by_period.items():
+        for number, each in enumerate(firsts):
+            track = study.workers.workspace.read(tasks[period].name, f"track{number}")
+            arc = _arc_of_meaning(study, each, Tracks(*np.pad(track, [(0, 0), (0, 0), (each.baseline, 0)])))
+            yield Happening(each.outcome.subject, None, LensName.CONTEXT, arc, [], [])
+
+
+def _arc_of_meaning(study: Study, found: _Found, track: Tracks) -> Arc:
+    def keeps_half(signal: Signal) -> bool:
+        """The direction was fitted to the period that stood out, so only later periods can confirm it."""
+        later = slice(found.period + 1, signal.periods.stop)
+        uses = track.uses[0, later]
+        return bool(uses.any()) and np.average(track.values[0, later], weights=uses) > track.values[0, found.period] / 2
+
+    following = Following(track, _limits(study), _MEANING_RATE, confirms=keeps_half)
+    return following.follow([found.event(row=0)])[0]
+
+
+def _words_of(study: Study, subject: Subject) -> list[str]:
+    return study.lexicon.lists[subject.name] if subject.scope is Scope.GROUP else [subject.name]
+
+
+def _limits(study: Study) -> Limits:
+    return Limits(uses=study.settings.changes.min_occurrences, clusters=study.settings.changes.min_units)
