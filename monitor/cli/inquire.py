@@ -38,8 +38,12 @@ def explain(word: str, config: ConfigOption = SETTINGS, form: FormatOption = For
     show(lean, form, f"Lean of '{found.word}' (centred cosine, with its 95% band)")
     near = found.neighbours.groupby("period", sort=False).neighbour.agg(", ".join).reset_index()
     show(near, form, "Used most like")
+    if len(found.stories):
+        show(found.stories[["course", "headline"]], form, "Stories")
     tracked = found.verdicts[found.verdicts.family == "tracked"]
     show(tracked[["test", "period", "kind", "bias", "toward", *_NUMBERS]], form, "Verdicts")
+    if len(lacking := tracked[["period", "kind", "advice"]].dropna()):
+        show(lacking.drop_duplicates("kind", keep="last"), form, "Too little data, most lately")
     findings = found.verdicts[(found.verdicts.verdict == "changed") & found.verdicts.repeats.isna()]
     for finding in findings.drop_duplicates(["kind", "test", "bias", "toward", "period"]).itertuples():
         _tell(finding, found)

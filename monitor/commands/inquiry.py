@@ -1,19 +1,24 @@
 """Questions about any word or any two periods, answered from the stored models."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from monitor.enums import Family, Side
+from monitor.enums import Family, Scope, Side
 from monitor.errors import InputError, suggestion
 from monitor.findings.comparison import Comparison
+from monitor.findings.outcomes import Subject
 from monitor.findings.passages import Spot, quote
+from monitor.results.database import Database
 from monitor.results.frames import frame_of
-from monitor.results.records import BiasValue, DriftValue, Neighbour, Passage
+from monitor.results.records import BiasValue, DriftValue, KnownStory, Neighbour, Passage
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.study.findings import Findings
+from monitor.study.following import happenings
 from monitor.study.reopen import position_of, reopened
+from monitor.study.scores import Scores
+from monitor.study.stories import Stories
 from monitor.study.study import Study
 from monitor.study.tables import OfOneWord, series_results
 from monitor.text.stream import Stream
@@ -27,6 +32,19 @@ _BIAS = ["period", "bias", "toward", "metric", "word", "value", "low", "high", "
 _DRIFT = ["period", "metric", "word", "reference", "compared_with", "value", "noise_floor", "status"]
 _NEIGHBOURS = ["period", "word", "rank", "neighbour", "similarity"]
 _CONTEXT_WORDS = ["finding_id", "rank", "context_word", "rate_before", "rate_after", "share"]
+_STORY = [
+    "story_id",
+    "kind",
+    "toward",
+    "period",
+    "last_period",
+    "course",
+    "value",
+    "low",
+    "high",
+    "headline",
+    "finding_id",
+]
 _PASSAGES = ["finding_id", "side", "period", "date", "source", "document_id", "passage", "marks"]
 
 
@@ -39,6 +57,7 @@ class Explanation:
     verdicts: pd.DataFrame
     context_words: pd.DataFrame
     passages: pd.DataFrame
+    stories: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 def explain(word: str, config: Config = DEFAULT_PATH) -> Explanation:
@@ -52,19 +71,25 @@ def explain(word: str, config: Config = DEFAULT_PATH) -> Explanation:
             study = replace(study, lexicon=replace(study.lexicon, tracked=study.lexicon.tracked | {word: token}))
         answers = study.complete()
         findings = Findings(study, cite).read(answers).add_untested()
+        happened = happenings(study, Scores(study).tracked, answers)
+        with Database(settings).reading() as session:
+            known = session.read(KnownStory)
+        stories = Stories(findings, [each for each in happened if each.subject == Subject(Scope.WORD, token)], known)
         series = [each for each in series_results(study) if isinstance(each, OfOneWord) and each.word == word]
         about = (each for each in findings.changes if each.word and study.lexicon.rules.token(each.word) == token)
         verdicts = [change for change in about if change.family is Family.DISCOVERED or change.word == word]
         ids = {change.finding_id for change in verdicts}
+        verdicts = [change for change in verdicts if change.family is not Family.STORY]
         passages = [each for each in findings.passages if each.finding_id in ids] or _examples(findings, token)
     return Explanation(
         word=word,
         bias=frame_of((each for each in series if isinstance(each, BiasValue)), _BIAS),
         drift=frame_of((each for each in series if isinstance(each, DriftValue)), _DRIFT),
         neighbours=frame_of((each for each in series if isinstance(each, Neighbour)), _NEIGHBOURS),
-        verdicts=frame_of(verdicts, [*_VERDICT, "repeats"]),
+        verdicts=frame_of(verdicts, [*_VERDICT, "repeats", "reason", "advice"]),
         context_words=frame_of((each for each in findings.context_words if each.finding_id in ids), _CONTEXT_WORDS),
         passages=frame_of(passages, _PASSAGES),
+        stories=frame_of(stories.stories, _STORY).rename(columns={"value": "effect"}),
     )
 
 

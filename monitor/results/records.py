@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, ClassVar
 
-from monitor.enums import Family, Kind, LensName, Reference, Scope, Shortage, Side, Span, Status, Verdict
+from monitor.enums import Course, Family, Kind, LensName, Reference, Scope, Shortage, Side, Span, Status, Verdict
 from monitor.estimate import Estimate
 
 
@@ -293,6 +293,42 @@ class Change(Result):
     level_after: float | None = None
     reason: Shortage | None = None
     advice: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Story(Result):
+    table = "stories"
+    story_id: str
+    kind: Kind
+    bias: str | None
+    toward: str | None
+    lens: LensName
+    scope: Scope
+    word: str | None
+    word_group: str | None
+    period: str
+    last_period: str
+    course: Course
+    new_in: str | None
+    proven_in: str | None
+    provisional: bool
+    estimate: Estimate
+    q_value: float
+    headline: str
+    note: str
+    finding_id: str
+    first_finding_id: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class KnownStory(Result):
+    """Kept for good, so that a story has the same id when late documents move it or bring it back."""
+
+    table = "known_stories"
+    story_id: str
+    about: str
+    first_day: str
+    end_day: str
 
 
 @dataclass(frozen=True, kw_only=True)

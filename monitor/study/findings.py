@@ -126,15 +126,20 @@ class Findings:
         # A trend's best split can move as periods are added; it stays the same finding.
         when = change.period if change.test is Span.PERIOD else None
         change = replace(change, finding_id=digest(self.study.settings.name, _about(change), when)[:16])
+        self.add(change, outcome, labels)
+
+    def add(self, change: Change, outcome: Outcome, labels: list[str], when: str = "") -> Change:
+        """With its sentence, context words and passages, if it has evidence."""
         if evidence := outcome.evidence:
             before, after = sentences.span(labels[: outcome.split]), sentences.span(labels[outcome.split :])
-            headline = sentences.headline(change, contrast, evidence.concept_rates)
+            headline = sentences.headline(change, outcome.contrast, evidence.concept_rates, when)
             carriers = [self._terms[token][0] for token in evidence.carriers]
             sentence = f"{headline}. {sentences.detail(change, evidence, before, after, carriers)}"
             change = replace(change, headline=headline, sentence=sentence, carried_by=", ".join(carriers) or None)
-            change = _with_evidence(change, evidence, contrast)
+            change = _with_evidence(change, evidence, outcome.contrast)
             self._add_words_and_passages(change.finding_id, evidence)
         self.changes.append(change)
+        return change
 
     def _add_words_and_passages(self, finding_id: str, evidence: Evidence) -> None:
         for rank, mover in enumerate(evidence.movers, 1):
@@ -160,10 +165,13 @@ class Findings:
                 same, opposite = (
                     self._in_baseline(latest.get((*_about(change), way)), change) for way in (rose, not rose)
                 )
-                if step := same or (opposite if opposite and _undoes(change, opposite) else None):
-                    self.changes[at] = replace(change, repeats=step.finding_id)
-                else:
-                    latest[*_about(change), rose] = change
+                if same:
+                    self.changes[at] = replace(change, repeats=same.repeats or same.finding_id)
+                    continue
+                if opposite and not opposite.repeats and _undoes(change, opposite):
+                    self.changes[at] = replace(change, repeats=opposite.finding_id)
+                    del latest[*_about(change), not rose]  # a further rise is news again
+                latest[*_about(change), rose] = self.changes[at]
 
     def _in_baseline(self, step: Change | None, change: Change) -> Change | None:
         return step if step and self._starts[step.period] >= change.baseline_start else None
