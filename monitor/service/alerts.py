@@ -1,23 +1,31 @@
-"""Decides what deserves an alert, queues it in the database, and sends the queue through Apprise."""
+"""Queues alerts in the database, and sends the queue through Apprise."""
 
 import logging
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
 from monitor import clock
-from monitor.enums import Family, Side, Span, Status, Verdict
+from monitor.enums import Occasion
 from monitor.errors import SettingsError
 from monitor.redact import expand
 from monitor.results import runs
 from monitor.results.database import Database, Session
-from monitor.results.records import Change, Passage, PeriodStats
 from monitor.settings.schema import Settings
 
 log = logging.getLogger(__name__)
 
-_SUMMARY_LINES = 10
 _DELIVERIES_FOR_A_HABIT = 4
 _SHORTEST_SILENCE = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Message:
+    key: str
+    subject: str
+    body: str
+    quotation: str | None = None
+    text_digest: str | None = None  # of the quoted document, so that pruning it removes the quotation
 
 
 def destinations(settings: Settings) -> list[Any]:
@@ -35,33 +43,11 @@ def destinations(settings: Settings) -> list[Any]:
     return found
 
 
-def queue_findings(session: Session, settings: Settings) -> list[Change]:
-    """Queue and return the new findings. A period is looked at once, when it is first seen closed."""
-    judged = {row["period"] for row in session.select("judged_periods")}
-    periods = {stats.period for stats in session.read(PeriodStats, status=Status.OK, provisional=False)}
-    fresh = periods - judged
-    changed = session.read(Change, family=Family.TRACKED, test=Span.PERIOD, verdict=Verdict.CHANGED)
-    new = [change for change in changed if change.period in fresh and not change.repeats]
-    new.sort(key=lambda change: (change.q_value, change.finding_id))
-    session.insert("judged_periods", ({"period": label} for label in sorted(fresh)))
-    if fresh and not judged & periods:
-        lines = [f"{len(periods)} closed period(s) were measured. Findings: {len(new)}."]
-        lines += [f"- {change.sentence}" for change in new[:_SUMMARY_LINES]]
-        body = "\n".join(
-            [*lines, "The report has them all, with their passages. From now on, each new one is sent once."]
-        )
-        _queue(session, settings, f"summary {min(fresh)}", f"first results, {len(new)} finding(s)", body)
-        return new
-    for change in new:
-        body = f"{change.sentence}\nIt rests on {change.documents:,} documents (q = {change.q_value:.2g})."
-        _queue(session, settings, change.finding_id, change.headline or "", body, **_quotation(session, change))
-    return new
-
-
 def queue_failure(session: Session, settings: Settings, message: str) -> None:
     """Once for each streak of failures."""
     success = runs.latest(session, status="ok")
-    _queue(session, settings, f"failure after {success['id'] if success else 0}", "the run failed", message)
+    alert = Message(f"failure after {success['id'] if success else 0}", "the run failed", message)
+    queue(session, settings, alert, asking_for(settings, Occasion.FAILURE))
 
 
 def queue_quiet_sources(session: Session, settings: Settings) -> list[str]:
@@ -74,7 +60,8 @@ def queue_quiet_sources(session: Session, settings: Settings) -> list[str]:
             if limit and clock.now() - datetime.fromisoformat(row["last_delivery"]) > limit:
                 notes.append(f"Source '{source.name}' has had no new documents since {row['last_delivery']}.")
                 key = f"quiet {source.name} {row['last_delivery']}"
-                _queue(session, settings, key, f"source '{source.name}' has gone quiet", notes[-1])
+                alert = Message(key, f"source '{source.name}' has gone quiet", notes[-1])
+                queue(session, settings, alert, asking_for(settings, Occasion.QUIET))
     return notes
 
 
@@ -109,21 +96,21 @@ def title_of(settings: Settings, subject: str) -> str:
     return " ".join(f"[{settings.name}] {subject}".split())
 
 
-def _queue(session: Session, settings: Settings, key: str, subject: str, body: str, **quoted: str) -> None:
-    if not session.select("alerts", alert_key=key):
+def asking_for(settings: Settings, *occasions: Occasion) -> set[int]:
+    """The numbers of the destinations that take any of these."""
+    return {number for number, alert in enumerate(settings.alerts, 1) if not set(alert.on).isdisjoint(occasions)}
+
+
+def queue(session: Session, settings: Settings, message: Message, numbers: set[int]) -> None:
+    """A key is queued once."""
+    if not session.select("alerts", alert_key=message.key):
         alert = {
-            "alert_key": key,
-            "title": title_of(settings, subject),
-            "body": body,
+            "alert_key": message.key,
+            "title": title_of(settings, message.subject),
+            "body": message.body,
+            "quotation": message.quotation,
+            "text_digest": message.text_digest,
             "created_at": clock.stamp(),
+            "attempts": 0,
         }
-        numbers = range(1, len(settings.alerts) + 1)
-        session.insert("alerts", (alert | quoted | {"destination": number, "attempts": 0} for number in numbers))
-
-
-def _quotation(session: Session, finding: Change) -> dict[str, str]:
-    passages = session.read(Passage, finding_id=finding.finding_id, side=Side.AFTER)
-    if not (best := min(passages, key=lambda passage: passage.rank or 0, default=None)):
-        return {}
-    quotation = f'"{best.passage}" ({best.date}, document {best.document_id})'
-    return {"quotation": quotation, "text_digest": best.text_digest}
+        session.insert("alerts", (alert | {"destination": number} for number in sorted(numbers)))

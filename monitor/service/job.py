@@ -6,13 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from monitor.enums import Occasion
 from monitor.errors import DatabaseError, MonitorError
 from monitor.redact import redact
 from monitor.report.files import report_is_current, report_path, save_report, warm_up
 from monitor.results import runs
 from monitor.results.database import Database, Session
+from monitor.results.records import Story
 from monitor.service import alerts
 from monitor.service.freshness import why_stale
+from monitor.service.telling import tell
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
 from monitor.sources.ingest import ingest_sources
@@ -25,7 +28,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class RunResult:
-    """What a run did. `new_findings` holds the sentence of each finding that alerts."""
+    """What a run did. `new_findings` holds a sentence for each story that is new or has proved to stay."""
 
     run_id: int
     report: Path
@@ -95,8 +98,8 @@ def _bring_up_to_date(
     if stale or refresh_concepts:
         from monitor.service.update import Update
 
-        def on_publish(session: Session) -> None:
-            result.new_findings = [change.sentence or "" for change in alerts.queue_findings(session, settings)]
+        def on_publish(session: Session, stories: list[Story]) -> None:
+            result.new_findings = tell(session, settings, stories)
 
         if settings.idle_concepts_note:
             log.warning("%s", settings.idle_concepts_note)
@@ -146,5 +149,5 @@ def _finish(session: Session, result: RunResult, status: str, message: str) -> N
 
 def _alert_directly(settings: Settings, senders: list[Any], message: str) -> None:
     """Without a database there is no queue."""
-    for sender in senders:
-        alerts.send(sender, alerts.title_of(settings, "the run failed"), message)
+    for number in sorted(alerts.asking_for(settings, Occasion.FAILURE)):
+        alerts.send(senders[number - 1], alerts.title_of(settings, "the run failed"), message)

@@ -8,14 +8,16 @@ from functools import partial
 from itertools import chain
 
 from monitor.embedding.train import train
+from monitor.enums import Family, Span, Verdict
 from monitor.errors import DamagedArtefact
 from monitor.results import documents
 from monitor.results.database import Database, Session
-from monitor.results.records import ConceptChoice, PeriodStats, Result
+from monitor.results.records import Change, ConceptChoice, KnownStory, PeriodStats, Result, Story
 from monitor.service.freshness import results_key
 from monitor.settings.schema import Settings
 from monitor.study.concepts import choose_concepts
 from monitor.study.findings import Findings
+from monitor.study.following import happenings
 from monitor.study.imported import import_periods
 from monitor.study.optional import OptionalParts
 from monitor.study.prepare import (
@@ -27,6 +29,7 @@ from monitor.study.prepare import (
     train_models,
 )
 from monitor.study.scores import Scores
+from monitor.study.stories import Stories
 from monitor.study.study import Study
 from monitor.study.tables import corpus_results, series_results
 from monitor.tasks.hashing import digest
@@ -44,7 +47,7 @@ class Update:
     workers: Workers
     run: int
     refresh_concepts: bool
-    on_publish: Callable[[Session], None]  # runs inside the transaction that publishes
+    on_publish: Callable[[Session, list[Story]], None]  # runs inside the transaction that publishes
     while_training: Callable[[], None]
     notes: list[str] = field(default_factory=list)
 
@@ -92,13 +95,17 @@ class Update:
             self._note("The concept words changed, so every period's bias is measured again.")
         study = Study.align(workers, settings, lexicon, choice, periods)
         answers, optional_results = study.complete(), optional.results(study)
-        scores = list(Scores(study).results(answers))
+        scores = Scores(study)
+        score_values, happened = list(scores.results(answers)), happenings(study, scores.tracked, answers)
         with self.database.writing() as session:
             findings = Findings(study, partial(documents.citation, session)).read(answers).add_untested()
+            stories = Stories(findings, happened, session.read(KnownStory))
+            if note := revised_verdicts(session, findings.changes):
+                self._note(note)
             for kind in Result.__subclasses__():
                 session.delete(kind.table)
             session.add(chain(corpus_results(study, self.run), series_results(study), optional_results, choice.stored))
-            session.add([*findings.results(), *scores])
+            session.add([*findings.results(), *score_values, *stories.stories, *stories.known])
             listing = workers.workspace.listing()
             session.set_state(
                 results_key=key,
@@ -106,7 +113,7 @@ class Update:
                 rewriting=digest(lexicon.rules),
                 run_id=self.run,
             )
-            self.on_publish(session)
+            self.on_publish(session, stories.stories)
         if small := [each.period.label for each in periods if not each.measured]:
             advice = "" if len(small) < len(periods) else " Choose a longer `period`, or add text."
             self._note(
@@ -155,6 +162,20 @@ class Update:
     def _note(self, note: str) -> None:
         log.info("%s", note)
         self.notes.append(note)
+
+
+def revised_verdicts(session: Session, changes: list[Change]) -> str | None:
+    """A note on the findings that came or went in closed periods."""
+    closed = {stats.period for stats in session.read(PeriodStats, provisional=False)}
+    stored = session.select("changes", family=Family.TRACKED, test=Span.PERIOD)
+    was_found = {row["finding_id"]: row["verdict"] == Verdict.CHANGED for row in stored if row["period"] in closed}
+    revised = [
+        f"{each.word or each.word_group or 'the corpus'} ({each.toward or each.kind}, {each.period}) is {each.verdict}"
+        for each in changes
+        if was_found.get(each.finding_id) not in (None, each.verdict is Verdict.CHANGED)
+    ]
+    why = "the documents, the tracked words, the settings or this version's tests differ"
+    return f"{len(revised)} earlier verdict(s) changed, because {why}: {_listed(revised)}." if revised else None
 
 
 def _listed(labels: list[str]) -> str:

@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from monitor.encoding import read_text
+from monitor.enums import Occasion
 from monitor.errors import suggestion
 from monitor.measures.registry import OPTIONAL, STANDARD
 from monitor.settings import wordlists
@@ -169,6 +170,7 @@ class Changes(Section):
 
 class Alert(Section):
     url: str = Field(min_length=1)
+    on: Annotated[list[Occasion], BeforeValidator(_listed)] = [each for each in Occasion if each is not Occasion.DIGEST]
 
 
 class World(Section):
