@@ -8,31 +8,45 @@ from typing import Any
 from monitor.report.views import PageData, Views, records
 
 _SCOPES = ("word", "group", "corpus")
+_COURSES = ("lasting", "gradual", "new", "ended", "spike")
 
 
 def read_findings(views: Views, view: str) -> list[PageData]:
     """From `changes` or `discoveries`. Sturdy findings on single words lead, the largest first."""
-    evidence = {row["finding_id"]: row for row in records(views["evidence"])}
+    evidence, frame = _evidence(views), views[view]
+    findings: list[PageData] = [
+        evidence[row["finding_id"]] | row
+        for row in records(frame[frame.verdict == "changed"])
+        if view == "discoveries" or not row["repeats"]
+    ]
+    effects = defaultdict(list)
+    for finding in findings:
+        effects[finding["lens"], finding["test"]].append(abs(finding["effect"]))
+    usual = {unit: median(sizes) for unit, sizes in effects.items()}
+    return sorted(findings, key=lambda finding: _rank(finding, usual[finding["lens"], finding["test"]]))
+
+
+def read_stories(views: Views) -> list[PageData]:
+    """Those that stand come first, and the latest first among them."""
+    evidence = _evidence(views)
+    rows = records(views["stories"].sort_values(["period_start", "q_value"], ascending=[False, True]))
+    stories = [evidence[row["finding_id"]] | row | {"test": "story"} for row in rows]
+    return sorted(stories, key=lambda story: _COURSES.index(story["course"]))
+
+
+def _evidence(views: Views) -> dict[str, PageData]:
     context, passages = defaultdict(list), defaultdict(list)
     for row in records(views["context_words"].sort_values("rank")):
         rates = {"before": round(row["rate_before"], 2), "after": round(row["rate_after"], 2)}
         context[row["finding_id"]].append({"word": row["context_word"]} | rates)
     for row in records(views["passages"].sort_values("rank")):
         passages[row["finding_id"]].append(row)
-    frame = views[view]
-    findings: list[PageData] = [
-        evidence[row["finding_id"]]
-        | row
+    return {
+        row["finding_id"]: row
+        | {"detail": row["sentence"].removeprefix(f"{row['headline']}. ")}
         | {"context": context[row["finding_id"]], "passages": passages[row["finding_id"]]}
-        for row in records(frame[frame.verdict == "changed"])
-        if view == "discoveries" or not row["repeats"]
-    ]
-    effects = defaultdict(list)
-    for finding in findings:
-        finding["detail"] = finding["sentence"].removeprefix(f"{finding['headline']}. ")
-        effects[finding["lens"], finding["test"]].append(abs(finding["effect"]))
-    usual = {unit: median(sizes) for unit, sizes in effects.items()}
-    return sorted(findings, key=lambda finding: _rank(finding, usual[finding["lens"], finding["test"]]))
+        for row in records(views["evidence"])
+    }
 
 
 def split_leading(findings: list[PageData], count: int) -> tuple[list[PageData], list[PageData]]:

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from monitor.measures.metric import BiasMetric, DriftMetric, Need
 from monitor.measures.registry import metrics_of
 from monitor.report import charts, optional
-from monitor.report.findings import pieces, read_findings, split_leading
+from monitor.report.findings import pieces, read_findings, read_stories, split_leading
 from monitor.report.series import Series
 from monitor.report.views import PageData, Views, records
 from monitor.settings import wordlists
@@ -22,6 +22,7 @@ from monitor.text.pairs import lopsided_biases
 
 _LEADING = 8
 # These keep the file small enough to mail. The database holds the rest.
+_MOST_STORIES = 100
 _MOST_FINDINGS = 300
 _MOST_DISCOVERIES = 300
 _DISCOVERIES_PER_TABLE = 10
@@ -34,7 +35,8 @@ def render(views: Views, stamp: str) -> str:
     leading, rest = split_leading(findings, _LEADING)
     rest, discoveries = rest[:_MOST_FINDINGS], _discovery_tables(views)
     discovered = [row for group in discoveries for rows in group["kinds"].values() for row in rows]
-    for finding in [*leading, *rest, *(row for row in discovered if row["kind"] == "bias")]:
+    stories = read_stories(views)
+    for finding in [*stories[:_MOST_STORIES], *leading, *rest, *(row for row in discovered if row["kind"] == "bias")]:
         # Results that an earlier release stored have no scores until the next run.
         finding["chart"] = (
             _chart_of(finding, views) if finding["kind"] == "drift" or len(views["score_trend"]) else None
@@ -52,6 +54,8 @@ def render(views: Views, stamp: str) -> str:
         views=views,
         stamp=stamp,
         periods=records(views["period_stats"]),
+        stories=stories,
+        most_stories=_MOST_STORIES,
         findings=findings,
         leading=leading,
         rest=rest,

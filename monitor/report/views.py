@@ -14,7 +14,7 @@ from monitor.text.lexicon import Contrast, contrasts_of
 
 _VIEWS = (
     *("period_stats", "bias_trend", "association_trend", "group_trend", "drift_trend", "score_trend"),
-    *("changes", "discoveries", "evidence", "context_words", "passages", "neighbours", "word_paths"),
+    *("stories", "changes", "discoveries", "evidence", "context_words", "passages", "neighbours", "word_paths"),
     *("corpus_health", "repeated_text", "tracked_words", "concept_words", "related_words", "concept_quality"),
     *("downstream_trend", "world_trend", "analogies"),
 )
