@@ -15,6 +15,7 @@ from monitor.results.database import Database
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.study.controls import placebo_outcomes, planted_text_alarms
 from monitor.study.prepare import rosters_of
+from monitor.study.rehearsing import Rehearsed, rehearse
 from monitor.study.reopen import reopened
 from monitor.study.shuffling import band_coverage, family_alarms, shuffled, study_of, verdicts
 from monitor.study.study import Study
@@ -23,6 +24,7 @@ from monitor.tasks.workspace import Task
 _COMPARISONS = 3
 _RETRAININGS = 3
 _PLACEBOS = 6
+_MOST_ORDERS = 20
 _LONGER = {
     "day": "weeks",
     "week": "months",
@@ -59,10 +61,14 @@ def check(
     with reopened(load_settings(config), jobs) as (study, _):
         plants = _quick_trials(study, shuffles, results)
         _controls(study, results)
+        rehearsed = rehearse(study, min(shuffles, _MOST_ORDERS))
+        results["random_order_story_rate", "lasting or gradual"] = rehearsed.raised
         if retrain:
             _retrained_trials(study, results)
     lines = [Line.of(measure, detail, outcomes) for (measure, detail), outcomes in results.items() if outcomes]
-    lines += [Line("advice", advice) for advice in _advice(study, results, plants)]
+    lines += _times_to_find(rehearsed)
+    advice = [*_advice(study, results, plants), *_story_advice(study, rehearsed)]
+    lines += [Line("advice", each) for each in advice]
     return pd.DataFrame(lines).astype({"value": float, "low": float, "high": float, "trials": "Int64"})
 
 
@@ -116,6 +122,29 @@ def _control_advice(study: Study, results: Results) -> Iterator[str]:
         yield "Pages in another language can raise a finding here. Set `language`."
 
 
+def _times_to_find(rehearsed: Rehearsed) -> Iterator[Line]:
+    """The median number of periods, between its quartiles. NULL is longer than the trial could wait."""
+    for size, delays in rehearsed.delays.items():
+        quantiles = np.quantile(delays, [0.5, 0.25, 0.75], method="inverted_cdf").tolist()
+        median, low, high = (each if np.isfinite(each) else None for each in quantiles)
+        yield Line("periods_to_find", f"{size} more near 100 uses", median, low, high, len(delays))
+
+
+def _story_advice(study: Study, rehearsed: Rehearsed) -> Iterator[str]:
+    if not rehearsed.raised:
+        yield "With under four periods a change can be new, but cannot prove lasting."
+        return
+    if binom.sf(sum(rehearsed.raised) - 1, len(rehearsed.raised), study.settings.changes.false_discovery_rate) < 0.05:
+        yield "Periods in random order raise too many lasting stories here. Lower changes.false_discovery_rate."
+    if found := next((line for line in _times_to_find(rehearsed) if line.value), None):
+        yield f"A lasting change of {found.detail} of a typical word is found after about {found.value:.0f} periods."
+    elif rehearsed.delays:
+        yield (
+            f"Even {max(rehearsed.delays)} more concept words near 100 uses of a typical word are mostly not found to "
+            f"last within {rehearsed.waited} periods. Track commoner words, or lists."
+        )
+
+
 def _retrained_trials(study: Study, results: Results) -> None:
     random = np.random.default_rng(study.settings.training.seed)
     with Database(study.settings).reading() as session:
@@ -137,9 +166,9 @@ def _advice(study: Study, results: Results, plants: list[Plant]) -> Iterator[str
     )
     if small := len(study.periods) - len(study.chain):
         most = f": {longer}." if 4 * small > len(study.periods) else "."
-        yield f"{small} of {len(study.periods)} periods have too little text to measure{most}"
+        yield f"{small} of {len(study.periods)} periods count for bias, but are too small for a model{most}"
     if not plants:
-        yield "Nothing can be tested until two periods are large enough to measure."
+        yield "Nothing can be tested until two periods have text."
         return
     rate = study.settings.changes.false_discovery_rate
     alarms = [

@@ -11,7 +11,7 @@ import pandas as pd
 
 from monitor.embedding.train import Recipe
 from monitor.settings.periods import Calendar, Period, TooCoarse
-from monitor.settings.schema import Settings
+from monitor.settings.schema import Changes, Settings
 from monitor.settings.wordlists import built_in
 from monitor.sources.documents import Document
 from monitor.text.languages import EXCERPT, language_mix
@@ -26,6 +26,7 @@ _PERIODS = ("day", "week", "month", "quarter", "year", "2y", "5y", "decade", "20
 _STANDARDS = ((500_000, 24), (100_000, 16), (100_000, 8), (100_000, 1))
 _FEWEST_TOKENS = 1000  # below this, hardly a word reaches min_count
 _MOSTLY = 0.85
+_FEWEST_PERIODS = 6  # with fewer, little can prove lasting
 _EXCERPTS = 1000
 _TOKENS_A_SECOND = 300_000  # on one core
 _TOKENS, _DOCUMENTS = " tokens", " documents"  # no word has a space
@@ -76,14 +77,14 @@ class Survey:
         return dict(sorted(periods.items()))
 
     def propose(self) -> tuple[str, int | None]:
-        """The shortest period that the text supports and, if none does, a lower `min_tokens`."""
+        """The shortest period that the text and the tracked words support and, if none does, a lower `min_tokens`."""
         total = sum(counts[_TOKENS] for counts in self._by_date.values())
         options = {name: list(self.by_period(Calendar(name)).values()) for name in _PERIODS}
         for tokens, documents in _STANDARDS:
             for name, periods in options.items():
                 sizes = [each[_TOKENS] for each in periods if each[_TOKENS] >= tokens and each[_DOCUMENTS] >= documents]
                 if len(sizes) > 1 and sum(sizes) >= _MOSTLY * total:
-                    return name, None
+                    return self.period_for_words(name, Changes().min_occurrences), None
         sizes_of = {
             name: sorted((each[_TOKENS] for each in periods), reverse=True) for name, periods in options.items()
         }
@@ -92,12 +93,26 @@ class Survey:
         second = usable[name][:2][-1]
         return name, min(100_000, max(_FEWEST_TOKENS, int(float(f"{second / 2:.1g}"))))
 
+    def period_for_words(self, shortest: str, least: int) -> str:
+        """From `shortest` on, the first period that can test half as many tracked words as any longer one could."""
+        testable = {}
+        for name in _PERIODS[_PERIODS.index(shortest) :]:
+            periods = list(self.by_period(Calendar(name)).values())
+            if name == shortest or len(periods) >= _FEWEST_PERIODS:
+                words = self._lexicon.tracked_tokens
+                testable[name] = sum(2 * sum(each[word] >= least for each in periods) > len(periods) for word in words)
+        return next(name for name, count in testable.items() if 2 * count >= max(testable.values()))
+
     def present(self, settings: Settings) -> pd.DataFrame:
         """Log what the words and the run will be like, and return the periods."""
         periods, training = self.by_period(settings.calendar), settings.training
         measured = [counts for counts in periods.values() if counts[_TOKENS] >= training.min_tokens]
         for note in self._word_notes(settings, measured or list(periods.values())):
             log.info("%s", note)
+        if isinstance(settings.period, str) and settings.period in _PERIODS:
+            better = self.period_for_words(settings.period, settings.changes.min_occurrences)
+            if better != settings.period:
+                log.info('Most tracked words are too rare for this period. Try period = "%s".', better)
         seen = sum(each[_TOKENS] * Recipe.of(training, each[_TOKENS]).epochs for each in measured) * (
             1 + training.splits
         )

@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 import numpy as np
 
 from monitor.stats.courses import Arc
-from monitor.stats.steps import Tracks
+from monitor.stats.steps import FEWEST_A_SIDE, Tracks
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,13 @@ def plant(plain: Tracks, changed: Tracks, rows: Sequence[int], start: int, lengt
     return Planted(Tracks(*np.where(chosen, astuple(changed), astuple(plain))), rows, start)
 
 
+def raised_by(tracks: Tracks, size: float) -> Tracks:
+    """With so many more concept words near each use, and the variance that such a count brings."""
+    added = size * tracks.uses
+    return Tracks(tracks.values + size, tracks.uses, tracks.units, tracks.squares + added, tracks.mentions + added)
+
+
 def periods_that_raise(arcs: list[Arc], periods: int) -> list[bool]:
     """For each period that could, whether a story proved lasting or gradual in it."""
     raised = {arc.proven_at for arc in arcs}
-    return [period in raised for period in range(3, periods)]
+    return [period in raised for period in range(2 * FEWEST_A_SIDE - 1, periods)]

@@ -72,6 +72,8 @@ def test_the_first_run_trains_nothing_and_sends_only_what_was_pending(stored, tm
     assert (result.models_trained, result.documents_added, result.new_findings) == (0, 0, [])
     assert sorted(post["title"] for post in web.posts) == sorted(pending)
 
+    assert "nurse" in news.column("SELECT word FROM stories WHERE course = 'new'")
+
     def values(rows):
         return {(row["metric"], row["word"], row["period"]): row["value"] for row in rows if row["corpus"] == "news"}
 

@@ -170,3 +170,18 @@ def test_a_change_of_meaning_has_a_course_too(project):
     assert project.rows(drift) == [{"period": "2003", "course": "lasting"}]
     project.add(2004, 2005).run()
     assert project.rows(drift) == [{"period": "2003", "course": "spike"}]
+
+
+def test_check_puts_the_periods_in_random_order_and_times_a_change(newsroom):
+    newsroom.open().receive([0.5] * 16, count=100).run()
+    lines = monitor.check(newsroom.config, shuffles=6, jobs=1).set_index(["measure", "detail"]).value
+    assert lines["random_order_story_rate", "lasting or gradual"] <= 0.05
+    small, large = (lines["periods_to_find", f"{size} more near 100 uses"] for size in (10, 50))
+    assert 2 <= large <= 4 and not small <= large
+
+
+def test_init_proposes_a_period_in_which_the_words_can_be_tested(newsroom, caplog):
+    newsroom.open().receive([0.5] * 24, count=12)
+    with caplog.at_level("INFO", "monitor"):
+        monitor.init(config=newsroom.config)
+    assert 'Try period = "quarter"' in caplog.text

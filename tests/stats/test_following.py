@@ -1,0 +1,59 @@
+"""Lasting change, on series with a known answer."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from monitor.stats.design import Limits
+from monitor.stats.following import Following
+from monitor.stats.rehearsal import periods_that_raise
+from monitor.stats.steps import Tracks
+
+
+def tracks_of(shares, uses, random):
+    uses = np.broadcast_to(uses, shares.shape)
+    values = (2 * random.binomial(uses, shares) - uses) / np.maximum(uses, 1)
+    return Tracks(values, 1.0 * uses, 1.0 * uses, uses * (1 - values**2), 1.0 * uses)
+
+
+def follow(tracks):
+    return Following(tracks, Limits(20, 8), 0.05).follow()
+
+
+@pytest.mark.parametrize(
+    ("shares", "courses"),
+    [
+        ([0.3] * 12 + [0.7] * 8, ["lasting"]),
+        ([0.1] * 2 + [0.9] * 2, ["lasting"]),
+        ([0.3] * 12 + [0.99] + [0.3] * 8, []),
+        ([0.3] * 10 + [0.8] * 3 + [0.3] * 4, ["ended"]),
+        ([0.1] * 10 + [0.5] * 10 + [0.9] * 10, ["lasting", "lasting"]),
+        (list(np.linspace(0.27, 0.73, 24)), ["gradual"]),
+    ],
+)
+def test_each_shape_gets_its_course(shares, courses):
+    random, right = np.random.default_rng(0), 0
+    for _ in range(20):
+        family = np.vstack([shares, np.full((9, len(shares)), 0.5)])
+        right += [arc.course for arc in follow(tracks_of(family, 80, random)) if arc.row == 0] == courses
+    assert right >= 18
+
+
+def test_periods_with_news_of_their_own_seldom_raise_a_story():
+    random, raised = np.random.default_rng(0), []
+    for _ in range(15):
+        news = random.standard_t(5, (100, 30)) * random.uniform(0, 0.6, (100, 1))
+        raised += periods_that_raise(follow(tracks_of(1 / (1 + np.exp(-news)), 75, random)), 30)
+    assert np.mean(raised) <= 0.05
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 10**6), st.integers(1, 29))
+def test_a_later_period_changes_nothing_that_was_raised_before(seed, periods):
+    random = np.random.default_rng(seed)
+    wandering = np.cumsum(random.normal(size=(8, 30)) * (random.random((8, 30)) < 0.2), axis=1)
+    tracks = tracks_of(1 / (1 + np.exp(-wandering)), random.choice([0, 1, 30, 200], (8, 30)), random)
+    early, late = follow(tracks[:, :periods]), follow(tracks)
+    assert [(a.row, a.proven_at) for a in early] == [(a.row, a.proven_at) for a in late if a.seen_at < periods]
+    assert all(arc.first <= arc.start <= arc.last for arc in late)
