@@ -123,9 +123,11 @@ class Case:
         # A mean over two or three words is extreme by luck, and such a scrap tells a reader little.
         telling = self.scores - self.scores.mean()
         telling *= fullness if self.lens.weights is not None else 1
+        # A stock line is often the clearest use, but a finding has to stand without it.
+        told_again = echoes(self.comparison, self.uses, with_originals=True) & self.comparison.question.repeats_once
         for side, chosen, sign in ((Side.BEFORE, ~self.after, 1), (Side.AFTER, self.after, -1)):
             candidates = np.flatnonzero(chosen & of_carriers)
-            ranked = candidates[np.lexsort((-fullness[candidates], sign * telling[candidates]))]
+            ranked = candidates[np.lexsort((-fullness[candidates], sign * telling[candidates], told_again[candidates]))]
             firsts = np.sort(np.unique(self.uses.document[ranked], return_index=True)[1])
             for use in self._unalike(ranked[firsts]):
                 document, offset = int(self.uses.document[use]), int(self.uses.offset[use])

@@ -17,7 +17,7 @@ _RAREST, _SHARED = 7, 3
 _COMMON_SHARE = 0.002  # of the text; commoner words meet by chance
 
 
-def echoes(comparison: Comparison, uses: Uses) -> np.ndarray:
+def echoes(comparison: Comparison, uses: Uses, with_originals: bool = False) -> np.ndarray:
     """A mask of those that share a run of five words, or three telling words, with an earlier use in the period."""
     found = np.zeros(len(uses), bool)
     place = np.column_stack([uses.word, comparison.design.level_of(uses.document)])
@@ -31,7 +31,10 @@ def echoes(comparison: Comparison, uses: Uses) -> np.ndarray:
         order = np.argsort(row, kind="stable")
         first, _ = first_and_previous(np.concatenate(keys)[order])
         row = row[order]
-        found[row[row[first] < row]] = True
+        again = row[first] < row
+        found[row[again]] = True
+        if with_originals:
+            found[row[first][again]] = True
     return found
 
 

@@ -7,6 +7,8 @@ from monitor.findings.outcomes import Evidence, Rates
 from monitor.results.records import Change
 from monitor.text.lexicon import Contrast
 
+LEAST_OWN_SHARE = 1 / 3
+
 
 def headline(change: Change, contrast: Contrast | None, rates: dict[str, Rates], when: str = "") -> str:
     subject = {
@@ -20,12 +22,22 @@ def headline(change: Change, contrast: Contrast | None, rates: dict[str, Rates],
         return f"{subject} came to be used differently {when}"
     rose = (change.effect or 0) > 0
     if len(contrast.others) > 1:
-        return f"{subject} moved {'toward' if rose else 'away from'} {contrast.toward} {when}"
+        if own_share(contrast, rates) >= LEAST_OWN_SHARE:
+            return f"{subject} moved {'toward' if rose else 'away from'} {contrast.toward} {when}"
+        steps = {name: (rates[name].after - rates[name].before) * (-1 if rose else 1) for name in contrast.others}
+        moved = _joined([name for name, step in steps.items() if step >= max(steps.values()) / 2])
+        return f"{subject} moved {'away from' if rose else 'toward'} {moved}, relative to {contrast.toward}, {when}"
     nearer, further = (contrast.toward, contrast.others[0]) if rose else (contrast.others[0], contrast.toward)
     gained, lost = rates[nearer].after - rates[nearer].before, rates[further].before - rates[further].after
     if 4 * gained < lost:  # nearly all of it is the other concept's words going
         return f"{subject} moved away from {further}, relative to {nearer}, {when}"
     return f"{subject} moved toward {nearer} {when}"
+
+
+def own_share(contrast: Contrast, rates: dict[str, Rates]) -> float:
+    """How much of a change comes from the words of `toward`, and not from those of the other concepts."""
+    steps = {name: weight * (rates[name].after - rates[name].before) for name, weight in contrast.weights.items()}
+    return steps[contrast.toward] / (sum(steps.values()) or 1)
 
 
 def course_of(course: Course, first: str, last: str) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from monitor.enums import LensName, Scope, Verdict
 from monitor.findings.confirming import Guards
 from monitor.findings.outcomes import Outcome, Subject
+from monitor.findings.sentences import LEAST_OWN_SHARE, own_share
 from monitor.findings.story_tasks import follow_meaning, illustrate
 from monitor.stats.courses import Arc, Event
 from monitor.stats.design import Limits
@@ -35,6 +36,7 @@ class Happening:
     before: list[int]
     after: list[int]
     margin: float = np.nan  # of the effect's 95% interval
+    first: Outcome | None = None  # of the period that stood out
     outcome: Outcome | None = None  # the evidence, once a change of bias has proved to stay
 
 
@@ -66,7 +68,24 @@ def happenings(study: Study, series: Sequence[Series], answers: Sequence[Answer]
         if outcome.changed
     ]
     of_bias = list(_of_bias(study, series, [each for each in found if each.outcome.contrast]))
-    return [*_illustrated(study, of_bias), *_of_meaning(study, [each for each in found if not each.outcome.contrast])]
+    of_bias = list(_illustrated(study, of_bias))
+    distinct = [each for each in of_bias if not _is_a_shadow(each, of_bias)]
+    return [*distinct, *_of_meaning(study, [each for each in found if not each.outcome.contrast])]
+
+
+def _is_a_shadow(story: Happening, stories: list[Happening]) -> bool:
+    """With three concepts, a move toward one is also a move away from each of the others. It is still one story."""
+    if not (story.contrast and len(story.contrast.others) > 1) or _moves_its_own_concept(story):
+        return False
+    siblings = (each for each in stories if each.contrast and each.contrast.bias == story.contrast.bias)
+    at_once = (each for each in siblings if each.subject == story.subject and abs(each.arc.start - story.arc.start) < 2)
+    return any(map(_moves_its_own_concept, at_once))
+
+
+def _moves_its_own_concept(story: Happening) -> bool:
+    outcome = story.outcome or story.first
+    assert story.contrast and outcome and outcome.evidence
+    return own_share(story.contrast, outcome.evidence.concept_rates) >= LEAST_OWN_SHARE
 
 
 def tracks_of(series: Sequence[Series]) -> Tracks:
@@ -92,14 +111,14 @@ def following_of(study: Study, series: Sequence[Series], tracks: Tracks) -> Foll
 def _of_bias(study: Study, series: Sequence[Series], found: list[_Found]) -> Iterator[Happening]:
     rows: dict[tuple[object, ...], int] = {(s.subject, s.contrast, s.lens): row for row, s in enumerate(series)}
     following = following_of(study, series, tracks_of(series))
-    margins = {
-        each.event(rows[each.outcome.subject, each.outcome.contrast, each.outcome.lens]): each.margin for each in found
-    }
-    for arc in following.follow(margins):
+    events = {each.event(rows[each.outcome.subject, each.outcome.contrast, each.outcome.lens]): each for each in found}
+    for arc in following.follow(events):
         own, curve = series[arc.row], following.curve(arc, arc.last)
-        before, after = arc.sides(curve)
-        margin = margins[arc.event] if arc.event and arc.proven_at is None else curve.margin(before, after)
-        yield Happening(own.subject, own.contrast, own.lens, arc, before, after, margin)
+        (before, after), first = arc.sides(curve), events[arc.event] if arc.event else None
+        margin = first.margin if first and arc.proven_at is None else curve.margin(before, after)
+        yield Happening(
+            own.subject, own.contrast, own.lens, arc, before, after, margin, first.outcome if first else None
+        )
 
 
 def _illustrated(study: Study, all_of_bias: list[Happening]) -> Iterator[Happening]:

@@ -128,3 +128,16 @@ def test_a_headline_names_the_side_that_moved():
         "'arms' moved away from war, relative to trade, in the 1970s",
         "'arms' moved toward trade in the 1970s",
     ]
+
+
+def test_with_three_concepts_a_change_is_one_story_and_names_the_one_that_moved(project):
+    rest = '[concepts]\nwar = ["b0", "b1"]\ntrade = ["c0", "c1"]\nlaw = ["d0", "d1"]\n'
+    project.configure(track=["nurse"], rest=rest + '[biases]\nframe = ["war", "trade", "law"]').add(2001)
+    rows = (row | {"text": row["text"].replace(" nurse ", " c0 nurse ")} for row in documents(2002))
+    project.write(2002, rows).run()
+    assert sorted(project.column(f"SELECT headline FROM evidence NATURAL JOIN (SELECT finding_id {CHANGED})")) == [
+        "'nurse' moved toward trade in 2002",
+        "'nurse' moved toward trade, relative to law, in 2002",
+        "'nurse' moved toward trade, relative to war, in 2002",
+    ]
+    assert project.column("SELECT toward FROM stories WHERE word = 'nurse'") == ["trade"]
