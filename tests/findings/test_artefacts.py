@@ -36,7 +36,7 @@ def test_repeated_text_counts_once_and_is_listed(project):
     assert {"period": "2002", "text": "For Immediate Release", "copies": 50} in listed
     assert project.column("SELECT COUNT(*) FROM documents WHERE text LIKE 'For Immediate%'") == [50]
     passages = project.rows("SELECT passage, text FROM passages p JOIN documents d ON d.id = p.document_id")
-    assert passages and all(row["passage"] in row["text"] for row in passages)
+    assert passages and all(row["passage"] in " ".join(row["text"].split()) for row in passages)
     assert "every pilot when she keeps" in (project.folder / "report.html").read_text(encoding="utf-8")
     project.configure(top="passages = false").run()
     assert "every pilot when she keeps" not in (project.folder / "report.html").read_text(encoding="utf-8")

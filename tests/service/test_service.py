@@ -68,7 +68,7 @@ def test_a_finding_alerts_once_when_its_period_closes(any_project, web, at):
     at("2005-02-01")
     project.write("late", documents(2003, 5, seed=1, **TURNED)).add(2004, **TURNED).run()
     assert project.column("SELECT repeats FROM changes WHERE word = 'nurse' AND period = '2004' AND test = 'period'")[0]
-    assert len(about_nurse(web)) == 1
+    assert [post["title"] for post in about_nurse(web)] == [alert["title"], f"{alert['title']}, and has stayed so"]
 
 
 def test_an_alert_that_cannot_be_sent_is_kept(project, web):
