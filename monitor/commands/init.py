@@ -30,7 +30,7 @@ _TEMPLATE = """\
 # Run this with `monitor run`. Paths start at this file's folder.
 name = {name}
 period = "{period}"  # day, week, month, quarter, year, decade or "20y"
-{language}{sources}
+{language}{sources}{segments}
 # Each entry below takes words in brackets, a file's name, or a list that `monitor lists` shows.
 [concepts]
 female = "female_wide"
@@ -89,7 +89,9 @@ def init(
     period, min_tokens = survey.propose()
     language = survey.language()
     setting = f'language = "{language}"  # text in other languages is stored, and does not count\n' if language else ""
-    written = _TEMPLATE.format(name=_quoted(names[0]), period=period, language=setting, sources="".join(entries))
+    written = _TEMPLATE.format(
+        name=_quoted(names[0]), period=period, language=setting, sources="".join(entries), segments=_segments(survey)
+    )
     if min_tokens is not None:
         log.warning(
             "This is little text for word vectors, so min_tokens is set to %d; 100000 is the usual least. "
@@ -105,6 +107,15 @@ def init(
     periods = survey.present(load_settings(path))
     log.info('Wrote %s, with period = "%s". Next: monitor run', path, period)
     return periods
+
+
+def _segments(survey: Survey) -> str:
+    if not (columns := survey.segment_columns()):
+        return ""
+    listed = ", ".join(f"{name} ({count} values)" for name, count in columns.items())
+    log.info("These columns could divide the corpus: %s. Turn them on under [segments].", listed)
+    lines = (f"# {_quoted(name)} = {{ column = {_quoted(name)} }}\n" for name in columns)
+    return f"\n[segments]  # who says it: series, gaps and drivers for each value of a column\n{''.join(lines)}"
 
 
 def _entry(source: Source, folder: Path, survey: Survey) -> str:

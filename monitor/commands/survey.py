@@ -13,7 +13,9 @@ from monitor.embedding.train import Recipe
 from monitor.settings.periods import Calendar, Period, TooCoarse
 from monitor.settings.schema import Changes, Settings
 from monitor.settings.wordlists import built_in
+from monitor.sources.columns import normal
 from monitor.sources.documents import Document
+from monitor.sources.segments import MOST_SEGMENTS
 from monitor.text.languages import EXCERPT, language_mix
 from monitor.text.lexicon import Lexicon
 from monitor.text.pairs import lopsided_biases
@@ -28,6 +30,7 @@ _FEWEST_TOKENS = 1000  # below this, hardly a word reaches min_count
 _MOSTLY = 0.85
 _FEWEST_PERIODS = 6  # with fewer, little can prove lasting
 _EXCERPTS = 1000
+_PROPOSED_COLUMNS = 5
 _TOKENS_A_SECOND = 300_000  # on one core
 _TOKENS, _DOCUMENTS = " tokens", " documents"  # no word has a space
 
@@ -41,11 +44,15 @@ class Survey:
         }
         self._by_date: dict[str, Counter[str]] = defaultdict(Counter)
         self._texts: set[str] = set()
+        self._values: dict[str, Counter[str]] = defaultdict(Counter)  # by column
         self._excerpts: list[tuple[str, str]] = []  # a heap of those whose digests are greatest: a fair sample
 
     def add(self, document: Document) -> None:
         counts = self._by_date[document.date[:10]]
         counts[_DOCUMENTS] += 1
+        for name, value in document.fields.items():
+            if len(self._values[name]) <= MOST_SEGMENTS:
+                self._values[name][normal(value)] += 1
         if document.text_digest not in self._texts:
             self._texts.add(document.text_digest)
             self._sample(document)
@@ -67,6 +74,16 @@ class Survey:
         if others := ", ".join(f"{name} {each / mix.total():.0%}" for name, each in mix.most_common(4)[1:]):
             log.info("Languages of a sample of documents: %s %.0f%%, %s.", main, 100 * count / mix.total(), others)
         return main if count > len(self._excerpts) / 2 else None
+
+    def segment_columns(self) -> dict[str, int]:
+        """Those that put most documents in groups large enough to test, with their numbers of values."""
+        least, documents = Changes().min_units, sum(counts[_DOCUMENTS] for counts in self._by_date.values())
+        found = {}
+        for name, values in self._values.items():
+            sizes = [size for value, size in values.items() if size >= least and not value.isdecimal()]
+            if len(sizes) > 1 and len(values) <= MOST_SEGMENTS and sum(sizes) >= documents / 2:
+                found[name] = len(values)
+        return dict(sorted(found.items(), key=lambda each: each[1])[:_PROPOSED_COLUMNS])
 
     def by_period(self, calendar: Calendar) -> dict[Period, Counter[str]]:
         periods: dict[Period, Counter[str]] = defaultdict(Counter)

@@ -1,5 +1,6 @@
 """Stored documents. Each distinct text is kept once."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -16,6 +17,19 @@ class Entry(NamedTuple):
     date: str
     cluster: str
     source: str
+    segments: tuple[str, ...] = ()  # one for each entry of [segments]
+
+
+@dataclass(frozen=True)
+class Described:
+    source: str
+    id: str
+    date: str
+    text_digest: str
+    cluster: str
+    link: str | None
+    title: str | None
+    fields: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -89,9 +103,17 @@ def of_period(session: Session, period_start: str) -> list[Entry]:
     """In an order that follows from the entries alone."""
     table = session.table("documents")
     query = sa.select(table.c.text_digest, table.c.date, sa.func.coalesce(table.c.cluster, ""), table.c.source)
-    return sorted(
-        map(Entry._make, session.connection.execute(query.where(session.matching(table, period_start=period_start))))
-    )
+    rows = session.connection.execute(query.where(session.matching(table, period_start=period_start)))
+    return sorted(Entry(*row) for row in rows)
+
+
+def described(session: Session, **equal: Any) -> Iterator[Described]:
+    """The documents that count, the earliest first."""
+    table = session.table("documents")
+    query = sa.select(table).where(session.matching(table, status="counted", **equal))
+    for row in sorted(session.connection.execute(query), key=lambda row: (row.date, row.source, row.id)):
+        fields = json.loads(row.fields)
+        yield Described(row.source, row.id, row.date, row.text_digest, row.cluster or "", row.link, row.title, fields)
 
 
 def texts(session: Session, digests: Sequence[str]) -> Iterator[str]:

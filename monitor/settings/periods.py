@@ -47,7 +47,7 @@ class Calendar:
 
     def place(self, stamp: str) -> Period | None:
         """The period of an ISO date of any precision; None if it is outside the boundaries."""
-        first, last = _days_of(stamp, self.zone)
+        first, last = days_of(stamp, self.zone)
         period = self.containing(first)
         if last != first and period != self.containing(last):
             raise TooCoarse(
@@ -90,7 +90,7 @@ class Calendar:
 
 def _boundaries(stamps: Sequence[str]) -> list[date]:
     try:
-        days = [_days_of(stamp, ZoneInfo("UTC"))[0] for stamp in stamps]
+        days = [days_of(stamp, ZoneInfo("UTC"))[0] for stamp in stamps]
     except ValueError:
         raise ValueError("write each boundary as YYYY, YYYY-MM or YYYY-MM-DD") from None
     if len(days) < 2 or days != sorted(set(days)):
@@ -103,7 +103,7 @@ def _month_start(months: int) -> date:
     return date.min if year < 1 else date(year, month + 1, 1)
 
 
-def _days_of(stamp: str, zone: ZoneInfo) -> tuple[date, date]:
+def days_of(stamp: str, zone: ZoneInfo) -> tuple[date, date]:
     """The first and last local day that an ISO date covers."""
     if len(stamp) <= 4:
         return date(int(stamp), 1, 1), date(int(stamp), 12, 31)

@@ -106,6 +106,8 @@ class Source(Section):
     date: str | None = None
     id: str | None = None
     cluster: str | None = None
+    link: str | None = None
+    title: str | None = None
     where: dict[str, Annotated[list[Text], BeforeValidator(_listed)]] = {}
     date_format: str | None = None
     encoding: str | None = None
@@ -141,6 +143,19 @@ class Source(Section):
         return self
 
 
+class Segmentation(Section):
+    """A way to divide the corpus. With no column, it goes by the source's name."""
+
+    column: str | None = None
+    table: str | None = None
+
+
+def _segmentation(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return {} if value.strip().lower() == "source" else {"column": value}
+
+
 class Training(Section):
     dimensions: int = Field(default=100, ge=2, le=1000)
     window: int = Field(default=5, ge=1, le=50)
@@ -165,6 +180,7 @@ class Changes(Section):
     min_units: int = Field(default=8, ge=1)
     min_displacement: float = Field(default=0.1, ge=0, le=2)
     discoveries: int = Field(default=15, ge=0, le=1000)
+    adjust_for: Name | None = None
     not_related: Annotated[list[Name], BeforeValidator(_listed)] = []
 
 
@@ -229,6 +245,7 @@ class Settings(Section):
     weat: dict[Name, tuple[str, str]] = {}
     pairs: dict[Name, Annotated[list[list[Name]], Field(min_length=1)]] = {}
     merge: dict[Name, Annotated[list[Name], BeforeValidator(_listed)]] = {}
+    segments: dict[Name, Annotated[Segmentation, BeforeValidator(_segmentation)]] = {}
     training: Training = Training()
     changes: Changes = Changes()
     alerts: list[Alert] = []
@@ -302,6 +319,10 @@ class Settings(Section):
             _require_known("world.toward", "`toward`", [self.world.toward], leading)
         if self.classifier and self.classifier.classes:
             _require_known("classifier.classes", "tracked list", [self.classifier.classes], list(self.track))
+        if self.changes.adjust_for:
+            _require_known("changes.adjust_for", "entry of [segments]", [self.changes.adjust_for], list(self.segments))
+        if self.vectors and self.segments:
+            raise ValueError("[segments] divides documents, and a project of `vectors` has none")
         if self.vectors and self.sources:
             raise ValueError("give either `vectors` or [[sources]]; for both, make two projects")
         return self
@@ -311,6 +332,7 @@ class Settings(Section):
         """The paths that results depend on, apart from the sources."""
         tables = (self.world and self.world.path, self.classifier and self.classifier.examples)
         paths = [self.vectors, self.search and self.search.queries, *tables]
+        paths += [each.table for each in self.segments.values()]
         models = [self.contextual.model] if self.contextual else []
         models += filter(None, (self.search.bi_encoder, self.search.cross_encoder) if self.search else ())
         return [path for path in paths if isinstance(path, str)] + [m for m in models if (self.folder / m).is_dir()]

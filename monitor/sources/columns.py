@@ -22,6 +22,8 @@ _DATE_NAMES = (
     "year|jahr|month|.*[ _]year",
     "time|day|when",
 )
+LINK_NAMES = ("link", "url", "permalink", "weburl", "web_url", "source_url", "href", "uri")
+TITLE_NAMES = ("title", "headline", "webtitle", "heading", "subject")
 _PROSE_WORDS = 5
 
 
@@ -86,7 +88,7 @@ def names_text_and_date(cells: Iterable[Any], source: Source) -> bool:
 def find_columns(sample: Sequence[dict[str, Any]], source: Source, place: str) -> Columns:
     names = list(dict.fromkeys(name for row in sample for name in row))
     given = [("text", name) for name in source.text] + [("where", name) for name in source.where]
-    given += [(key, name) for key in ("date", "id", "cluster") if (name := getattr(source, key))]
+    given += [(key, name) for key in ("date", "id", "cluster", "link", "title") if (name := getattr(source, key))]
     for key, name in given:
         if normal(name) not in names:
             raise NotATable(f"{place} has no column '{name}' (set as `{key}`). {suggestion(name, names)}")

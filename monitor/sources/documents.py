@@ -16,7 +16,7 @@ from typing import Any
 from monitor.errors import InputError
 from monitor.settings.schema import Source
 from monitor.sources import limits
-from monitor.sources.columns import Columns, NotATable, find_columns, normal
+from monitor.sources.columns import LINK_NAMES, TITLE_NAMES, Columns, NotATable, find_columns, normal
 from monitor.sources.dates import BadDate, DateReader
 from monitor.sources.files import File
 from monitor.sources.formats import FORMATS, format_of, read_rows
@@ -28,6 +28,7 @@ NO_TEXT = "no text"
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARACTERS = 5_000_000
 _FIELD_CHARACTERS = 200
+_CITING, _CITING_CHARACTERS = {*LINK_NAMES, *TITLE_NAMES}, 2000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -106,7 +107,7 @@ def read_records(rows: Callable[[], Iterator[Row]], source: Source, place: str) 
 
 def documents_in(rows: Iterator[Row], source: Source, place: str, dates: DateReader) -> Iterator[Item]:
     columns, rows = _with_columns(rows, source, place)
-    needed = {normal(name) for name in (source.cluster, *source.where) if name}
+    needed = {normal(name) for name in (source.cluster, source.link, source.title, *source.where) if name}
     for row in rows:
         if row.problem or columns is None:
             yield Rejection(place, row.line, row.problem or NO_TEXT, clean(row.raw[:300]))
@@ -117,7 +118,7 @@ def documents_in(rows: Iterator[Row], source: Source, place: str, dates: DateRea
             for name, cell in row.cells.items()
             if (name in needed or name not in (*columns.text, columns.date))
             and (value := cell_text(cell))
-            and (name in needed or len(value) <= _FIELD_CHARACTERS)
+            and (name in needed or len(value) <= (_CITING_CHARACTERS if name in _CITING else _FIELD_CHARACTERS))
         }
         key = cell_text(row.cells.get(columns.id)) if columns.id else None
         try:

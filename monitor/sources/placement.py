@@ -1,13 +1,13 @@
-"""Whether the settings select a document, and for which period and cluster."""
+"""Whether the settings select a document, and for which period and cluster; and how it is cited."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Settings, Source
-from monitor.sources.columns import normal
+from monitor.sources.columns import LINK_NAMES, TITLE_NAMES, normal
 from monitor.tasks.hashing import digest
 
 
@@ -26,15 +26,25 @@ class Placement:
         self._sources = {source.name: (source, selector(source)) for source in settings.sources}
         self.period_of = lru_cache(maxsize=10_000)(settings.calendar.place)
         chosen = [(name, key, source.where, source.cluster) for name, (source, key) in self._sources.items()]
-        self.key = digest(settings.period, settings.timezone, chosen)
+        citing = [(source.link, source.title) for source in settings.sources]
+        self.key = digest(settings.period, settings.timezone, chosen, citing)
 
     def __call__(self, document: Mapping[str, Any]) -> dict[str, Any]:
-        unplaced = {"period": None, "period_start": None, "cluster": None}
         source, current = self._sources.get(document["source"], (None, None))
+        fields = json.loads(document["fields"])
+        citing = {
+            "link": _field(fields, source.link if source else None, LINK_NAMES),
+            "title": _field(fields, source.title if source else None, TITLE_NAMES),
+        }
+        return citing | self._place(document, fields, source, current)
+
+    def _place(
+        self, document: Mapping[str, Any], fields: Mapping[str, str], source: Source | None, current: str | None
+    ) -> dict[str, Any]:
+        unplaced = {"period": None, "period_start": None, "cluster": None}
         # A feed cannot be read again, so its entries stay whatever becomes of its address.
         if source is None or not (document["from_feed"] or document["selector"] == current):
             return unplaced | {"status": "not_selected"}
-        fields = json.loads(document["fields"]) if source.where or source.cluster else {}
         if not passes_filter(source, fields):
             return unplaced | {"status": "not_selected"}
         try:
@@ -50,3 +60,7 @@ class Placement:
             "cluster": cluster,
             "status": "counted",
         }
+
+
+def _field(fields: Mapping[str, str], given: str | None, usual: Sequence[str]) -> str | None:
+    return next(filter(None, map(fields.get, [normal(given)] if given else usual)), None)

@@ -38,7 +38,8 @@ class Intake:
     def __init__(self, session: Session, source: Source, place: Placement, ingest: int, reread: bool) -> None:
         self._session, self._source, self._place, self._ingest = session, source, place, ingest
         self._selector = selector(source)
-        self._settings = digest(source.model_dump(mode="json", exclude={"quiet_after", "strip"}), place.key)
+        unset = {key for key in ("link", "title") if not getattr(source, key)}
+        self._settings = digest(source.model_dump(mode="json", exclude={"quiet_after", "strip", *unset}), place.key)
         stored = session.select("files", source=source.name)
         self._stored = {row["location"]: row for row in stored}
         self.stamps = {} if reread else {r["location"]: r["stamp"] for r in stored if r["settings"] == self._settings}

@@ -75,6 +75,34 @@ def read_table(
         raise InputError(f"{Path(path).name} has no rows.")
 
 
+def read_pairs(path: FilePath, folder: Path) -> Iterator[Record]:
+    """Every row of a table of two columns, its header too. Rows of one cell, such as a title, are passed over."""
+    for file in files_at(path, folder):
+        with read_errors(file.name):
+            for line, cells in _all_rows(file):
+                record = Record(f"{file.name}, line {line}", unnamed=list(filter(None, cells)))
+                if len(record.unnamed) > 2:
+                    raise record.error(
+                        f"it has {len(record.unnamed)} cells. Keep two columns: a value, and its segment"
+                    )
+                if len(record.unnamed) == 2:
+                    yield record
+
+
+def _all_rows(file: File) -> Iterator[tuple[int | None, list[str]]]:
+    kind = FORMATS.get(file.suffix, "csv")
+    if kind in ("csv", "text"):
+        with file.text(None) as stream:
+            lines = bounded_lines(stream, file.name)
+            yield from read_headerless(list(islice(lines, HEADER_WITHIN)), lines)
+        return
+    source = Source.model_validate({"path": file.name, "format": kind})
+    for number, row in enumerate(read_rows(file, source, lambda cells: sum(map(bool, cells)) > 1)):
+        if not number:
+            yield row.line, list(row.cells)
+        yield row.line, list(map(cell_text, row.cells.values()))
+
+
 def _records(file: File, columns: Mapping[str, Column], header_optional: bool) -> Iterator[Record]:
     def is_header(cells: Iterable[Any]) -> bool:
         names = list(map(normal, cells))

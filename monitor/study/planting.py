@@ -54,7 +54,7 @@ class Planting:
             )
             page = "\n\n".join(paragraphs)
             pages[text_digest(page)] = page
-            entries.append(Entry(text_digest(page), entry.date, f"translator {number}", entry.source))
+            entries.append(Entry(text_digest(page), entry.date, f"translator {number}", entry.source, entry.segments))
         return _with_texts(roster, entries, pages)
 
 

@@ -16,6 +16,7 @@ from monitor.results.documents import Entry
 from monitor.settings.periods import Period
 from monitor.settings.schema import Settings
 from monitor.sources.columns import normal
+from monitor.sources.segments import Divider
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task, artefact_name
 from monitor.text.archive import pack_texts
@@ -23,7 +24,7 @@ from monitor.text.counts import count
 from monitor.text.languages import require_known
 from monitor.text.lexicon import Lexicon
 from monitor.text.sifting import Sieve, Sifted, pack_origins, sample_languages, sift
-from monitor.text.stored import StoredPeriod, pack_units, read_units
+from monitor.text.stored import StoredPeriod, pack_labels, pack_units, read_units
 from monitor.text.stream import Stream, Tokens, tokenise
 
 log = logging.getLogger(__name__)
@@ -47,6 +48,7 @@ class Prepared:
     duplicates: int = 0
     mixes: dict[str, Counter[str]] = field(default_factory=dict)
     sifted: Sifted = Sifted()
+    divided: dict[str, StoredPeriod] = field(default_factory=dict)  # by segmentation: as each segment would count it
 
     @property
     def measured(self) -> bool:
@@ -63,10 +65,18 @@ class Prepared:
 
 
 def rosters_of(session: Session, settings: Settings) -> Iterator[Roster]:
+    divider = Divider(settings, documents.described(session))
+
+    def entries_of(start: str) -> list[Entry]:
+        if not settings.segments:
+            return documents.of_period(session, start)
+        found = documents.described(session, period_start=start)
+        return sorted(Entry(each.text_digest, each.date, each.cluster, each.source, divider(each)) for each in found)
+
     for start in sorted(filter(None, documents.count_by(session, "period_start"))):
         period = settings.calendar.containing(date.fromisoformat(start))
         assert period
-        yield Roster(period, documents.of_period(session, start), lambda keys: documents.texts(session, keys))
+        yield Roster(period, entries_of(start), lambda keys: documents.texts(session, keys))
 
 
 def tokenise_periods(
@@ -103,10 +113,15 @@ def _store(workers: Workers, settings: Settings, roster: Roster) -> Prepared:
     workers.store(units, pack_units(clusters))
     sifted = _start_sifting(workers, settings, texts, [earliest[key] for key in keys])
     period = roster.period
+    labels = {
+        name: store_labels(workers, [earliest[key] for key in keys], at) for at, name in enumerate(settings.segments)
+    }
     return Prepared(
         period=period,
         provisional=period.is_provisional(clock.now(), settings.close_after, settings.calendar.zone),
-        stored=StoredPeriod(period.index, period.label, texts, units, Tokens("", "", 0), sifted=sifted),
+        stored=StoredPeriod(
+            period.index, period.label, texts, units, Tokens("", "", 0), sifted=sifted, segments=labels
+        ),
         documents=len(roster.entries),
         duplicates=len(roster.entries) - len(keys),
         mixes={
@@ -116,18 +131,28 @@ def _store(workers: Workers, settings: Settings, roster: Roster) -> Prepared:
     )
 
 
-def _start_sifting(workers: Workers, settings: Settings, texts: str, entries: list[Entry]) -> str:
-    """Returns the name of the artefact, or nothing if there is nothing to sift."""
+def store_labels(workers: Workers, entries: list[Entry], segmentation: int) -> str:
+    segments = [entry.segments[segmentation] for entry in entries]
+    workers.store(name := artefact_name("labels", segments), pack_labels(segments))
+    return name
+
+
+def store_origins(workers: Workers, settings: Settings, entries: list[Entry]) -> tuple[str, Sieve]:
+    """What sifting needs to know of these documents."""
     strip_of = {source.name: tuple(source.strip) for source in settings.sources}
     strips = [strip_of.get(entry.source, ()) for entry in entries]
     distinct = sorted(set(strips))
-    sieve = Sieve(list(map(list, distinct)), settings.language, repeats_once=settings.repeats == "once")
-    if sieve.passes_all or not entries:
-        return ""
     by_date = sorted(range(len(entries)), key=lambda number: entries[number].date)
     pattern_sets = list(map(distinct.index, strips))
-    origins = artefact_name("origins", (by_date, pattern_sets))
-    workers.store(origins, pack_origins(by_date, pattern_sets))
+    workers.store(origins := artefact_name("origins", (by_date, pattern_sets)), pack_origins(by_date, pattern_sets))
+    return origins, Sieve(list(map(list, distinct)), settings.language, repeats_once=settings.repeats == "once")
+
+
+def _start_sifting(workers: Workers, settings: Settings, texts: str, entries: list[Entry]) -> str:
+    """Returns the name of the artefact, or nothing if there is nothing to sift."""
+    origins, sieve = store_origins(workers, settings, entries)
+    if sieve.passes_all or not entries:
+        return ""
     workers.start([task := Task(sift, texts, origins, sieve)])
     return task.name
 
@@ -174,12 +199,13 @@ def count_task(period: StoredPeriod, lexicon: Lexicon) -> Task:
 
 
 def artefacts_of(period: Prepared) -> dict[str, Any]:
-    return asdict(period.stored)
+    return asdict(period.stored) | {"divided": {name: asdict(each) for name, each in period.divided.items()}}
 
 
 def from_artefacts(stored: Mapping[str, Any]) -> StoredPeriod:
     halves = tuple((first, second) for first, second in stored["halves"])
-    return StoredPeriod(**{**stored, "tokens": Tokens(**stored["tokens"]), "halves": halves})
+    own = {name: value for name, value in stored.items() if name != "divided"}
+    return StoredPeriod(**{**own, "tokens": Tokens(**stored["tokens"]), "halves": halves})
 
 
 def with_artefacts(period: Prepared, **artefacts: Any) -> Prepared:

@@ -63,27 +63,59 @@ def pack_origins(by_date: list[int], pattern_sets: list[int]) -> Members:
 def sift(workspace: Workspace, stored: str, origins: str, sieve: Sieve) -> Members:
     originals = [text for block in text_blocks(workspace, stored) for text in block]
     digests = list(map(text_digest, originals))
-    pattern_sets = workspace.read(origins, "pattern_sets").tolist()
+    texts, foreign = _in_language(originals, workspace.read(origins, "pattern_sets").tolist(), sieve)
+    repeated_words, listed = 0, []
+    if sieve.repeats_once:
+        by_date = workspace.read(origins, "by_date").tolist()
+        layout, repeats = _fold(texts, by_date)
+        repeated_words, listed = int(repeats.cut.sum()), _largest(layout, repeats, [digests[n] for n in by_date])
+    content = ""
+    if texts != originals:
+        content = _content(texts)
+        yield from pack_texts(texts)
+        yield "digests", digests
+    yield "sifted", Sifted(content, repeated_words, listed, foreign)
+
+
+def sift_segments(
+    workspace: Workspace, stored: str, origins: str, labels: str, numbers: list[int], sieve: Sieve
+) -> Members:
+    """As if each segment were a corpus of its own. `numbers` picks the stored texts, some perhaps twice."""
+    stored_texts = [text for block in text_blocks(workspace, stored) for text in block]
+    originals = [stored_texts[number] for number in numbers]
+    texts, _ = _in_language(originals, workspace.read(origins, "pattern_sets").tolist(), sieve)
+    by_date, segment = workspace.read(origins, "by_date"), workspace.read(labels, "segment_of_document")
+    for each in np.unique(segment) if sieve.repeats_once else ():
+        _fold(texts, by_date[segment[by_date] == each].tolist())
+    yield from pack_texts(texts)
+    yield "digests", list(map(text_digest, originals))
+    yield "sifted", Sifted(_content(texts))
+
+
+def _in_language(originals: list[str], pattern_sets: list[int], sieve: Sieve) -> tuple[list[str], list[Foreign]]:
+    """The texts without their patterns and other languages."""
     texts = [_stripped(text, sieve.patterns[at]) for text, at in zip(originals, pattern_sets, strict=True)]
     foreign = []
     for number, text in enumerate(texts if sieve.language else []):
         divided = keep_language(text, str(sieve.language))
         texts[number] = divided.text
-        foreign += [Foreign(digests[number], *other, not divided.text) for other in divided.others.items()]
-    repeated_words, listed = 0, []
-    if sieve.repeats_once:
-        by_date = workspace.read(origins, "by_date").tolist()
-        layout = Layout([texts[number] for number in by_date])
-        repeats = find_repeats(layout)
-        repeated_words, listed = int(repeats.cut.sum()), _largest(layout, repeats, [digests[n] for n in by_date])
-        for place, number in enumerate(by_date):
-            texts[number] = layout.without(place, repeats.cut)
-    content = ""
-    if texts != originals:
-        content = hashlib.sha256("".join(map(text_digest, texts)).encode()).hexdigest()[:32]
-        yield from pack_texts(texts)
-        yield "digests", digests
-    yield "sifted", Sifted(content, repeated_words, listed, foreign)
+        foreign += [
+            Foreign(text_digest(originals[number]), *other, not divided.text) for other in divided.others.items()
+        ]
+    return texts, foreign
+
+
+def _fold(texts: list[str], by_date: list[int]) -> tuple[Layout, Repeats]:
+    """Takes the repeats out of these texts, in place."""
+    layout = Layout([texts[number] for number in by_date])
+    repeats = find_repeats(layout)
+    for place, number in enumerate(by_date):
+        texts[number] = layout.without(place, repeats.cut)
+    return layout, repeats
+
+
+def _content(texts: list[str]) -> str:
+    return hashlib.sha256("".join(map(text_digest, texts)).encode()).hexdigest()[:32]
 
 
 def sample_languages(workspace: Workspace, stored: str) -> Members:

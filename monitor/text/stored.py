@@ -1,5 +1,6 @@
 """A period as tasks see it: the names of its artefacts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -22,6 +23,7 @@ class StoredPeriod:
     turn: str = field(default="", compare=False)  # the rotation onto the period before
     sifted: str = field(default="", compare=False)  # what counts of the texts; the tokens follow from it
     counted: str = field(default="", compare=False)  # a digest of that, or empty if all of them counts
+    segments: dict[str, str] = field(default_factory=dict, compare=False)  # by segmentation: the texts' labels
 
     @property
     def counted_texts(self) -> str:
@@ -38,3 +40,36 @@ def pack_units(clusters: list[str]) -> Members:
 
 def read_units(workspace: Workspace, name: str) -> tuple[np.ndarray, np.ndarray]:
     return workspace.read(name, "unit_of_document"), workspace.read(name, "cluster_of_unit")
+
+
+def pack_labels(segments: list[str]) -> Members:
+    """`segments` names the segment of each text."""
+    number = {name: at for at, name in enumerate(sorted(set(segments)))}
+    yield "names", list(number)
+    yield "segment_of_document", np.array([number[name] for name in segments], np.int32)
+
+
+@dataclass(frozen=True)
+class Labels:
+    names: list[str]
+    of_document: np.ndarray
+
+    @classmethod
+    def read(cls, workspace: Workspace, artefacts: Sequence[str]) -> "Labels":
+        """For the documents of these periods, one after another."""
+        each = [workspace.read(name, "names") for name in artefacts]
+        number = {name: at for at, name in enumerate(sorted(set().union(*each)))}
+        renumbered = (
+            np.array([number[name] for name in names], np.int32)[workspace.read(artefact, "segment_of_document")]
+            for artefact, names in zip(artefacts, each, strict=True)
+        )
+        return cls(list(number), np.concatenate(list(renumbered)))
+
+
+def split_units(workspace: Workspace, units: str, labels: str) -> Members:
+    """Units that keep to one segment. A cluster that writes in two has a unit in each."""
+    unit_of_document, clusters = read_units(workspace, units)
+    pairs = np.column_stack([unit_of_document, workspace.read(labels, "segment_of_document")])
+    distinct, unit = np.unique(pairs, axis=0, return_inverse=True)
+    yield "cluster_of_unit", clusters[distinct[:, 0]]
+    yield "unit_of_document", unit.ravel().astype(np.int32)
