@@ -1,0 +1,36 @@
+"""Splits a change in a mean score among segments: each one's own change, and its changed weight."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Each array has a value for each segment. `within` and `mix` together sum to the unadjusted effect."""
+
+    within: np.ndarray
+    mix: np.ndarray
+    uses: np.ndarray
+    growth: np.ndarray  # of its share of the uses, per step of position
+
+
+def parts_of(word: np.ndarray, segment: np.ndarray, position: np.ndarray, score: np.ndarray, segments: int) -> Parts:
+    """From a row for each use.
+
+    A use departs from its word's mean by its departure from its segment's mean, plus its segment's from the word's.
+    The effect is linear in those departures, so it splits exactly. A segment on one side only is all `mix`.
+    """
+    x = position - mean_by(word, position)
+    own_mean, leverage = mean_by(word.astype(np.int64) * segments + segment, score), max(float(x @ x), 1e-12)
+    within, mix, growth = (
+        np.bincount(segment, x * part, segments) / leverage
+        for part in (score - own_mean, own_mean - mean_by(word, score), 1)
+    )
+    return Parts(within, mix, np.bincount(segment, minlength=segments), growth)
+
+
+def mean_by(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each row, the mean of its group."""
+    group = np.unique(groups, return_inverse=True)[1]
+    return (np.bincount(group, values) / np.bincount(group))[group]
