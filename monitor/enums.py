@@ -32,6 +32,7 @@ class Status(StrEnum):
 class Verdict(StrEnum):
     CHANGED = auto()
     CORPUS_WIDE = auto()
+    DIFFERS = auto()
     NO_EVIDENCE = auto()
     TOO_LITTLE_DATA = auto()
 
@@ -42,6 +43,7 @@ class Family(StrEnum):
     TRACKED = auto()
     DISCOVERED = auto()
     STORY = auto()
+    GAP = auto()
 
 
 class Kind(StrEnum):
@@ -54,6 +56,11 @@ class Span(StrEnum):
 
     PERIOD = auto()
     TREND = auto()
+
+
+class GapTest(StrEnum):
+    GAP = auto()
+    GAP_CHANGE = auto()
 
 
 class Scope(StrEnum):
@@ -99,6 +106,7 @@ class Shortage(StrEnum):
     CONCEPT_MISSING = auto()
     PERIOD_TOO_SMALL = auto()
     NO_VECTOR = auto()
+    NOTHING_IN_COMMON = auto()
     NO_TEXT = auto()
 
 

@@ -30,6 +30,8 @@ def advice_for(outcome: Outcome, periods: int, settings: Settings) -> str | None
             )
         case Shortage.NO_VECTOR:
             return "It has no vector in the half-models of one side (min_count). A longer period would help."
+        case Shortage.NOTHING_IN_COMMON:
+            return "No word of it is used on both sides within one segment. A coarser `adjust_for` may help."
         case Shortage.NO_TEXT:
             return "One side has no text that counts. See `language` and `strip`, or choose a longer period."
 

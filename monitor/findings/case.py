@@ -10,12 +10,14 @@ from monitor.enums import Scope, Side
 from monitor.findings.echoes import echoes
 from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
-from monitor.findings.outcomes import Mover, Outcome, Rates
+from monitor.findings.outcomes import Mover, Outcome, Rates, Share
 from monitor.findings.passages import Spot
 from monitor.measures.space import unit
+from monitor.stats.drivers import mean_by, parts_of
 from monitor.stats.levels import step_weights
 from monitor.stats.meaning import meaning_test
 from monitor.stats.slope import Slope, slope_test
+from monitor.text.stored import Labels
 from monitor.text.uses import Lens, Uses, scored
 
 _PASSAGES_PER_SIDE = 3
@@ -42,6 +44,8 @@ class Case:
         present, word = np.unique(uses.word, return_inverse=True)
         self.uses, self.words = replace(uses, word=word), [examination.words[number] for number in present]
         self.after = self.design.level_of(uses.document) >= finding.split
+        stratum = self.design.stratum_of_unit[self.design.unit_of_document[uses.document]]
+        self._cell = np.unique(word * self.design.strata + stratum, return_inverse=True)[1]
         self.counted: dict[str, list[str]] = {}
         if finding.contrast and finding.lens:
             self.counted = self.lenses.counted(finding.lens, finding.contrast)
@@ -52,16 +56,15 @@ class Case:
         self.scores = self.lens.scores(self.uses)
 
     def concept_rates(self) -> dict[str, Rates]:
-        """A list's words have the same weights on both sides, as they have in its test."""
+        """A list's words, and any strata, have the same weights on both sides, as they have in its test."""
         sides = ~self.after, self.after
-        uses = [np.bincount(self.uses.word, side, len(self.words)) for side in sides]
+        uses = [np.bincount(self._cell, side) for side in sides]
         weights = step_weights(*uses)
         rates = {}
         for concept in self.counted:
             counts = 100 * self._counting({concept: 1.0}).scores(self.uses)
             means = [
-                np.bincount(self.uses.word, counts * side) / np.maximum(n, 1)
-                for side, n in zip(sides, uses, strict=True)
+                np.bincount(self._cell, counts * side) / np.maximum(n, 1) for side, n in zip(sides, uses, strict=True)
             ]
             rates[concept] = Rates(*(float(weights @ mean / max(weights.sum(), 1e-9)) for mean in means))
         return rates
@@ -92,6 +95,15 @@ class Case:
             )
             for word in pushing[np.lexsort((-share[pushing], dull))[:_MOVERS]]
         ]
+
+    def shares(self, labels: Labels) -> list[Share]:
+        """Of the segments that use the subject, in the direction of the finding's contrast."""
+        scores = self.scores.astype(np.float64) * np.sign(self.finding.effect or 1)
+        parts = parts_of(
+            self.uses.word, labels.of_document[self.uses.document], self._positions, scores, len(labels.names)
+        )
+        columns = (each.tolist() for each in (parts.within, parts.mix, parts.uses, parts.growth))
+        return [share for share in map(Share, labels.names, *columns) if share.uses]
 
     def survives_document(self, threshold: float) -> bool:
         """Whether it still reaches the threshold without the document that adds most to it."""
@@ -147,12 +159,13 @@ class Case:
     @cached_property
     def _pull(self) -> np.ndarray:
         """What each use adds to the effect."""
+        return (self._positions - mean_by(self._cell, self._positions)) * (
+            self.scores - mean_by(self._cell, self.scores)
+        )
 
-        def centred(values: np.ndarray) -> np.ndarray:
-            word = self.uses.word
-            return values - (np.bincount(word, values) / np.bincount(word))[word]
-
-        return centred(self.design.positions[self.design.level_of(self.uses.document)]) * centred(self.scores)
+    @property
+    def _positions(self) -> np.ndarray:
+        return self.design.positions[self.design.level_of(self.uses.document)]
 
     def _bias_lens(self, without: str = "") -> Lens:
         assert self.finding.contrast

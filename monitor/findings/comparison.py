@@ -12,7 +12,7 @@ from monitor.stats.design import Design, Limits
 from monitor.tasks.workspace import Workspace
 from monitor.text.function_words import says_nothing
 from monitor.text.lexicon import Contrast, Rules
-from monitor.text.stored import StoredPeriod, read_units
+from monitor.text.stored import Labels, StoredPeriod, read_units
 from monitor.text.stream import Stream
 from monitor.text.uses import DIRECT_REACH, Uses
 
@@ -33,6 +33,7 @@ class Question:
     rules: Changes
     rewriting: Rules
     repeats_once: bool
+    segments: dict[str, dict[str, str]]  # by segmentation and period: the artefact of the documents' labels
     after: int = 1  # without `trend`: how many of the last periods are set against the others
 
     @property
@@ -61,16 +62,20 @@ class Comparison:
         self.words = list(self.numbers)
         self.totals = sum(map(self.counts, range(len(self.periods))), np.zeros(len(self.words), np.int64))
 
+        self.segments = {
+            name: Labels.read(workspace, [artefacts[period.label] for period in self.periods])
+            for name, artefacts in question.segments.items()
+        }
         units = [read_units(workspace, period.units) for period in self.periods]
         self.first_document = np.cumsum([0, *(len(documents) for documents, _ in units)])
-        self.design = Design.of(
+        design = Design.of(
             np.repeat(np.arange(len(units)), np.diff(self.first_document)),
             clusters=np.concatenate([clusters[unit_of_document] for unit_of_document, clusters in units]),
+            strata=self.segments[adjusted].of_document if (adjusted := question.rules.adjust_for) else None,
             trend=np.array([period.index for period in self.periods]) if question.trend else None,
         )
-        if question.after > 1:
-            is_after = np.arange(len(units)) >= len(units) - question.after
-            self.design = replace(self.design, positions=is_after.astype(np.float64))
+        is_after = np.arange(len(units)) >= len(units) - question.after
+        self.design: Design = replace(design, positions=is_after.astype(np.float64)) if question.after > 1 else design
         self.limits = Limits(uses=question.rules.min_occurrences, clusters=question.rules.min_units)
 
     def counts(self, period: int) -> np.ndarray:
@@ -123,7 +128,7 @@ class Comparison:
 
     def testable_words(self) -> np.ndarray:
         """The numbers of the words with uses enough for a test, rarest first."""
-        last = self.counts(len(self.periods) - 1)
+        last = sum(map(self.counts, range(len(self.periods))[-self.question.after :]), np.zeros_like(self.totals))
         sides = self.totals // 2 if self.question.trend else np.minimum(last, self.totals - last)
         numbers = np.flatnonzero(sides >= self.limits.uses)
         return numbers[np.argsort(self.totals[numbers], kind="stable")]

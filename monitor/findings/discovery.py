@@ -23,7 +23,7 @@ from monitor.text.lexicon import Contrast
 
 _DRIFT_CANDIDATES = 300
 _SPARE = 3  # times as many are looked into as are kept, since some rest on echoes
-_CELLS_AT_ONCE = 2_000_000  # words x periods
+_CELLS_AT_ONCE = 2_000_000  # words x periods x strata
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ def discover(lenses: Lenses, background: Background) -> list[Outcome]:
     rules, numbers = comparison.question.rules, comparison.testable_words()
     concept_words = comparison.numbered([word for words in comparison.question.concepts.values() for word in words])
     numbers = numbers[~comparison.says_nothing[numbers] & ~np.isin(numbers, concept_words)]
-    shards = np.array_split(numbers, 1 + len(numbers) * len(comparison.periods) // _CELLS_AT_ONCE)
+    cells = len(comparison.periods) * comparison.design.strata
+    shards = np.array_split(numbers, 1 + len(numbers) * cells // _CELLS_AT_ONCE)
     found = [each for shard in shards if len(shard) for each in _bias_candidates(comparison, shard, background)]
     if lenses.models.measures_drift:
         found.append(_drift_candidates(lenses, numbers, background.typical_excess))

@@ -17,6 +17,7 @@ def with_evidence(examination: Examination, family: Settled) -> list[Outcome]:
     outcomes = list(family.outcomes)
     findings = {at: outcome for at, outcome in enumerate(outcomes) if outcome.changed}
     neighbourhoods = Neighbourhoods(examination, list(findings.values()))
+    segments = examination.comparison.segments
     gathered: dict[int, tuple[Evidence, list[Spot]]] = {}
     for at, finding in findings.items():
         case = Case(examination, finding)
@@ -32,6 +33,7 @@ def with_evidence(examination: Examination, family: Settled) -> list[Outcome]:
             neighbours_lost=lost,
             survives_document=case.survives_document(family.threshold),
             depends_on=case.depends_on(family.threshold) if finding.contrast else None,
+            shares={name: case.shares(labels) for name, labels in segments.items() if finding.contrast},
         )
         gathered[at] = evidence, list(case.spots())
     quotations = quote(examination.comparison, (spot for _, spots in gathered.values() for spot in spots))

@@ -1,6 +1,7 @@
 """Runs the tests of bias and of meaning on words, lists and the corpus as a whole."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -13,7 +14,7 @@ from monitor.findings.outcomes import Lack, Outcome, Subject
 from monitor.measures.space import take
 from monitor.stats.corpus_shift import CorpusShift
 from monitor.stats.design import Design
-from monitor.stats.levels import linked
+from monitor.stats.levels import cells_of, linked
 from monitor.stats.meaning import meaning_test
 from monitor.stats.power import ShiftPower, SlopePower
 from monitor.stats.scored import Score, ScoredUses
@@ -23,6 +24,7 @@ from monitor.text.uses import Uses, scored
 
 _SHIFT_LEVEL = 0.05
 _DECISIVE = 1e-5
+_NO_LEVERAGE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,11 @@ class _Tested:
     slopes: Slopes
 
 
+def stronger_lens(p: Mapping[LensName, float]) -> LensName:
+    """The direct lens is the easier to check by reading, so it speaks whenever it is sure."""
+    return min(p, key=lambda lens: max(p[lens], _DECISIVE))
+
+
 class Examination:
     """The uses of some words, and the tests of them. Subjects are numbered: the words, then the lists."""
 
@@ -57,6 +64,13 @@ class Examination:
         self.subjects = [Subject(Scope.CORPUS if word == ANY_WORD else Scope.WORD, word) for word in words]
         self.subjects += [Subject(Scope.GROUP, name) for name in self.lists]
         self.uses = self.comparison.find(self.words)
+
+    def under(self, design: Design) -> "Examination":
+        """The same uses, for evidence of a contrast other than time."""
+        other = copy(self)
+        other.comparison = copy(self.comparison)
+        other.comparison.design, other.comparison.segments = design, {}
+        return other
 
     def scored(self, uses: Uses) -> Uses:
         return scored(uses, self.lenses.of_bias)
@@ -105,12 +119,11 @@ class Examination:
         span = float(np.ptp(tested.design.positions))
         for at, subject in enumerate(self.subjects):
             p = {lens: self._p(at, Score(lens, contrast), tested) for lens in lenses}
-            # The direct lens is the easier to check by reading, so it speaks whenever it is sure.
-            lens = min(lenses, key=lambda lens: max(p[lens], _DECISIVE))
+            lens = stronger_lens(p)
             slope = slopes.of[Score(lens, contrast)]
             split, units = int(slope.split[at]), int(slopes.clusters[at])
             outcome = Outcome(subject=subject, contrast=contrast, split=split, units=units)
-            if absent or not slopes.enough[at]:
+            if absent or not slopes.enough[at] or slopes.leverage[at] < _NO_LEVERAGE:
                 lack = (
                     Lack(Shortage.CONCEPT_MISSING, concept=absent) if absent else self._lack(slopes, at, tested.design)
                 )
@@ -130,9 +143,10 @@ class Examination:
         """For a trend, at its most even split."""
         running = np.cumsum(slopes.level_uses[subject])
         smaller_side = np.minimum(running, running[-1] - running)[:-1]
-        split = int(np.argmax(smaller_side)) if design.trend else len(smaller_side) - 1
+        split = int(np.argmax(smaller_side)) if design.trend else int(np.argmax(design.positions)) - 1
         few_uses = smaller_side[split] < self.comparison.limits.uses
         shortage = Shortage.TOO_FEW_USES if few_uses else Shortage.TOO_FEW_UNITS
+        shortage = Shortage.NOTHING_IN_COMMON if slopes.enough[subject] else shortage
         return Lack(shortage, int(running[split]), int(running[-1] - running[split]))
 
     def _follows_corpus(self, background: Background, slopes: Slopes, lens: LensName, contrast: Contrast) -> np.ndarray:
@@ -156,7 +170,11 @@ class Examination:
             return p
         if tested.design.trend:
             baseline = self.comparison.question.rules.baseline_periods
-            drawn = np.nan_to_num(linked(slopes.level_uses[members], slope.level_totals[members], baseline))
+            own = tested.table[np.isin(tested.table.word, members)]
+            cells = cells_of(
+                replace(own, word=np.searchsorted(np.sort(members), own.word)), score, tested.design, len(members)
+            )
+            drawn = np.nan_to_num(linked(*cells, baseline))
             uses = slopes.level_uses[subject]
             residuals = uses * (drawn - np.average(drawn, weights=uses))
             if sign * residuals[slope.split[subject] :].sum() <= 0:

@@ -30,21 +30,21 @@ class Models:
 
     @property
     def measures_drift(self) -> bool:
-        has_both_sides = len(self.measured) > 1 and bool(self._comparison.question.trend or self._periods[-1].model)
+        positions = self._comparison.design.positions[self.measured]
+        has_both_sides = len(set(positions.tolist())) > 1
         return has_both_sides and all(self._periods[period].halves for period in self.measured)
 
     @cached_property
     def excess(self) -> np.ndarray:
         """Each word's excess displacement, or NaN.
 
-        It is the last period's from the others, weighted by their uses; for a trend, that between
+        It is that between the two sides, their periods weighted by their uses; for a trend, that between
         the first and last periods that use the word often enough.
         """
         comparison, enough = self._comparison, self._comparison.limits.uses
         frequent = np.flatnonzero(comparison.totals >= 2 * enough)
         before, after = np.zeros((2, len(frequent), self.dimensions), np.float32)
-        noise_before, noise_after, weight_before = np.zeros((3, len(frequent)), np.float32)
-        has_after = np.zeros(len(frequent), bool)
+        noise_before, noise_after, weight_before, weight_after = np.zeros((4, len(frequent)), np.float32)
         for period, frame in self.frames.items():
             if frame.chain != self.frames[self.measured[-1]].chain:
                 continue
@@ -54,17 +54,20 @@ class Models:
             if comparison.question.trend:
                 early = (weight >= enough) & (weight_before == 0)
                 late = (weight >= enough) & (weight_before > 0)
+                after[late], noise_after[late], weight_after[late] = 0, 0, 0  # only the last counts
             else:
-                late = (weight > 0) & (period == self.measured[-1])
+                late = (weight > 0) & (comparison.design.positions[period] > 0)
                 early = (weight > 0) & ~late
             before[early] += here[early] * weight[early, None]
             noise_before[early] += noise[early] * weight[early]
             weight_before[early] += weight[early]
-            after[late], noise_after[late], has_after[late] = here[late], noise[late], True
-        weight_before[~has_after | (weight_before == 0)] = np.nan
-        distance = 1 - np.sum(before / weight_before[:, None] * after, axis=1)
+            after[late] += here[late] * weight[late, None]
+            noise_after[late] += noise[late] * weight[late]
+            weight_after[late] += weight[late]
+        weight_before[weight_before == 0], weight_after[weight_after == 0] = np.nan, np.nan
+        distance = 1 - np.sum(before * after, axis=1) / weight_before / weight_after
         excess = np.full(len(comparison.words), np.nan)
-        excess[frequent] = distance - (noise_before / weight_before + noise_after) / 2
+        excess[frequent] = distance - (noise_before / weight_before + noise_after / weight_after) / 2
         return excess
 
     def mean_vectors(self, periods: Sequence[int], numbers: np.ndarray | None = None) -> np.ndarray:

@@ -37,6 +37,17 @@ class Mover:
 
 
 @dataclass(frozen=True)
+class Share:
+    """One segment's part in a change of bias."""
+
+    segment: str
+    within: float
+    mix: float
+    uses: int
+    growth: float  # of its share of the uses
+
+
+@dataclass(frozen=True)
 class Quotation:
     side: Side
     period: str
@@ -56,6 +67,7 @@ class Evidence:
     neighbours_lost: list[str]
     survives_document: bool
     depends_on: list[str] | None  # the concept words that it cannot do without
+    shares: dict[str, list[Share]]  # by segmentation
 
 
 @dataclass(frozen=True)
@@ -89,6 +101,11 @@ class Outcome:
     @property
     def kind(self) -> Kind:
         return Kind.BIAS if self.contrast else Kind.DRIFT
+
+    @property
+    def margin(self) -> float:
+        """Of the effect's 95% interval; NaN where there is none."""
+        return 1.96 * self.power.error if isinstance(self.power, SlopePower) else np.nan
 
     @property
     def changed(self) -> bool:

@@ -8,15 +8,11 @@ from monitor.results.records import Change
 from monitor.text.lexicon import Contrast
 
 LEAST_OWN_SHARE = 1 / 3
+_CARRIES = 0.6
 
 
 def headline(change: Change, contrast: Contrast | None, rates: dict[str, Rates], when: str = "") -> str:
-    subject = {
-        Scope.WORD: f"'{change.word}'",
-        Scope.GROUP: f"The list '{change.word_group}'",
-        Scope.CORPUS: "The text as a whole",
-    }[change.scope]
-    period = span([change.period])
+    subject, period = subject_of(change), span([change.period])
     when = when or (f"over time, most clearly from {period}" if change.test is Span.TREND else f"in {period}")
     if contrast is None:
         return f"{subject} came to be used differently {when}"
@@ -32,6 +28,36 @@ def headline(change: Change, contrast: Contrast | None, rates: dict[str, Rates],
     if 4 * gained < lost:  # nearly all of it is the other concept's words going
         return f"{subject} moved away from {further}, relative to {nearer}, {when}"
     return f"{subject} moved toward {nearer} {when}"
+
+
+def subject_of(change: Change) -> str:
+    return {
+        Scope.WORD: f"'{change.word}'",
+        Scope.GROUP: f"The list '{change.word_group}'",
+        Scope.CORPUS: "The text as a whole",
+    }[change.scope]
+
+
+def gap(change: Change, contrast: Contrast, segment: str, others: str) -> str:
+    """`segment` and `others` are phrases."""
+    return f"{subject_of(change)} leans more {_way(change, contrast)} in {segment} than in {others}"
+
+
+def gap_change(change: Change, contrast: Contrast, segment: str, others: str) -> str:
+    return f"{subject_of(change)} moved {_way(change, contrast)} over time in {segment}, compared with {others}"
+
+
+def gap_detail(change: Change, evidence: Evidence) -> str:
+    counted = "{} words" if change.lens is LensName.DIRECT else "words related to {}"
+    rates = evidence.concept_rates.items()
+    levels = [f"{counted.format(name)} are {each.after:.1f} against {each.before:.1f}" for name, each in rates]
+    return f"Near every 100 uses, in the same periods, {_joined(levels)}."
+
+
+def _way(change: Change, contrast: Contrast) -> str:
+    if (change.effect or 0) > 0:
+        return f"toward {contrast.toward}"
+    return f"toward {_joined(list(contrast.others))}"
 
 
 def own_share(contrast: Contrast, rates: dict[str, Rates]) -> float:
@@ -82,6 +108,23 @@ def detail(change: Change, evidence: Evidence, before: str, after: str, carriers
     if change.lens is LensName.THEMATIC:
         sentence += f" Above all, {_new_company(change, evidence)}."
     return sentence + carried
+
+
+def drivers(evidence: Evidence, adjusted_for: str | None) -> str:
+    """Says so where one segment, or the mix of them, carries a change."""
+    said = [f" It is judged within each {adjusted_for}."] if adjusted_for else []
+    for name, shares in evidence.shares.items():
+        within, mix = sum(share.within for share in shares), sum(share.mix for share in shares)
+        whole = within if name == adjusted_for else within + mix
+        if len(shares) < 2 or not whole:
+            continue
+        first, all_uses = max(shares, key=lambda share: share.within / whole), sum(share.uses for share in shares)
+        if name != adjusted_for and mix / whole >= _CARRIES:
+            grown = max(shares, key=lambda share: share.growth)
+            said.append(f" Most of it comes from a new mix by {name}, with more of the uses in '{grown.segment}'.")
+        elif first.within / whole >= max(_CARRIES, (1 + first.uses / all_uses) / 2):
+            said.append(f" Most of it is a change within the {name} '{first.segment}'.")
+    return "".join(said)
 
 
 def _new_company(change: Change, evidence: Evidence) -> str:

@@ -12,7 +12,7 @@ from monitor.findings.discovery import discover
 from monitor.findings.evidence import with_evidence
 from monitor.findings.examine import Background, Examination
 from monitor.findings.lenses import Lenses, mentions
-from monitor.stats.levels import Means, means_of
+from monitor.stats.levels import Cells, Means, cells_of, means_of
 from monitor.stats.scored import Score
 from monitor.tasks.workspace import Members, Workspace
 
@@ -46,8 +46,11 @@ def score(workspace: Workspace, question: Question, words: list[str], lists: dic
     lenses = Lenses(Comparison(workspace, question))
     examination = Examination(lenses, words, lists)
     table, design, members = examination.by_unit, lenses.comparison.design, list(examination.lists.values())
+    adjusted = question.rules.adjust_for
+    yield "strata", lenses.comparison.segments[adjusted].names if adjusted else [""]
     for number, contrast in enumerate(question.contrasts):
         for lens in question.lenses(contrast):
+            yield f"{lens}{number}cells", np.array(cells_of(table, Score(lens, contrast), design, len(words)))[..., 0]
             means = means_of(table, Score(lens, contrast), design, len(words), members)
             yield f"{lens}{number}", np.array([means.uses, means.units, means.totals, means.squares])
             yield (
@@ -63,3 +66,8 @@ def read_means(workspace: Workspace, scored: Sequence[str], lens: LensName, cont
 
 def read_mentions(workspace: Workspace, scored: Sequence[str], lens: LensName, contrast: int) -> np.ndarray:
     return np.column_stack([workspace.read(name, f"{lens}{contrast}mentions") for name in scored])
+
+
+def read_cells(workspace: Workspace, scored: str, lens: LensName, contrast: int) -> Cells:
+    uses, totals = workspace.read(scored, f"{lens}{contrast}cells")
+    return Cells(workspace.read(scored, "strata"), uses, totals)

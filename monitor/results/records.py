@@ -291,6 +291,8 @@ class Change(Result):
     carried_by: str | None = None
     level_before: float | None = None
     level_after: float | None = None
+    low: float | None = None
+    high: float | None = None
     reason: Shortage | None = None
     advice: str | None = None
 

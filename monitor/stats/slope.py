@@ -32,7 +32,6 @@ class Slope:
     p: np.ndarray
     mean: np.ndarray
     split: np.ndarray  # the first level after the change
-    level_totals: np.ndarray  # subjects x levels
 
 
 @dataclass(frozen=True)
@@ -91,9 +90,7 @@ def slope_test(
         error = np.where(varies, np.sqrt(variance) / leverage[:, None], 0)
         p = np.where(varies, 2 * ndtr(-np.abs(effect) / error), 1)
     split = _best_split(uses, residuals * np.sign(effect)[:, None, :], allowed)
-    slopes = dict(
-        zip(names, map(Slope, effect.T, error.T, p.T, mean.T, split.T, np.moveaxis(totals, 2, 0)), strict=True)
-    )
+    slopes = dict(zip(names, map(Slope, effect.T, error.T, p.T, mean.T, split.T), strict=True))
     return Slopes(slopes, np.asarray(allowed.any(axis=1)), spread.first_seen.sum(axis=1), uses, leverage)
 
 
@@ -168,9 +165,7 @@ def _after(values: np.ndarray) -> np.ndarray:
 def _allowed_splits(uses: np.ndarray, spread: _Spread, design: Design, limits: Limits) -> np.ndarray:
     allowed = np.minimum(_before(uses), _after(uses)) >= limits.uses
     allowed &= np.minimum(_before(spread.first_seen), _after(spread.last_seen)) >= limits.clusters
-    if not design.trend:
-        allowed[:, :-1] = False
-    return allowed
+    return allowed & (np.diff(design.positions) != 0)
 
 
 def _best_split(uses: np.ndarray, residuals: np.ndarray, allowed: np.ndarray) -> np.ndarray:

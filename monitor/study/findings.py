@@ -7,11 +7,13 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 
 from monitor.enums import Family, Scope, Shortage, Span, Verdict
+from monitor.estimate import Estimate
 from monitor.findings import sentences
 from monitor.findings.advice import advice_for
 from monitor.findings.outcomes import Evidence, Lack, Outcome, Quotation, Subject
 from monitor.results.documents import Citation
 from monitor.results.records import Change, ContextWord, Passage, Result
+from monitor.results.segment_records import Driver
 from monitor.study.study import Answer, Study
 from monitor.study.tables import terms_by_token
 from monitor.tasks.hashing import digest
@@ -33,6 +35,7 @@ class Findings:
     changes: list[Change] = field(default_factory=list)
     context_words: list[ContextWord] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
+    drivers: list[Driver] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._starts = {each.period.label: each.period.start.isoformat() for each in self.study.periods}
@@ -74,7 +77,7 @@ class Findings:
         return self
 
     def results(self) -> list[Result]:
-        return [*self.changes, *self.context_words, *self.passages]
+        return [*self.changes, *self.context_words, *self.passages, *self.drivers]
 
     def passage(self, quotation: Quotation, finding_id: str | None = None, rank: int | None = None) -> Passage | None:
         citation = self.cite(self._starts[quotation.period], quotation.text_digest)
@@ -100,6 +103,7 @@ class Findings:
     def _add(self, outcome: Outcome, compared: Compared, word: str | None, rank: int | None = None) -> None:
         """Only a discovered word has a `rank`."""
         subject, contrast, labels = outcome.subject, outcome.contrast, compared.labels
+        interval = Estimate.within(outcome.effect or 0.0, outcome.margin)
         change = Change(
             finding_id="",
             family=Family.TRACKED if rank is None else Family.DISCOVERED,
@@ -114,6 +118,8 @@ class Findings:
             baseline_start=self._starts[labels[0]],
             lens=outcome.lens,
             effect=outcome.effect,
+            low=interval.low,
+            high=interval.high,
             detectable=outcome.detectable,
             units=outcome.units,
             p_value=outcome.p_value,
@@ -126,7 +132,7 @@ class Findings:
         # A trend's best split can move as periods are added; it stays the same finding.
         when = change.period if change.test is Span.PERIOD else None
         change = replace(change, finding_id=digest(self.study.settings.name, _about(change), when)[:16])
-        self.add(change, outcome, labels)
+        self.add(change, outcome, labels, f"in {sentences.span(labels[outcome.split :])}" if when else "")
 
     def add(self, change: Change, outcome: Outcome, labels: list[str], when: str = "") -> Change:
         """With its sentence, context words and passages, if it has evidence."""
@@ -135,9 +141,27 @@ class Findings:
             headline = sentences.headline(change, outcome.contrast, evidence.concept_rates, when)
             carriers = [self._terms[token][0] for token in evidence.carriers]
             sentence = f"{headline}. {sentences.detail(change, evidence, before, after, carriers)}"
+            sentence += sentences.drivers(evidence, self.study.settings.changes.adjust_for)
             change = replace(change, headline=headline, sentence=sentence, carried_by=", ".join(carriers) or None)
+        return self.keep(change, outcome)
+
+    def keep(self, change: Change, outcome: Outcome) -> Change:
+        """As `add`, for a change that has its sentence already."""
+        if evidence := outcome.evidence:
             change = _with_evidence(change, evidence, outcome.contrast)
             self._add_words_and_passages(change.finding_id, evidence)
+            self.drivers += [
+                Driver(
+                    finding_id=change.finding_id,
+                    segmentation=name,
+                    segment=each.segment,
+                    within=each.within,
+                    mix=each.mix,
+                    uses=each.uses,
+                )
+                for name, shares in evidence.shares.items()
+                for each in shares
+            ]
         self.changes.append(change)
         return change
 

@@ -14,7 +14,6 @@ from monitor.findings.story_tasks import follow_meaning, illustrate
 from monitor.stats.courses import Arc, Event
 from monitor.stats.design import Limits
 from monitor.stats.following import Following, Signal
-from monitor.stats.power import SlopePower
 from monitor.stats.steps import Tracks
 from monitor.study.scores import Series
 from monitor.study.study import Answer, Study
@@ -45,11 +44,6 @@ class _Found:
     outcome: Outcome
     period: int
     baseline: int
-
-    @property
-    def margin(self) -> float:
-        """Until a story proves to stay, its interval is that of the test on its period's documents."""
-        return 1.96 * self.outcome.power.error if isinstance(self.outcome.power, SlopePower) else np.nan
 
     def event(self, row: int) -> Event:
         sign = 1 if (self.outcome.effect or 0) > 0 else -1
@@ -89,7 +83,7 @@ def _moves_its_own_concept(story: Happening) -> bool:
 
 
 def tracks_of(series: Sequence[Series]) -> Tracks:
-    rows = [(each.values, each.means.uses, each.means.units, each.means.squares, each.mentions) for each in series]
+    rows = [(each.anchored, each.means.uses, each.means.units, each.means.squares, each.mentions) for each in series]
     return Tracks(*np.nan_to_num(np.array(rows, np.float64).swapaxes(0, 1)))
 
 
@@ -115,7 +109,7 @@ def _of_bias(study: Study, series: Sequence[Series], found: list[_Found]) -> Ite
     for arc in following.follow(events):
         own, curve = series[arc.row], following.curve(arc, arc.last)
         (before, after), first = arc.sides(curve), events[arc.event] if arc.event else None
-        margin = first.margin if first and arc.proven_at is None else curve.margin(before, after)
+        margin = first.outcome.margin if first and arc.proven_at is None else curve.margin(before, after)
         yield Happening(
             own.subject, own.contrast, own.lens, arc, before, after, margin, first.outcome if first else None
         )
@@ -146,7 +140,7 @@ def _illustration(study: Study, each: Happening) -> Task:
         verdict=Verdict.CHANGED,
     )
     cost = sum(period.tokens.size for period in question.periods)
-    return Task(illustrate, question, finding, _words_of(study, each.subject), cost=cost)
+    return Task(illustrate, question, finding, words_of(study, each.subject), cost=cost)
 
 
 def _of_meaning(study: Study, found: list[_Found]) -> Iterator[Happening]:
@@ -160,7 +154,7 @@ def _of_meaning(study: Study, found: list[_Found]) -> Iterator[Happening]:
     tasks = {}
     for period, firsts in by_period.items():
         periods = study.with_text[firsts[0].baseline : period + 1 + _MEANING_FOLLOWED_FOR]
-        subjects = [(each.outcome.subject, _words_of(study, each.outcome.subject)) for each in firsts]
+        subjects = [(each.outcome.subject, words_of(study, each.outcome.subject)) for each in firsts]
         tasks[period] = Task(follow_meaning, study.asking(periods), period - firsts[0].baseline, subjects)
     study.workers.complete("Following", tasks.values())
     for period, firsts in by_period.items():
@@ -181,7 +175,7 @@ def _arc_of_meaning(study: Study, found: _Found, track: Tracks) -> Arc:
     return following.follow([found.event(row=0)])[0]
 
 
-def _words_of(study: Study, subject: Subject) -> list[str]:
+def words_of(study: Study, subject: Subject) -> list[str]:
     return study.lexicon.lists[subject.name] if subject.scope is Scope.GROUP else [subject.name]
 
 

@@ -31,6 +31,8 @@ def reopened(settings: Settings, jobs: int | None = 1) -> Iterator[tuple[Study, 
         periods = stored_periods(session)
         if session.state()["rewriting"] != digest(lexicon.rules):
             raise InputError("The tracked phrases or [merge] changed since the last run. Run `monitor run` first.")
+        if not settings.segments.keys() <= periods[0].divided.keys():
+            raise InputError("[segments] has changed since the last run. Run `monitor run` first.")
         choice = choose_concepts(workspace, settings, lexicon, periods, session.read(ConceptChoice))
         with Workers(workspace, jobs) as workers:
             study = Study.align(workers, settings, lexicon, choice, periods)
@@ -66,6 +68,9 @@ def position_of(label: str | None, periods: list[Prepared]) -> int:
 
 
 def _prepared(stats: PeriodStats) -> Prepared:
-    stored = from_artefacts(json.loads(stats.artefacts))
+    artefacts = json.loads(stats.artefacts)
+    stored = from_artefacts(artefacts)
+    divided = {name: from_artefacts(each) for name, each in artefacts.get("divided", {}).items()}
     start, end = date.fromisoformat(stats.period_start), date.fromisoformat(stats.period_end)
-    return Prepared(Period(stored.index, stored.label, start, end), stats.provisional, stored, stats.documents)
+    period = Period(stored.index, stored.label, start, end)
+    return Prepared(period, stats.provisional, stored, stats.documents, divided=divided)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,13 +11,13 @@ from monitor.enums import LensName, Scope, Status
 from monitor.estimate import Estimate
 from monitor.findings.comparison import ANY_WORD, Question
 from monitor.findings.outcomes import Outcome, Subject
-from monitor.findings.tasks import read_means, read_mentions, score
+from monitor.findings.tasks import read_cells, read_means, read_mentions, score
 from monitor.results.records import ScoreValue
-from monitor.stats.levels import Means, linked
+from monitor.stats.levels import Cells, Means, linked, side_by_side
 from monitor.study.study import Answer, Study
 from monitor.study.tables import terms_by_token
 from monitor.tasks.workspace import Task
-from monitor.text.lexicon import Contrast
+from monitor.text.lexicon import Contrast, Lexicon
 
 PER_USES = 100
 _AROUND_A_DISCOVERY = 12  # periods each way; a series over all of them for each would grow with their square
@@ -33,6 +33,23 @@ class Series:
     values: np.ndarray  # per use
     means: Means
     mentions: np.ndarray | None = None  # of the counted words on either side
+    anchored: np.ndarray | None = None  # the values linked to all earlier periods, so that errors do not add up
+
+
+@dataclass(frozen=True)
+class _Column:
+    period: str
+    means: Means
+    cells: Cells
+
+
+def subjects_of(lexicon: Lexicon) -> dict[Subject, list[int]]:
+    """The words, the corpus and the lists, each with the numbers of its words."""
+    row_of = {word: row for row, word in enumerate([*lexicon.tracked_tokens, ANY_WORD])}
+    subjects = {Subject(Scope.WORD if word else Scope.CORPUS, word): [row] for word, row in row_of.items()}
+    return subjects | {
+        Subject(Scope.GROUP, name): [row_of[word] for word in each] for name, each in lexicon.lists.items()
+    }
 
 
 class Scores:
@@ -48,26 +65,22 @@ class Scores:
         lexicon, baseline = self._study.lexicon, self._study.settings.changes.baseline_periods
         words = [*lexicon.tracked_tokens, ANY_WORD]
         names = self._scored([(question, words) for question in self._questions], lexicon.lists)
-        subjects = [Subject(Scope.WORD if word else Scope.CORPUS, word) for word in words]
-        subjects += [Subject(Scope.GROUP, name) for name in lexicon.lists]
-        row_of = {word: row for row, word in enumerate(words)}
-        members = [[row] for row in range(len(words))]
-        members += [[row_of[word] for word in each] for each in lexicon.lists.values()]
         found = []
         for number, contrast in enumerate(lexicon.contrasts):
             for lens in self._questions[0].lenses(contrast):
                 means = read_means(self._workspace, names, lens, number)
                 mentions = read_mentions(self._workspace, names, lens, number)
-                for row, (subject, rows) in enumerate(zip(subjects, members, strict=True)):
-                    values = linked(means.uses[rows], means.totals[rows], baseline)
-                    found.append(Series(subject, contrast, lens, values, means[row], mentions[row]))
+                uses, totals = side_by_side([read_cells(self._workspace, name, lens, number) for name in names])
+                for row, (subject, rows) in enumerate(subjects_of(lexicon).items()):
+                    values, anchored = (linked(uses[rows], totals[rows], reach) for reach in (baseline, len(names)))
+                    found.append(Series(subject, contrast, lens, values, means[row], mentions[row], anchored))
         return found
 
     def results(self, answers: Sequence[Answer]) -> Iterator[ScoreValue]:
         terms, labels = terms_by_token(self._study), [period.label for period in self.periods]
         for series in self.tracked:
             for word in terms[series.subject.name] if series.subject.scope is Scope.WORD else [None]:
-                yield from _records(series, word, labels)
+                yield from score_values(series, word, labels)
         yield from self._of_discovered(answers)
 
     def _of_discovered(self, answers: Sequence[Answer]) -> Iterator[ScoreValue]:
@@ -82,17 +95,23 @@ class Scores:
                 if outcome.contrast and spelled not in self._study.lexicon.tracked:
                     for at in shown:
                         wanted[at][token, outcome.contrast] = spelled
-        tokens = {at: sorted({token for token, _ in asked}) for at, asked in wanted.items()}
+        tokens = {at: sorted({token for token, _ in asked}) for at, asked in sorted(wanted.items())}
         names = self._scored([(self._questions[at], words) for at, words in tokens.items()], {})
+        columns: dict[tuple[str, Contrast, str], list[_Column]] = defaultdict(list)
         for (at, words), name in zip(tokens.items(), names, strict=True):
-            contrasts, label = self._study.lexicon.contrasts, self.periods[at].label
-            means = {each: read_means(self._workspace, [name], LensName.DIRECT, n) for n, each in enumerate(contrasts)}
-            for (token, contrast), spelled in wanted[at].items():
-                own = means[contrast][words.index(token)]
-                values = own.totals / np.maximum(own.uses, 1)
-                yield from _records(
-                    Series(Subject(Scope.WORD, token), contrast, LensName.DIRECT, values, own), spelled, [label]
-                )
+            for number, contrast in enumerate(self._study.lexicon.contrasts):
+                means = read_means(self._workspace, [name], LensName.DIRECT, number)
+                cells = read_cells(self._workspace, name, LensName.DIRECT, number)
+                for row, token in enumerate(words):
+                    if spelled := wanted[at].get((token, contrast)):
+                        columns[token, contrast, spelled].append(
+                            _Column(self.periods[at].label, means[row], cells.of([row]))
+                        )
+        for (token, contrast, spelled), own in columns.items():
+            values = linked(*side_by_side([each.cells for each in own]), self._study.settings.changes.baseline_periods)
+            joined = Means(*np.hstack([astuple(each.means) for each in own]))
+            series = Series(Subject(Scope.WORD, token), contrast, LensName.DIRECT, values, joined)
+            yield from score_values(series, spelled, [each.period for each in own])
 
     def _scored(self, asked: list[tuple[Question, list[str]]], lists: dict[str, list[str]]) -> list[str]:
         tasks = [
@@ -102,7 +121,7 @@ class Scores:
         return [task.name for task in tasks]
 
 
-def _records(series: Series, word: str | None, periods: list[str]) -> Iterator[ScoreValue]:
+def score_values(series: Series, word: str | None, periods: list[str]) -> Iterator[ScoreValue]:
     values, margins = (PER_USES * series.values).tolist(), (PER_USES * series.means.margins).tolist()
     for period, value, margin, uses in zip(periods, values, margins, series.means.uses.tolist(), strict=True):
         yield ScoreValue(

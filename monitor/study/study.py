@@ -18,7 +18,7 @@ from monitor.study.prepare import Prepared, count_task, with_artefacts
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task
 from monitor.text.lexicon import Lexicon
-from monitor.text.stored import StoredPeriod
+from monitor.text.stored import StoredPeriod, split_units
 from monitor.text.stream import Stream
 
 
@@ -60,7 +60,21 @@ class Study:
                 previous = each.stored.model
             linked.append(each)
         workers.complete("Aligning", tasks)
-        return cls(workers, settings, lexicon, choice, linked)
+        study = cls(workers, settings, lexicon, choice, linked)
+        if settings.changes.adjust_for:
+            workers.complete("Dividing", map(study._split_units, study.with_text))
+            workers.complete("Counting", (count_task(study._adjusted(each), lexicon) for each in study.with_text))
+        return study
+
+    def _split_units(self, period: StoredPeriod) -> Task:
+        return Task(split_units, period.units, period.segments[str(self.settings.changes.adjust_for)])
+
+    def _adjusted(self, period: StoredPeriod) -> StoredPeriod:
+        """Discovery reads counts by unit, so under `adjust_for` no unit may span two segments."""
+        if not (self.settings.changes.adjust_for and period.tally):
+            return period
+        period = replace(period, units=self._split_units(period).name)
+        return replace(period, tally=count_task(period, self.lexicon).name)
 
     @property
     def chosen(self) -> dict[str, list[str]]:
@@ -134,7 +148,7 @@ class Study:
 
     def asking(self, periods: Sequence[StoredPeriod], trend: bool = False) -> Question:
         return Question(
-            chain=tuple(periods),
+            chain=tuple(map(self._adjusted, periods)),
             compared=tuple(range(len(periods))),
             trend=trend,
             contrasts=tuple(self.lexicon.contrasts),
@@ -143,7 +157,17 @@ class Study:
             rules=self.settings.changes.model_copy(update={"not_related": []}),
             rewriting=self.lexicon.rules,
             repeats_once=self.settings.repeats == "once",
+            segments={
+                name: {period.label: period.segments[name] for period in periods}
+                for name in self.settings.segments
+                if name in periods[0].segments
+            },
         )
+
+    def asking_by(self, segmentation: str, periods: Sequence[Prepared]) -> Question:
+        """Of the text as each segment counts it, with the segments as strata."""
+        question = self.asking([each.divided[segmentation] for each in periods], trend=True)
+        return replace(question, rules=question.rules.model_copy(update={"adjust_for": segmentation}))
 
     def questions(self) -> list[Question]:
         """Each period against those before it, then the trend over all."""
