@@ -30,6 +30,8 @@ def demo(folder: str | os.PathLike[str] = "monitor-demo", *, jobs: int | None = 
                     "id": row.fileid,
                     "date": str(row.date),
                     "president": row.president_full,
+                    "party": row.party,
+                    "url": row.source_url,
                     "text": row.text,
                 }
                 print(json.dumps(address), file=out)

@@ -78,3 +78,10 @@ def _rank(finding: PageData, usual_effect: float) -> tuple[Any, ...]:
     fragile = not finding["survives_document"]
     indirect = finding["lens"] == "thematic"
     return _SCOPES.index(finding["scope"]), fragile, indirect, -size, finding["q_value"], finding["finding_id"]
+
+
+def read_gaps(views: Views) -> list[PageData]:
+    """The surest first, with evidence where there is any."""
+    evidence = _evidence(views)
+    rows = records(views["segment_gaps"].sort_values(["q_value", "finding_id"]))
+    return [evidence.get(row["finding_id"], {}) | row | {"test": "gap"} for row in rows]

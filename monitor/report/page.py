@@ -14,7 +14,7 @@ from markupsafe import Markup
 from monitor.measures.metric import BiasMetric, DriftMetric, Need
 from monitor.measures.registry import metrics_of
 from monitor.report import charts, optional
-from monitor.report.findings import pieces, read_findings, read_stories, split_leading
+from monitor.report.findings import pieces, read_findings, read_gaps, read_stories, split_leading
 from monitor.report.series import Series
 from monitor.report.views import PageData, Views, records
 from monitor.settings import wordlists
@@ -55,6 +55,7 @@ def render(views: Views, stamp: str) -> str:
         stamp=stamp,
         periods=records(views["period_stats"]),
         stories=stories,
+        gaps=read_gaps(views),
         most_stories=_MOST_STORIES,
         findings=findings,
         leading=leading,

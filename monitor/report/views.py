@@ -40,6 +40,7 @@ class Views:
             return pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame(columns=list(result.keys()))
 
         frames = {name: frame(name, sa.true() if quotes or name not in _QUOTING else sa.false()) for name in _VIEWS}
+        frames["segment_gaps"] = frame("segment_gaps", session.view("segment_gaps").c.verdict == "differs")
         periods = frame("period_stats", keep=("run_id",)).sort_values("period_start", ignore_index=True)
         if periods.empty:
             raise InputError(f"There are no results for '{session.corpus}' yet. Run `monitor run` first.")

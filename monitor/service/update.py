@@ -16,8 +16,10 @@ from monitor.results.records import Change, ConceptChoice, KnownStory, PeriodSta
 from monitor.service.freshness import results_key
 from monitor.settings.schema import Settings
 from monitor.study.concepts import choose_concepts
+from monitor.study.dividing import divide_periods
 from monitor.study.findings import Findings
 from monitor.study.following import happenings
+from monitor.study.gaps import gap_results, judge_gaps
 from monitor.study.imported import import_periods
 from monitor.study.optional import OptionalParts
 from monitor.study.prepare import (
@@ -29,6 +31,7 @@ from monitor.study.prepare import (
     train_models,
 )
 from monitor.study.scores import Scores
+from monitor.study.segments import mention_results, segment_values
 from monitor.study.stories import Stories
 from monitor.study.study import Study
 from monitor.study.tables import corpus_results, series_results
@@ -82,7 +85,9 @@ class Update:
         with self.database.reading() as session:
             key, optional = results_key(settings, session.state()["revision"]), OptionalParts(settings, lexicon)
             published, choices = session.read(PeriodStats), session.read(ConceptChoice)
-            periods = tokenise_periods(workers, settings, lexicon, rosters_of(session, settings))
+            rosters = list(rosters_of(session, settings))
+            periods = tokenise_periods(workers, settings, lexicon, rosters)
+        periods = divide_periods(workers, settings, lexicon, periods, rosters)
         periods, tasks = plan_models(workers, settings, periods)
         if settings.vectors:
             periods, tasks = import_periods(workers, settings, lexicon), []
@@ -97,15 +102,19 @@ class Update:
         answers, optional_results = study.complete(), optional.results(study)
         scores = Scores(study)
         score_values, happened = list(scores.results(answers)), happenings(study, scores.tracked, answers)
+        by_segment = [value for name in settings.segments for value in segment_values(study, name)]
+        mentions, tested = list(mention_results(study)), judge_gaps(study, list(settings.segments))
         with self.database.writing() as session:
             findings = Findings(study, partial(documents.citation, session)).read(answers).add_untested()
             stories = Stories(findings, happened, session.read(KnownStory))
+            gaps = [gap for each in tested for gap in gap_results(findings, each, self.run)]
             if note := revised_verdicts(session, findings.changes):
                 self._note(note)
             for kind in Result.__subclasses__():
                 session.delete(kind.table)
             session.add(chain(corpus_results(study, self.run), series_results(study), optional_results, choice.stored))
             session.add([*findings.results(), *score_values, *stories.stories, *stories.known])
+            session.add([*mentions, *by_segment, *gaps])
             listing = workers.workspace.listing()
             session.set_state(
                 results_key=key,
