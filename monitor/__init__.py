@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from monitor.audit.ranking import audit_rankers, audit_ranking
     from monitor.audit.vectors import audit_analogies, audit_vectors
     from monitor.commands.check import check
+    from monitor.commands.comparing import compare
+    from monitor.commands.concordance import uses
     from monitor.commands.demo import demo
     from monitor.commands.export import export
     from monitor.commands.init import init
-    from monitor.commands.inquiry import Explanation, compare, explain
+    from monitor.commands.inquiry import Explanation, explain
     from monitor.commands.sql import sql
     from monitor.errors import AlreadyRunning, DatabaseError, InputError, MonitorError, SettingsError
     from monitor.remedies.classifier import debias_classifier
@@ -45,7 +47,9 @@ _HOMES = {
     "commands.export": "export",
     "sources.ingest": "ingest",
     "commands.init": "init",
-    "commands.inquiry": "compare explain Explanation",
+    "commands.comparing": "compare",
+    "commands.concordance": "uses",
+    "commands.inquiry": "explain Explanation",
     "commands.sql": "sql",
     "remedies.classifier": "debias_classifier",
     "remedies.corpus": "debias_corpus",
@@ -93,6 +97,7 @@ __all__ = [
     "schedule",
     "sql",
     "status",
+    "uses",
     "word_lists",
     "write_report",
 ]

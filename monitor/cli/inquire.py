@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from monitor.commands.inquiry import Explanation
 
 _NUMBERS = ["lens", "effect", "detectable", "units", "q_value", "verdict"]
+_GAP_NUMBERS = ["lens", "effect", "low", "high", "units", "q_value", "verdict"]
+_DRIVERS_SHOWN = 5
+ByOption = Annotated[str | None, typer.Option(help="An entry of \\[segments].")]
 
 
 @app.command()
@@ -24,20 +27,25 @@ def sql(query: str, config: ConfigOption = SETTINGS, form: FormatOption = Format
 
 
 @app.command()
-def explain(word: str, config: ConfigOption = SETTINGS, form: FormatOption = Format.table) -> None:
-    """A word's trend, verdicts, neighbours and passages. It need not be tracked."""
+def explain(word: str, config: ConfigOption = SETTINGS, form: FormatOption = Format.table, by: ByOption = None) -> None:
+    """The trend, verdicts, neighbours and passages of a list or a word. It need not be tracked."""
     logging.getLogger("monitor").setLevel(logging.WARNING)
-    found = monitor.explain(word, config)
+    found = monitor.explain(word, config, by=by)
     if form is not Format.table:
         import pandas as pd
 
-        parts = {name: frame.astype(object) for name, frame in vars(found).items() if name != "word"}
+        parts = {
+            name: frame.astype(object) for name, frame in vars(found).items() if name != "word" and len(frame.columns)
+        }
         show(pd.concat(parts, names=["section"]).reset_index(level=0), form)
         return
     lean = found.bias[found.bias.metric == "centred_cosine"].drop(columns=["metric", "word"])
     show(lean, form, f"Lean of '{found.word}' (centred cosine, with its 95% band)")
     near = found.neighbours.groupby("period", sort=False).neighbour.agg(", ".join).reset_index()
-    show(near, form, "Used most like")
+    if len(near):
+        show(near, form, "Used most like")
+    if by:
+        _tell_segments(found)
     if len(found.stories):
         show(found.stories[["course", "headline"]], form, "Stories")
     tracked = found.verdicts[found.verdicts.family == "tracked"]
@@ -52,16 +60,52 @@ def explain(word: str, config: ConfigOption = SETTINGS, form: FormatOption = For
 
 
 @app.command()
-def compare(first: str, second: str, config: ConfigOption = SETTINGS, form: FormatOption = Format.table) -> None:
-    """The tests and discovered words for any two periods, without training or storing."""
+def uses(
+    word: str,
+    period: Annotated[str | None, typer.Option(help="A period, or a range such as 1990..2014.")] = None,
+    where: Annotated[list[str] | None, typer.Option(help="FIELD=VALUE. Repeat it for more.")] = None,
+    sample: Annotated[int | None, typer.Option(min=1, help="So many uses, drawn at random.")] = None,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed draws the same sample.")] = 0,
+    config: ConfigOption = SETTINGS,
+    form: FormatOption = Format.table,
+) -> None:
+    """Each use of a word or a list, with its context. As CSV or JSON, with its fields and scores too."""
     logging.getLogger("monitor").setLevel(logging.WARNING)
-    rows = monitor.compare(first, second, config)
+    wanted: dict[str, list[str]] = {}
+    for name, equals, value in (each.partition("=") for each in where or []):
+        if not equals:
+            raise monitor.InputError(f"--where takes FIELD=VALUE, and got '{name}'.")
+        wanted.setdefault(name, []).append(value)
+    rows = monitor.uses(word, config, period=period, where=wanted, sample=sample, seed=seed)
+    scores = [name for name in rows if name.startswith("direct ")]
+    show(rows[["date", "document_id", *scores, "passage"]] if form is Format.table else rows, form)
+
+
+@app.command()
+def compare(
+    first: str, second: str, config: ConfigOption = SETTINGS, form: FormatOption = Format.table, by: ByOption = None
+) -> None:
+    """Test any two periods, ranges such as 1990..2014, or segments against each other, without training or storing."""
+    logging.getLogger("monitor").setLevel(logging.WARNING)
+    rows = monitor.compare(first, second, config, by=by)
     if form is not Format.table:
         show(rows, form)
         return
+    if by:
+        rows = rows.assign(word=rows.word.fillna(rows.word_group))
+        judged = rows[rows.verdict != "too_little_data"].sort_values(["test", "q_value"])
+        show(judged[["test", "scope", "word", "toward", *_GAP_NUMBERS]], form, f"{second} against {first}")
+        say(f"{len(rows) - len(judged)} more tests had too little data.")
+        for sentence in judged.sentence.dropna():
+            say(sentence)
+        return
     tracked, discovered = rows[rows.family == "tracked"], rows[rows.family == "discovered"]
     tracked = tracked.assign(word=tracked.word.fillna(tracked.word_group))
-    show(tracked[["scope", "word", "kind", "bias", "toward", *_NUMBERS]], form, f"{second} against {first}")
+    show(
+        tracked[["scope", "word", "kind", "bias", "toward", *_NUMBERS, "low", "high"]],
+        form,
+        f"{second} against {first}",
+    )
     discovered = discovered.sort_values(["kind", "bias", "toward", "rank"])
     show(
         discovered[["kind", "toward", "rank", "word", "effect", "q_value", "sentence"]],
@@ -112,6 +156,15 @@ def lists(config: ConfigOption = SETTINGS, form: FormatOption = Format.table) ->
         say()
 
 
+def _tell_segments(found: "Explanation") -> None:
+    direct = found.segments[found.segments.lens == "direct"].drop(columns="lens")
+    show(direct, Format.table, "Each segment: near every 100 uses, words of `toward` less those of the others")
+    judged = found.gaps[found.gaps.verdict != "too_little_data"]
+    show(judged[["segment", "test", "bias", "toward", *_GAP_NUMBERS]], Format.table, "Each segment against the others")
+    for sentence in found.gaps.sentence.dropna():
+        say(sentence)
+
+
 def _tell(finding: Any, found: "Explanation") -> None:
     say()
     say(finding.sentence)
@@ -128,5 +181,11 @@ def _tell(finding: Any, found: "Explanation") -> None:
     for name, value in facts.items():
         if isinstance(value, str) and value:
             say(f"  {name}: {value}")
+    if len(found.drivers):
+        own = found.drivers[found.drivers.finding_id == finding.finding_id]
+        for part in own.loc[(own.within.abs() + own.mix.abs()).nlargest(_DRIVERS_SHOWN).index].itertuples():
+            say(
+                f"  {part.segment}: {100 * part.within:+.1f} from its own change, {100 * part.mix:+.1f} from its weight"
+            )
     for passage in found.passages[found.passages.finding_id == finding.finding_id].itertuples():
         say(f"  {passage.side:6} {passage.date[:10]} [{passage.document_id}] {passage.passage}")

@@ -1,5 +1,6 @@
-"""Questions about any word or any two periods, answered from the stored models."""
+"""All that is known of one word or list, from the stored models."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,22 +13,39 @@ from monitor.findings.outcomes import Subject
 from monitor.findings.passages import Spot, quote
 from monitor.results.database import Database
 from monitor.results.frames import frame_of
-from monitor.results.records import BiasValue, DriftValue, KnownStory, Neighbour, Passage
+from monitor.results.records import BiasValue, Change, DriftValue, KnownStory, ListValue, Neighbour, Passage, ScoreValue
+from monitor.results.segment_records import Gap, SegmentValue
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
+from monitor.sources.columns import normal
 from monitor.study.findings import Findings
-from monitor.study.following import happenings
-from monitor.study.reopen import position_of, reopened
+from monitor.study.following import happenings, words_of
+from monitor.study.gaps import GAP_COLUMNS, gap_results, judge_gaps
+from monitor.study.ranges import segmentation_named
+from monitor.study.reopen import reopened
 from monitor.study.scores import Scores
+from monitor.study.segments import segment_values
 from monitor.study.stories import Stories
 from monitor.study.study import Study
 from monitor.study.tables import OfOneWord, series_results
 from monitor.text.stream import Stream
 
+OfSubject = Change | Gap | ScoreValue | SegmentValue
+
 _EXAMPLES = 6
 _SUBJECT = ["family", "kind", "test", "scope", "bias", "toward", "word", "word_group", "period", "baseline_start"]
 _NUMBERS = ["rank", "lens", "effect", "detectable", "units", "p_value", "q_value", "verdict", "finding_id", "sentence"]
 _EVIDENCE = ["documents", "survives_document", "survives_concept_word", "depends_on"]
-_VERDICT = [*_SUBJECT, *_NUMBERS, *_EVIDENCE, "neighbours_gained", "neighbours_lost"]
+VERDICT_COLUMNS = [
+    *_SUBJECT,
+    *_NUMBERS,
+    *_EVIDENCE,
+    "neighbours_gained",
+    "neighbours_lost",
+    "low",
+    "high",
+    "reason",
+    "advice",
+]
 _BIAS = ["period", "bias", "toward", "metric", "word", "value", "low", "high", "occurrences", "status"]
 _DRIFT = ["period", "metric", "word", "reference", "compared_with", "value", "noise_floor", "status"]
 _NEIGHBOURS = ["period", "word", "rank", "neighbour", "similarity"]
@@ -45,6 +63,8 @@ _STORY = [
     "headline",
     "finding_id",
 ]
+_SCORES = ["period", "bias", "toward", "lens", "value", "low", "high", "uses"]
+_DRIVERS = ["finding_id", "segmentation", "segment", "within", "mix", "uses"]
 _PASSAGES = ["finding_id", "side", "period", "date", "source", "document_id", "passage", "marks"]
 
 
@@ -58,58 +78,102 @@ class Explanation:
     context_words: pd.DataFrame
     passages: pd.DataFrame
     stories: pd.DataFrame = field(default_factory=pd.DataFrame)
+    scores: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # These three are filled with `by`.
+    segments: pd.DataFrame = field(default_factory=pd.DataFrame)
+    gaps: pd.DataFrame = field(default_factory=pd.DataFrame)
+    drivers: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
-def explain(word: str, config: Config = DEFAULT_PATH) -> Explanation:
-    """A word's series, verdicts and evidence. An untracked word is judged along with the tracked ones."""
+@dataclass(frozen=True)
+class Asked:
+    name: str  # as the settings spell it
+    subject: Subject
+    study: Study  # with the word among those tracked
+
+    def is_of(self, result: OfSubject) -> bool:
+        return self.name == (result.word_group if self.subject.scope is Scope.GROUP else result.word)
+
+    def among(self, results: Iterable[OfSubject]) -> list[OfSubject]:
+        return [each for each in results if self.is_of(each)]
+
+
+def asked_about(word: str, study: Study) -> Asked:
+    """A tracked word comes before a list of the same name, and a list before any other word."""
+    lexicon = study.lexicon
+    lists = {normal(name): name for name in lexicon.lists}
+    if normal(word) in lists and normal(word) not in map(normal, lexicon.tracked):
+        return Asked(lists[normal(word)], Subject(Scope.GROUP, lists[normal(word)]), study)
+    token = lexicon.rules.token(word)
+    word = next((term for term, tracked in lexicon.tracked.items() if tracked == token), word)
+    if word not in lexicon.tracked:
+        _require_seen(study, word, token)
+        study = replace(study, lexicon=replace(lexicon, tracked=lexicon.tracked | {word: token}))
+    return Asked(word, Subject(Scope.WORD, token), study)
+
+
+def explain(word: str, config: Config = DEFAULT_PATH, *, by: str | None = None) -> Explanation:
+    """The series, verdicts and evidence of a word or a list. An untracked word is judged along with the tracked ones.
+
+    `by` names an entry of [segments], and adds each segment's series, its gap and its part in each finding.
+    """
     settings = load_settings(config)
     with reopened(settings) as (study, cite):
-        token = study.lexicon.rules.token(word)
-        word = next((term for term, tracked in study.lexicon.tracked.items() if tracked == token), word)
-        if word not in study.lexicon.tracked:
-            _require_seen(study, word, token)
-            study = replace(study, lexicon=replace(study.lexicon, tracked=study.lexicon.tracked | {word: token}))
+        asked, segmentation = asked_about(word, study), None if by is None else segmentation_named(by, study)
+        study, scores = asked.study, Scores(asked.study)
         answers = study.complete()
         findings = Findings(study, cite).read(answers).add_untested()
-        happened = happenings(study, Scores(study).tracked, answers)
+        happened = [each for each in happenings(study, scores.tracked, answers) if each.subject == asked.subject]
         with Database(settings).reading() as session:
-            known = session.read(KnownStory)
-        stories = Stories(findings, [each for each in happened if each.subject == Subject(Scope.WORD, token)], known)
-        series = [each for each in series_results(study) if isinstance(each, OfOneWord) and each.word == word]
-        about = (each for each in findings.changes if each.word and study.lexicon.rules.token(each.word) == token)
-        verdicts = [change for change in about if change.family is Family.DISCOVERED or change.word == word]
+            stories = Stories(findings, happened, session.read(KnownStory)).stories
+        verdicts = [each for each in findings.changes if asked.is_of(each) or _is_its_discovery(each, asked)]
         ids = {change.finding_id for change in verdicts}
-        verdicts = [change for change in verdicts if change.family is not Family.STORY]
-        passages = [each for each in findings.passages if each.finding_id in ids] or _examples(findings, token)
-    return Explanation(
-        word=word,
-        bias=frame_of((each for each in series if isinstance(each, BiasValue)), _BIAS),
-        drift=frame_of((each for each in series if isinstance(each, DriftValue)), _DRIFT),
-        neighbours=frame_of((each for each in series if isinstance(each, Neighbour)), _NEIGHBOURS),
-        verdicts=frame_of(verdicts, [*_VERDICT, "repeats", "reason", "advice"]),
-        context_words=frame_of((each for each in findings.context_words if each.finding_id in ids), _CONTEXT_WORDS),
-        passages=frame_of(passages, _PASSAGES),
-        stories=frame_of(stories.stories, _STORY).rename(columns={"value": "effect"}),
-    )
+        series = [each for each in series_results(study) if isinstance(each, OfOneWord) and each.word == asked.name]
+        passages = [each for each in findings.passages if each.finding_id in ids] or _examples(findings, asked)
+        found = Explanation(
+            word=asked.name,
+            bias=_bias(asked, series),
+            drift=frame_of((each for each in series if isinstance(each, DriftValue)), _DRIFT),
+            neighbours=frame_of((each for each in series if isinstance(each, Neighbour)), _NEIGHBOURS),
+            verdicts=frame_of((v for v in verdicts if v.family is not Family.STORY), [*VERDICT_COLUMNS, "repeats"]),
+            context_words=frame_of((each for each in findings.context_words if each.finding_id in ids), _CONTEXT_WORDS),
+            passages=frame_of(passages, _PASSAGES),
+            stories=frame_of(stories, _STORY).rename(columns={"value": "effect"}),
+            scores=frame_of(asked.among(scores.results([])), _SCORES),
+        )
+        if segmentation is None:
+            return found
+        gaps = (gap for tested in judge_gaps(study, [segmentation]) for gap in gap_results(findings, tested))
+        drivers = [each for each in findings.drivers if each.finding_id in ids and each.segmentation == segmentation]
+        return replace(
+            found,
+            segments=frame_of(asked.among(segment_values(study, segmentation)), ["segment", *_SCORES]),
+            gaps=frame_of(asked.among(gaps), GAP_COLUMNS),
+            drivers=frame_of(drivers, _DRIVERS),
+        )
 
 
-def compare(first: str, second: str, config: Config = DEFAULT_PATH) -> pd.DataFrame:
-    """The tests and discovered words for `second` against `first`. `family` tells them apart."""
-    with reopened(load_settings(config)) as (study, cite):
-        positions = [position_of(label, study.periods) for label in (first, second)]
-        if first == second:
-            raise InputError("Give two different periods.")
-        changes = Findings(study, cite).read(study.answer([study.question(positions)])).changes
-    return frame_of(changes, _VERDICT)
+def _is_its_discovery(change: Change, asked: Asked) -> bool:
+    """A discovered word is spelled as the text has it."""
+    if change.family is not Family.DISCOVERED or not change.word:
+        return False
+    return Subject(Scope.WORD, asked.study.lexicon.rules.token(change.word)) == asked.subject
 
 
-def _examples(findings: Findings, token: str) -> list[Passage]:
+def _bias(asked: Asked, series: list[OfOneWord]) -> pd.DataFrame:
+    if asked.subject.scope is Scope.WORD:
+        return frame_of((each for each in series if isinstance(each, BiasValue)), _BIAS)
+    of_lists = (each for each in series_results(asked.study) if isinstance(each, ListValue))
+    return frame_of((each for each in of_lists if each.word_group == asked.name), _BIAS).assign(word=asked.name)
+
+
+def _examples(findings: Findings, asked: Asked) -> list[Passage]:
     """With no finding to illustrate, a few uses from across the periods."""
     study = findings.study
-    if not study.chain:
+    if not study.with_text:
         return []
-    comparison = Comparison(study.workers.workspace, study.question(range(len(study.chain)), trend=True))
-    uses = comparison.find([token])
+    comparison = Comparison(study.workers.workspace, study.asking(study.with_text, trend=True))
+    uses = comparison.find(words_of(study, asked.subject))
     picks = np.unique(np.linspace(0, len(uses) - 1, min(len(uses), _EXAMPLES)).astype(int))
     spots = [Spot(Side.EXAMPLE, int(uses.document[use]), int(uses.offset[use]), {}) for use in picks]
     quotations = quote(comparison, spots)

@@ -70,8 +70,13 @@ def test_compare_takes_any_two_periods_in_either_order(story):
     assert teacher("2001", "2004").verdict == "changed"
     assert teacher("2001", "2004").effect == pytest.approx(-teacher("2004", "2001").effect)
     assert teacher("2001", "2002").verdict == "no_evidence"
-    with pytest.raises(monitor.InputError, match="too small"):
-        teacher("2001", "2005")
+    assert teacher("2001", "2005").verdict == "too_little_data"
+    pooled = teacher("2001..2002", "2003..2004")
+    assert pooled.low < 2 * (0.97 - 0.5) < pooled.high and "in 2003 to 2004" in pooled.sentence
+    assert pooled.high - pooled.low < teacher("2001", "2004").high - teacher("2001", "2004").low
+    for first, message in (("2001..2003", "overlap"), ("2001-06..2002", "only part"), ("last", "no period")):
+        with pytest.raises(monitor.InputError, match=message):
+            teacher(first, "2003")
 
 
 def test_a_corpus_wide_shift_is_reported_once(project):
