@@ -17,7 +17,7 @@ REVISIONS = {
     "measure": 2,
     "follow": 2,
     "scan": 6,
-    "judge": 5,
+    "judge": 6,
     "score": 3,
     "illustrate": 2,
     "follow_meaning": 1,

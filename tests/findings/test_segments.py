@@ -67,7 +67,7 @@ def test_a_gap_is_found_and_a_new_mix_is_named(paper):
 
 def test_a_change_in_one_desk_is_put_down_to_it(paper):
     (step,) = paper.rows(STEP.format("judge"))
-    assert drivers(paper, step)["Sport"]["within"] > step["effect"]
+    assert drivers(paper, step)["Sport"]["within"] == pytest.approx(step["effect"], rel=0.3)
     assert "a change within the desk 'Sport'" in step["sentence"]
     gaps = paper.rows("SELECT * FROM segment_gaps WHERE test = 'gap_change' AND verdict = 'differs' AND effect > 0")
     # One word moves the desk's text as a whole, and is no finding about its list.
@@ -160,13 +160,20 @@ def test_init_proposes_columns(paper, tmp_path):
     assert list(monitor.load_settings(tmp_path / "new.toml").segments) == ["desk"]
 
 
-@given(st.integers(0, 10**6), st.integers(2, 5), st.booleans())
-def test_within_and_mix_sum_to_the_effect(seed, periods, trend):
+def test_a_desk_that_changes_as_it_grows_is_no_new_mix():
+    position = np.repeat([0, 0, 1, 1], [270, 30, 150, 150])
+    segment = np.repeat([0, 1, 0, 1], [270, 30, 150, 150])
+    parts = parts_of(np.zeros(600, int), segment, position, 1.0 * position * segment, 2)
+    assert list(parts.within) == pytest.approx([0, 0.5]) and parts.mix.sum() == pytest.approx(0)
+
+
+@given(st.integers(0, 10**6), st.integers(2, 5), st.booleans(), st.sampled_from([40, 1000]))
+def test_within_and_mix_sum_to_the_effect(seed, periods, trend, size):
     random = np.random.default_rng(seed)
-    word, level, score = random.integers(3, size=40), np.arange(40) % periods, random.normal(size=40)
-    segment = np.where(level == periods - 1, random.integers(1, 4, 40), random.integers(3, size=40))
+    word, level, score = random.integers(3, size=size), np.arange(size) % periods, random.normal(size=size)
+    segment = np.where(level == periods - 1, random.integers(1, 4, size), random.integers(3, size=size))
     design = Design.of(level, trend=np.arange(periods) if trend else None)
-    table = ScoredUses(word, np.arange(40), np.ones(40), {Score("s"): score})
+    table = ScoredUses(word, np.arange(size), np.ones(size), {Score("s"): score})
     effect = slope_test([table], design, Limits(1, 1), 3, [np.arange(3)]).of[Score("s")].effect[-1]
     parts = parts_of(word, segment, design.positions[level], score, 4)
     assert parts.within.sum() + parts.mix.sum() == pytest.approx(effect)
