@@ -37,7 +37,7 @@ def find_gaps(
     if pair:
         in_pair = np.isin(labels.names, pair)[labels.of_document]
         examination.uses = examination.uses[in_pair[examination.uses.document]]
-    family = _Family(examination)
+    family = GapFamily(examination)
     found = [each for name in pair[1:] or labels.names for each in family.outcomes(name, labels.names.index(name))]
     settled = settle([each.outcome for each in found], question.rules.false_discovery_rate)
     found = [replace(each, outcome=outcome) for each, outcome in zip(found, settled.outcomes, strict=True)]
@@ -59,7 +59,9 @@ def _against_the_rest(design: Design, inside: np.ndarray) -> Design:
     return Design.of(inside.astype(int), clusters=design.cluster_of_unit[unit], strata=design.level_of_unit[unit])
 
 
-class _Family:
+class GapFamily:
+    """The tests of every subject, for the segments that are the strata of the examination's design."""
+
     def __init__(self, examination: Examination) -> None:
         self._examination, self._comparison = examination, examination.comparison
         question, table = self._comparison.question, examination.by_unit
