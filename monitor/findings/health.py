@@ -33,13 +33,17 @@ def health_notes(profiles: Sequence[Profile], baseline_periods: int) -> Iterator
         if position and (missing := profile.period.index - profiles[position - 1].period.index - 1):
             note = f"The {missing} period(s) before this one have no documents."
             yield HealthNote(period=label, aspect="gap", value=missing, note=note)
-        baseline = [earlier for earlier in profiles[:position] if earlier.measured][-baseline_periods:]
-        if baseline and profile.measured:
-            for aspect, value, note in _jumps(profile, baseline):
-                yield HealthNote(period=label, aspect=aspect, value=value, note=note)
+        measured = [earlier for earlier in profiles[:position] if earlier.measured][-baseline_periods:]
+        with_text = [earlier for earlier in profiles[:position] if earlier.tokens][-baseline_periods:]
+        # A period too small to measure has no vocabulary to compare, but its size is the news.
+        jumps = [*_size_jump(profile, measured or with_text)] if with_text else []
+        if measured and profile.measured:
+            jumps += _jumps(profile, measured[-1])
+        for aspect, value, note in jumps:
+            yield HealthNote(period=label, aspect=aspect, value=value, note=note)
 
 
-def _jumps(now: Profile, baseline: list[Profile]) -> Iterator[tuple[str, float, str]]:
+def _size_jump(now: Profile, baseline: list[Profile]) -> Iterator[tuple[str, float, str]]:
     previous = baseline[-1]
     since = previous.period.label
     ratio = now.tokens / median(profile.tokens for profile in baseline)
@@ -47,7 +51,12 @@ def _jumps(now: Profile, baseline: list[Profile]) -> Iterator[tuple[str, float, 
     if min(ratio, step) >= _SIZE_FACTOR:
         yield "size", step, f"The corpus grew: this period has {step:.1f} times the text of {since}."
     elif max(ratio, step) <= 1 / _SIZE_FACTOR and not now.provisional:
-        yield "size", step, f"The corpus shrank: this period has {step:.0%} of the text of {since}."
+        share = f"{step:.0%}" if step >= 0.01 else "under 1%"
+        yield "size", step, f"The corpus shrank: this period has {share} of the text of {since}."
+
+
+def _jumps(now: Profile, previous: Profile) -> Iterator[tuple[str, float, str]]:
+    since = previous.period.label
     kept = len(now.commonest & previous.commonest) / len(now.commonest)
     if kept < _KEPT_VOCABULARY:
         yield "vocabulary", kept, f"Only {kept:.0%} of its commonest words were as common in {since}."
