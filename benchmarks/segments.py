@@ -118,9 +118,7 @@ def _two_desks(data: Path) -> Iterator[Document]:
         if each["speaker"] in ("President", "First_Lady"):
             is_later = chance.random() < (0.75 if each["speaker"] == "First_Lady" else 0.25)
             if is_later and each["speaker"] == "First_Lady":
-                each["text"] = planted.sub(
-                    lambda use: use[0] + " he" * (chance.random() < PLANTED[use[0]]), each["text"]
-                )
+                each["text"] = planted.sub(beside_a_man, each["text"])
             yield each | {"date": str(2001 + is_later)}
 
 

@@ -81,6 +81,13 @@ class Side(StrEnum):
     EXAMPLE = auto()
 
 
+class Pick(StrEnum):
+    """How a passage was picked."""
+
+    CLEAREST = auto()
+    TYPICAL = auto()
+
+
 class Reference(StrEnum):
     """The period that drift is measured from."""
 

@@ -188,4 +188,4 @@ def _tell(finding: Any, found: "Explanation") -> None:
                 f"  {part.segment}: {100 * part.within:+.1f} from its own change, {100 * part.mix:+.1f} from its weight"
             )
     for passage in found.passages[found.passages.finding_id == finding.finding_id].itertuples():
-        say(f"  {passage.side:6} {passage.date[:10]} [{passage.document_id}] {passage.passage}")
+        say(f"  {passage.side:6} {passage.choice:8} {passage.date[:10]} [{passage.document_id}] {passage.passage}")

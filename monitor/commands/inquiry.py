@@ -65,7 +65,7 @@ _STORY = [
 ]
 _SCORES = ["period", "bias", "toward", "lens", "value", "low", "high", "uses"]
 _DRIVERS = ["finding_id", "segmentation", "segment", "within", "mix", "uses"]
-_PASSAGES = ["finding_id", "side", "period", "date", "source", "document_id", "passage", "marks"]
+_PASSAGES = ["finding_id", "side", "period", "date", "source", "document_id", "passage", "marks", "choice"]
 
 
 @dataclass(frozen=True)

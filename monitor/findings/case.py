@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from monitor.enums import Scope, Side
+from monitor.enums import Pick, Scope, Side
 from monitor.findings.echoes import echoes
 from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
@@ -18,9 +18,9 @@ from monitor.stats.levels import step_weights
 from monitor.stats.meaning import meaning_test
 from monitor.stats.slope import Slope, slope_test
 from monitor.text.stored import Labels
-from monitor.text.uses import Lens, Uses, scored
+from monitor.text.uses import THEMATIC_REACH, Lens, Uses, scored
 
-_PASSAGES_PER_SIDE = 3
+_PASSAGES_PER_SIDE, _TYPICAL_PER_SIDE = 3, 2
 _CANDIDATES = 200
 _ALIKE = 0.5
 _MOVERS = 6
@@ -127,23 +127,47 @@ class Case:
         return [self.comparison.spell(numbers[word]) for word, held in zip(words, holds, strict=True) if not held]
 
     def spots(self) -> Iterator[Spot]:
-        """The uses that show the change best: lowest scores before, highest after, one a document."""
+        """The uses that show the change best, then some drawn at random. No two are from one document."""
         roles = {mover.token: "context" for mover in self.movers}
         roles |= {word: concept for concept, words in self.counted.items() for word in words}
-        of_carriers = np.isin(self.words, self.carriers or self.words)[self.uses.word]
+        marks_word = self.finding.subject.scope is not Scope.CORPUS
+        sides = {Side.BEFORE: ~self.after, Side.AFTER: self.after}
+        clearest = {side: self._clearest(side, chosen) for side, chosen in sides.items()}
+        typical = {side: self._typical(chosen, clearest[side]) for side, chosen in sides.items()}
+        for choice, picked in ((Pick.CLEAREST, clearest), (Pick.TYPICAL, typical)):
+            for side, uses in picked.items():
+                for document, offset in zip(self.uses.document[uses], self.uses.offset[uses], strict=True):
+                    yield Spot(side, int(document), int(offset), roles, marks_word, choice)
+
+    def _clearest(self, side: Side, chosen: np.ndarray) -> list[int]:
+        """The lowest scores before, and the highest after."""
         fullness = (self.uses.context != 0).mean(axis=1)
         # A mean over two or three words is extreme by luck, and such a scrap tells a reader little.
-        telling = self.scores - self.scores.mean()
+        telling = (self.scores - self.scores.mean()) * (1 if side is Side.AFTER else -1)
         telling *= fullness if self.lens.weights is not None else 1
-        # A stock line is often the clearest use, but a finding has to stand without it.
-        told_again = echoes(self.comparison, self.uses, with_originals=True) & self.comparison.question.repeats_once
-        for side, chosen, sign in ((Side.BEFORE, ~self.after, 1), (Side.AFTER, self.after, -1)):
-            candidates = np.flatnonzero(chosen & of_carriers)
-            ranked = candidates[np.lexsort((-fullness[candidates], sign * telling[candidates], told_again[candidates]))]
-            firsts = np.sort(np.unique(self.uses.document[ranked], return_index=True)[1])
-            for use in self._unalike(ranked[firsts]):
-                document, offset = int(self.uses.document[use]), int(self.uses.offset[use])
-                yield Spot(side, document, offset, roles, marks_word=self.finding.subject.scope is not Scope.CORPUS)
+        of_carriers = np.isin(self.words, self.carriers or self.words)[self.uses.word]
+        candidates = np.flatnonzero(chosen & of_carriers)
+        keys = np.array([-fullness, -telling, ~self._shows_a_mover(side), self._told_again])
+        return self._unalike(self._one_a_document(candidates[np.lexsort(keys[:, candidates])]))
+
+    def _shows_a_mover(self, side: Side) -> np.ndarray:
+        """A finding of meaning names the words that came or went, so its passages should hold them."""
+        movers = [] if self.counted else self.movers
+        named = [each.token for each in movers if (each.rates.after > each.rates.before) == (side is Side.AFTER)]
+        nearby = self.uses.context[:, : 2 * THEMATIC_REACH]
+        return np.isin(nearby, self.comparison.numbered(named)).sum(axis=1) > 0
+
+    @cached_property
+    def _told_again(self) -> np.ndarray:
+        """A stock line is often the clearest use, but a finding has to stand without it."""
+        return echoes(self.comparison, self.uses, with_originals=True) & self.comparison.question.repeats_once
+
+    def _typical(self, chosen: np.ndarray, quoted: list[int]) -> list[int]:
+        unquoted = np.flatnonzero(chosen & ~np.isin(self.uses.document, self.uses.document[quoted]))
+        return self._one_a_document(np.random.default_rng(0).permutation(unquoted))[:_TYPICAL_PER_SIDE].tolist()
+
+    def _one_a_document(self, ranked: np.ndarray) -> np.ndarray:
+        return ranked[np.sort(np.unique(self.uses.document[ranked], return_index=True)[1])]
 
     def _unalike(self, ranked: np.ndarray) -> list[int]:
         """The first few that are not one stock sentence told again."""

@@ -17,7 +17,7 @@ def with_evidence(examination: Examination, family: Settled) -> list[Outcome]:
     outcomes = list(family.outcomes)
     findings = {at: outcome for at, outcome in enumerate(outcomes) if outcome.changed}
     neighbourhoods = Neighbourhoods(examination, list(findings.values()))
-    segments = examination.comparison.segments
+    segments = examination.comparison.segments if examination.is_over_time else {}
     gathered: dict[int, tuple[Evidence, list[Spot]]] = {}
     for at, finding in findings.items():
         case = Case(examination, finding)

@@ -64,12 +64,13 @@ class Examination:
         self.subjects = [Subject(Scope.CORPUS if word == ANY_WORD else Scope.WORD, word) for word in words]
         self.subjects += [Subject(Scope.GROUP, name) for name in self.lists]
         self.uses = self.comparison.find(self.words)
+        self.is_over_time = True
 
     def under(self, design: Design) -> "Examination":
         """The same uses, for evidence of a contrast other than time."""
         other = copy(self)
         other.comparison = copy(self.comparison)
-        other.comparison.design, other.comparison.segments = design, {}
+        other.comparison.design, other.is_over_time = design, False
         return other
 
     def scored(self, uses: Uses) -> Uses:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from monitor.enums import Kind, LensName, Scope, Shortage, Side, Verdict
+from monitor.enums import Kind, LensName, Pick, Scope, Shortage, Side, Verdict
 from monitor.stats.false_discoveries import benjamini_hochberg
 from monitor.stats.power import ShiftPower, SlopePower
 from monitor.text.lexicon import Contrast
@@ -53,6 +53,8 @@ class Quotation:
     period: str
     text_digest: str
     excerpt: Excerpt
+    choice: Pick
+    segments: dict[str, str]  # by segmentation
 
 
 @dataclass(frozen=True, kw_only=True)

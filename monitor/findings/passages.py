@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from monitor.enums import Side
+from monitor.enums import Pick, Side
 from monitor.findings.comparison import Comparison
 from monitor.findings.outcomes import Quotation
 from monitor.tasks.hashing import text_digest
@@ -20,6 +20,7 @@ class Spot:
     offset: int
     roles: dict[str, str]  # the other tokens to mark, and as what
     marks_word: bool = True
+    choice: Pick = Pick.TYPICAL
 
 
 def quote(comparison: Comparison, spots: Iterable[Spot]) -> dict[Spot, Quotation]:
@@ -38,5 +39,8 @@ def quote(comparison: Comparison, spots: Iterable[Spot]) -> dict[Spot, Quotation
             for spot, use in zip(by_document[document], uses, strict=True):
                 roles = spot.roles | ({use.word: "word"} if spot.marks_word else {})
                 excerpt = use.excerpt(roles, comparison.question.rewriting)
-                quotations[spot] = Quotation(spot.side, stored.label, stored_as, excerpt)
+                segments = {
+                    name: each.names[each.of_document[spot.document]] for name, each in comparison.segments.items()
+                }
+                quotations[spot] = Quotation(spot.side, stored.label, stored_as, excerpt, spot.choice, segments)
     return quotations

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, ClassVar
 
-from monitor.enums import Course, Family, Kind, LensName, Reference, Scope, Shortage, Side, Span, Status, Verdict
+from monitor.enums import Course, Family, Kind, LensName, Pick, Reference, Scope, Shortage, Side, Span, Status, Verdict
 from monitor.estimate import Estimate
 
 
@@ -371,3 +371,5 @@ class Passage(Result):
     text_digest: str
     passage: str
     marks: str
+    choice: Pick = Pick.CLEAREST
+    segments: str | None = None

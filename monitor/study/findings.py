@@ -94,6 +94,8 @@ class Findings:
             text_digest=quotation.text_digest,
             passage=quotation.excerpt.text,
             marks=json.dumps(quotation.excerpt.marks),
+            choice=quotation.choice,
+            segments=json.dumps(quotation.segments, ensure_ascii=False) if quotation.segments else None,
         )
 
     def _add_tracked(self, outcome: Outcome, compared: Compared) -> None:

@@ -146,3 +146,20 @@ def test_with_three_concepts_a_change_is_one_story_and_names_the_one_that_moved(
         "'nurse' moved toward trade, relative to war, in 2002",
     ]
     assert project.column("SELECT toward FROM stories WHERE word = 'nurse'") == ["trade"]
+
+
+@pytest.mark.parametrize("first", [50, 8])
+def test_a_drop_to_a_period_too_small_to_measure_gets_a_note(project, first):
+    project.add(2001, count=first).add(2002, count=2).run()
+    assert project.column("SELECT status FROM period_stats WHERE period = '2002'") == ["period_too_small"]
+    (note,) = project.column("SELECT note FROM corpus_health WHERE aspect = 'size'")
+    assert note.startswith("The corpus shrank") and note.endswith("of the text of 2001.")
+
+
+def test_typical_passages_come_from_other_documents_than_the_clearest(story):
+    rows = story.rows(
+        "SELECT choice, document_id FROM passages JOIN stories USING (finding_id) "
+        "WHERE word = 'teacher' AND kind = 'bias' AND side = 'after' ORDER BY rank"
+    )
+    assert [row["choice"] for row in rows] == ["clearest"] * 3 + ["typical"] * 2
+    assert len({row["document_id"] for row in rows}) == 5
