@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import threading
 import uuid
 from contextlib import contextmanager
@@ -85,6 +86,16 @@ def complete(tmp_path_factory):
     project.add(2001, female_share=dict.fromkeys(JOBS, 0.5), count=80).add(2002, female_share=SKEWED, count=80)
     project.write(2003, [{"id": "tiny", "date": "2003-01-01", "text": "The nurse said five words."}]).run()
     return project
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (path := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
+        pytest.skip("no Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture(scope="session")

@@ -12,9 +12,9 @@ from monitor.text.lexicon import Contrast
 
 Rows = list[dict[str, Any]]
 
-INK, MUTED, RULE, LINE, ACCENT = "#1d2228", "#5c6570", "#d9dcdf", "#14665f", "#c25700"
+INK, MUTED, RULE, LINE, ACCENT = "#1d2228", "#5c6570", "#d9dcdf", "#14665f", "#a84b00"
 _SCALE = ["#b35806", "#f1a340", "#f7f7f7", "#998ec3", "#542788"]
-_SERIES = ["#1d2228", "#009e73", "#d55e00", "#8c6bb1", "#b8a100"]
+_SERIES = ["#1d2228", "#009e73", "#d55e00", "#8c6bb1", "#b8a100", "#0072b2", "#cc79a7", "#56b4e9"]
 _FONT = "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif"
 CONFIG = {
     "font": _FONT,
@@ -29,9 +29,9 @@ _MOST_TICKS = 12
 _FEW_PERIODS = 25
 _PROVISIONAL = "datum.provisional"
 _CHANGED = "datum.verdict === 'changed'"
+_SAID = alt.Tooltip("said:N", title="note")
+_UNJUDGED = "datum.unjudged || !isValid(datum.value)"
 _WHEN = "datum.period + (datum.provisional ? ' (provisional)' : '')"
-# Vega keeps scale domains in plain objects, so a label such as "constructor" would blank the chart.
-_LABEL = "datum.word + '\u200b'"
 _INTERVAL = [
     alt.Tooltip(f"{field}:Q", title=title, format=".3~f")
     for field, title in (("value", "value"), ("low", "95% from"), ("high", "95% to"))
@@ -41,11 +41,12 @@ _INTERVAL = [
 def bias(rows: Rows, periods: Rows, contrast: Contrast) -> alt.LayerChart:
     """A value with its band, on an axis whose ends are named after the concepts."""
     y = alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=4), scale=alt.Scale(zero=True, padding=20, nice=False))
-    tooltip = [*_INTERVAL, "status:N", "verdict:N"]
+    tooltip = [*_INTERVAL, _SAID]
     band = {"x": _time(periods), "y": alt.Y("low:Q", title=None), "y2": "high:Q"}
     other = contrast.others[0] if len(contrast.others) == 1 else "the other concepts"
     return _finish(
         rows,
+        *_course(periods),
         alt.Chart().mark_area(color=LINE, opacity=0.13, aria=False).encode(detail="stretch:N", **band),
         alt.Chart().mark_rule(color=LINE, opacity=0.25, aria=False).encode(**band),
         _zero(),
@@ -57,10 +58,11 @@ def bias(rows: Rows, periods: Rows, contrast: Contrast) -> alt.LayerChart:
 
 def estimate(rows: Rows, periods: Rows, zero: bool = True) -> alt.LayerChart:
     """Any value by period, with its interval if it has one."""
-    y = alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=4), scale=alt.Scale(zero=zero, padding=10))
+    # Without a format, the axis of a single value rounds it to a whole number.
+    y = alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=4, format=".3~r"), scale=alt.Scale(zero=zero, padding=10))
     bar = alt.Chart().mark_rule(color=LINE, opacity=0.3, strokeWidth=4, aria=False)
     bars = [bar.encode(x=_time(periods), y="low:Q", y2="high:Q"), _zero()] if zero else []
-    return _finish(rows, *bars, *_line(periods, y, [*(_INTERVAL if zero else [_tip("value")]), "status:N"]))
+    return _finish(rows, *bars, *_line(periods, y, [*(_INTERVAL if zero else [_tip("value")]), _SAID]))
 
 
 def compared(rows: Rows, periods: Rows) -> alt.LayerChart:
@@ -83,7 +85,7 @@ def compared(rows: Rows, periods: Rows) -> alt.LayerChart:
     ).add_params(alt.param(name="names", value=list(dict.fromkeys(row["series"] for row in rows))))
 
 
-def gaps(rows: Rows) -> alt.LayerChart:
+def class_gaps(rows: Rows) -> alt.LayerChart:
     """Each class's gap in true-positive rate, against its imbalance."""
     share = alt.X(
         "share:Q", title=None, axis=alt.Axis(format="%", tickCount=5), scale=alt.Scale(zero=False, padding=40)
@@ -103,12 +105,13 @@ def drift(rows: Rows, periods: Rows) -> alt.LayerChart:
     floor = {"x": _time(periods), "y": alt.Y("noise_floor:Q", title=None), "detail": "stretch:N"}
     return _finish(
         rows,
+        *_course(periods),
         alt.Chart().mark_area(color=MUTED, opacity=0.14, aria=False).encode(**floor),
         alt.Chart().mark_tick(color=MUTED, orient="horizontal", size=6, aria=False).encode(**floor),
         *_line(
             periods,
             y,
-            [_tip("value", "distance"), _tip("noise_floor", "noise floor"), "status:N", "verdict:N"],
+            [_tip("value", "distance"), _tip("noise_floor", "noise alone"), _SAID],
         ),
     )
 
@@ -125,34 +128,39 @@ def corpus_size(rows: Rows, periods: Rows) -> alt.LayerChart:
 
 def heat_map(rows: Rows, periods: Rows, contrast: Contrast) -> alt.LayerChart:
     other = contrast.others[0] if len(contrast.others) == 1 else "the others"
-    legend = alt.Legend(title=f"← {other}   ·   {contrast.toward} →", gradientLength=180, titleLimit=260, format="~g")
+    legend = alt.Legend(title=f"← {other}   ·   {contrast.toward} →", gradientLength=180, titleLimit=260, format=".2~r")
     colour = alt.Color(
         "value:Q",
         legend=legend,
         scale=alt.Scale(range=_SCALE, domain=alt.ExprRef("[-reach, reach]"), interpolate="lab"),
     )
     word = alt.Y("label:N", title=None, sort=None, axis=alt.Axis(labelLimit=110, labelColor=INK, labelFontSize=12))
-    tooltip: list[Any] = ["word:N", alt.Tooltip("when:N", title="period"), _tip("value"), "status:N", "verdict:N"]
+    tooltip: list[Any] = ["word:N", alt.Tooltip("when:N", title="period"), _tip("value"), _SAID]
     start, middle = _time(periods, "start", "top"), _time(periods, "x", "top")
     cell = alt.Chart().encode(x=start, x2="end:Q", y=word, tooltip=tooltip)
     chart = _finish(
         rows,
-        cell.mark_rect(color="white", aria=False),
-        cell.transform_filter("isValid(datum.value)")
+        cell.mark_rect(color="white", cursor="pointer", aria=False),
+        cell.transform_filter(f"!({_UNJUDGED})")
         .mark_rect(stroke="white", strokeWidth=1, cursor="pointer", aria=False)
         .encode(color=colour, opacity=alt.condition(_PROVISIONAL, alt.value(0.55), alt.value(1))),
         alt.Chart()
-        .transform_filter("!isValid(datum.value)")
-        .mark_text(text="–", color=MUTED, aria=False)
-        .encode(x=middle, y=word),
+        .transform_filter(_UNJUDGED)
+        .mark_text(text="·", color=MUTED, fontWeight="bold", aria=False)
+        .encode(x=middle, y=word, tooltip=tooltip),
         alt.Chart()
         .transform_filter(_CHANGED)
         .mark_point(shape="diamond", fill="white", stroke=INK, size=40, opacity=1, aria=False)
         .encode(x=middle, y=word, tooltip=tooltip),
     )
     padding: Any = {"left": 5, "top": 5, "bottom": 5, "right": 14}  # room for half of the last label
-    reach = alt.param(name="reach", value=max((abs(row["value"] or 0) for row in rows), default=0) or 1)
-    return chart.transform_calculate(label=_LABEL).add_params(reach).properties(height=alt.Step(19), padding=padding)
+    sizes = (abs(row["value"] or 0) for row in rows if not row.get("unjudged"))
+    reach = alt.param(name="reach", value=max(sizes, default=0) or 1)
+    return (
+        chart.transform_calculate(label=_as_label("word"))
+        .add_params(reach)
+        .properties(height=alt.Step(19), padding=padding)
+    )
 
 
 def path(rows: Rows) -> alt.LayerChart:
@@ -195,14 +203,72 @@ def context_words(rows: Rows) -> alt.LayerChart:
                 tooltip=["word:N", "side:N", alt.Tooltip("rate:Q", format=".1f")],
             ),
         )
-        .transform_calculate(label=_LABEL)
+        .transform_calculate(label=_as_label("word"))
         .properties(height=alt.Step(22))
     )
 
 
+def forest(rows: Rows) -> alt.LayerChart:
+    """Each segment's gap from the others, with its interval."""
+    name = alt.Y("label:N", title=None, sort=None, axis=alt.Axis(labelLimit=120, labelColor=INK, labelFontSize=12))
+    axis = alt.Axis(tickCount=4, title="more or fewer, near 100 uses")
+    point = alt.Chart().mark_point(size=70, stroke=LINE, opacity=1)
+    chart = _finish(
+        rows,
+        _once().mark_rule(color=MUTED, aria=False).encode(x=alt.datum(0)),
+        alt.Chart().mark_rule(color=LINE, aria=False).encode(x=alt.X("low:Q", axis=axis), x2="high:Q", y=name),
+        point.encode(
+            x=alt.X("value:Q", axis=axis),
+            y=name,
+            fill=alt.condition("datum.differs", alt.value(LINE), alt.value("white")),
+            tooltip=[alt.Tooltip("word:N", title="segment"), *_INTERVAL],
+        ),
+    )
+    return chart.transform_calculate(label=_as_label("word")).properties(height=alt.Step(22))
+
+
+def panels(rows: Rows, periods: Rows) -> alt.FacetChart:
+    """Small multiples on one scale: a panel for each `panel`, and a line with its band for each `series`."""
+    colour = alt.Color(
+        "line:N", sort=None, scale=alt.Scale(range=[LINE, *_SERIES[2:]]), legend=alt.Legend(title=None, symbolOpacity=1)
+    )
+    base = alt.Chart().encode(x=_time(periods), color=colour)
+    y = alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=4))
+    tooltip: list[Any] = [
+        "panel:N",
+        "series:N",
+        alt.Tooltip("when:N", title="period"),
+        *_INTERVAL,
+        _count("uses", "uses"),
+    ]
+    layers = alt.layer(
+        base.mark_area(opacity=0.13, aria=False).encode(y="low:Q", y2="high:Q", detail="stretch:N"),
+        base.mark_line(strokeWidth=1.5, aria=False).encode(y=y, detail="stretch:N"),
+        base.mark_circle(size=30 if len(periods) <= _FEW_PERIODS else 10, opacity=1).encode(y=y, tooltip=tooltip),
+        data={"values": rows},
+    )
+    by_size = alt.EncodingSortField("uses", op="sum", order="descending")
+    header = alt.Header(title=None, labelColor=INK, labelFontSize=12, labelFontWeight="bold", labelAnchor="start")
+    chart = layers.properties(width=220, height=130).facet(
+        alt.Facet("heading:N", sort=by_size, header=header), columns=3
+    )
+    chart = chart.transform_calculate(when=_WHEN, heading=_as_label("panel"), line=_as_label("series"))
+    return chart.resolve_axis(x="independent").properties(config=CONFIG)
+
+
+def _course(periods: Rows) -> list[alt.Chart]:
+    """Shades the periods of a story, and names it above the first."""
+    middle = (periods[0]["start"] + periods[-1]["end"]) / 2
+    align = alt.ExprRef(f"datum.x > {middle} ? 'right' : 'left'")
+    shade = alt.Chart().transform_filter("datum.inCourse").mark_rect(color="#fdebd3", aria=False)
+    label = alt.Chart().transform_filter("isValid(datum.label)")
+    label = label.mark_text(color=ACCENT, y=-4, baseline="bottom", align=align, fontWeight="bold")
+    return [shade.encode(x=_time(periods, "start"), x2="end:Q"), label.encode(x=_time(periods), text="label:N")]
+
+
 def _finish(rows: Rows, *layers: Any) -> alt.LayerChart:
     chart = alt.LayerChart(layer=list(layers), data={"values": rows}, width=560, height=200, config=CONFIG)
-    return chart.transform_calculate(when=_WHEN)
+    return chart.transform_calculate(when=_WHEN, said="datum.said || replace(datum.status || '', /_/g, ' ')")
 
 
 def _time(periods: Rows, field: str = "x", side: Any = "bottom") -> alt.X:
@@ -235,6 +301,7 @@ def _line(periods: Rows, y: alt.Y, tooltip: list[Any]) -> list[alt.Chart]:
         base.transform_filter(_CHANGED)
         .mark_point(color=ACCENT, size=230, strokeWidth=2, opacity=1)
         .encode(tooltip=tips),
+        base.transform_filter(_CHANGED).mark_text(color=ACCENT, dy=-16, aria=False).encode(text="period:N"),
         base.mark_point(stroke=LINE, size=size, opacity=1).encode(
             fill=alt.condition(_PROVISIONAL, alt.value("white"), alt.value(LINE)), tooltip=tips
         ),
@@ -255,6 +322,11 @@ def _columns(periods: Rows, field: str, tooltip: list[Any]) -> alt.Chart:
             tooltip=[alt.Tooltip("when:N", title="period"), *tooltip],
         )
     )
+
+
+def _as_label(field: str) -> str:
+    # Vega keeps scale domains in plain objects, so a label such as "constructor" would blank the chart.
+    return f"datum.{field} + '\u200b'"
 
 
 def _once() -> alt.Chart:

@@ -30,9 +30,9 @@ def write_report(
         raise InputError(f"--output: {path} is a folder. Name a file, such as report.html.")
     save_report(Database(settings), settings, path)
     if charts:
-        from monitor.report.gallery import save_charts
+        from monitor.report import gallery
 
-        save_charts(settings, Path(charts), chart_format)
+        gallery.save_charts(gallery.charts(settings).all(), Path(charts), chart_format)
     return path
 
 

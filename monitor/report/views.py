@@ -16,11 +16,10 @@ _VIEWS = (
     *("period_stats", "bias_trend", "association_trend", "group_trend", "drift_trend", "score_trend"),
     *("stories", "changes", "discoveries", "evidence", "context_words", "passages", "neighbours", "word_paths"),
     *("corpus_health", "repeated_text", "tracked_words", "concept_words", "related_words", "concept_quality"),
-    *("downstream_trend", "world_trend", "analogies"),
+    *("downstream_trend", "world_trend", "analogies", "mention_trend", "segment_trend", "segment_gaps", "drivers"),
 )
 _QUOTING = ("passages", "repeated_text")
 PageData = dict[str, Any]  # on its way from a view to a template or a chart
-_UNUSED = {"corpus", "run_id"}
 
 
 @dataclass(frozen=True)
@@ -32,19 +31,15 @@ class Views:
 
     @classmethod
     def read(cls, session: Session, quotes: bool) -> "Views":
-        def frame(name: str, *where: Any, keep: tuple[str, ...] = ()) -> pd.DataFrame:
-            view = session.view(name)
-            columns = [column for column in view.c if column.name not in _UNUSED or column.name in keep]
-            result = session.connection.execute(sa.select(*columns).where(session.matching(view), *where))
-            chunks = [pd.DataFrame(rows, columns=list(result.keys())) for rows in result.partitions(50_000)]
-            return pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame(columns=list(result.keys()))
-
-        frames = {name: frame(name, sa.true() if quotes or name not in _QUOTING else sa.false()) for name in _VIEWS}
-        frames["segment_gaps"] = frame("segment_gaps", session.view("segment_gaps").c.verdict == "differs")
-        periods = frame("period_stats", keep=("run_id",)).sort_values("period_start", ignore_index=True)
+        frames = {
+            name: read_view(session, name, sa.true() if quotes or name not in _QUOTING else sa.false())
+            for name in _VIEWS
+        }
+        frames["document_fields"] = _cited_fields(session, frames["passages"])
+        periods = frames["period_stats"].sort_values("period_start", ignore_index=True)
         if periods.empty:
             raise InputError(f"There are no results for '{session.corpus}' yet. Run `monitor run` first.")
-        run = frame("run_history", session.view("run_history").c.id == int(periods.run_id[0]))
+        run = read_view(session, "run_history", session.view("run_history").c.id == int(periods.run_id[0]))
         return cls(session.corpus, records(run)[0], frames | {"period_stats": periods}, quotes)
 
     def __getitem__(self, name: str) -> pd.DataFrame:
@@ -71,9 +66,43 @@ class Views:
     def has_text(self) -> bool:
         return not self.settings["vectors"]
 
+    @property
+    def segmentations(self) -> list[str]:
+        return list(self.settings.get("segments", ()))
+
+    @property
+    def unit_name(self) -> str:
+        """What counts as one piece of evidence."""
+        clusters = sorted({source["cluster"] for source in self.settings["sources"] if source["cluster"]})
+        return f"groups of documents (by {' or '.join(clusters)})" if clusters else "documents"
+
+    @cached_property
+    def source_line(self) -> str:
+        labels, version = self["period_stats"].period, json.loads(self.run["versions"])["corpus-monitor"]
+        made = f"corpus-monitor {version}, run {self.run['id']} of {self.run['started_at'][:10]}"
+        return f"{self.corpus}, {' to '.join(dict.fromkeys(labels.iloc[[0, -1]]))}. Measured by {made}."
+
+    def contrast(self, bias: str, toward: str) -> Contrast:
+        return next(each for each in self.contrasts if (each.bias, each.toward) == (bias, toward))
+
     @cached_property
     def metrics(self) -> list[str]:
         return sorted(self["bias_trend"].metric.unique(), key=lambda name: (name != "centred_cosine", name))
+
+
+def read_view(session: Session, name: str, *where: Any, without: tuple[str, ...] = ()) -> pd.DataFrame:
+    view = session.view(name)
+    columns = [column for column in view.c if column.name not in without]
+    result = session.connection.execute(sa.select(*columns).where(session.matching(view), *where))
+    chunks = [pd.DataFrame(rows, columns=list(result.keys())) for rows in result.partitions(50_000)]
+    return pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame(columns=list(result.keys()))
+
+
+def _cited_fields(session: Session, passages: pd.DataFrame) -> pd.DataFrame:
+    """The titles and links of the quoted documents."""
+    fields, cited = session.view("document_fields"), sa.select(session.view("passages").c.document_id)
+    wanted = fields.c.id.in_(cited) if len(passages) else sa.false()
+    return read_view(session, "document_fields", fields.c.field.in_(["title", "link"]), wanted)
 
 
 def records(frame: pd.DataFrame) -> list[PageData]:

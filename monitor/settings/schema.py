@@ -229,6 +229,7 @@ class Settings(Section):
     database: str = "sqlite:///monitor.db"
     workspace: str = "workspace"
     report: str = "report.html"
+    about: str | None = None
     passages: bool = True
     period: str | list[Text] = "year"
     timezone: str = "UTC"

@@ -33,7 +33,7 @@ REVISIONS = {
     "classify": 2,
 }
 ROWS_REVISION = 2  # how artefacts become rows and sentences
-REPORT_REVISION = 2
+REPORT_REVISION = 3
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
 _ALSO_READS = {

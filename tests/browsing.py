@@ -1,0 +1,40 @@
+"""A report in a real browser."""
+
+from contextlib import contextmanager
+
+PHONE = {"viewport": {"width": 375, "height": 700}}
+
+
+@contextmanager
+def opened(browser, project, fragment="", settle=True, **options):
+    """Fails on anything in the console, and on any request but for the page itself."""
+    url, problems = (project.folder / "report.html").as_uri(), []
+    page = browser.new_context(offline=True, **options).new_page()
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("request", lambda request: request.url.startswith((url, "blob:", "data:")) or problems.append(request.url))
+    page.goto(url + fragment)
+    yield settled(page) if settle else page
+    page.context.close()
+    assert problems == []
+
+
+def settled(page):
+    page.evaluate("new Promise(resume => setTimeout(resume, 20))")  # `toggle` and `hashchange` come a moment late
+    page.wait_for_selector("body[data-drawing=no]", timeout=120_000)
+    return page
+
+
+def points(page, chart):
+    marks = page.locator(f"{chart} .role-mark.mark-symbol path[aria-label]")
+    return sorted(set(marks.evaluate_all("all => all.map(each => each.getAttribute('aria-label'))")))
+
+
+def cells(table):
+    return table.locator("tbody tr").evaluate_all("all => all.map(row => [...row.cells].map(each => each.textContent))")
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value.path().read_bytes()
