@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from monitor.audit.predictions import audit_predictions
     from monitor.audit.ranking import audit_rankers, audit_ranking
     from monitor.audit.vectors import audit_analogies, audit_vectors
+    from monitor.commands.bundle import bundle
     from monitor.commands.check import check
     from monitor.commands.comparing import compare
     from monitor.commands.concordance import uses
@@ -43,6 +44,7 @@ _HOMES = {
     "settings.schema": "Settings",
     "settings.loading": "load_settings",
     "errors": "MonitorError InputError SettingsError DatabaseError AlreadyRunning",
+    "commands.bundle": "bundle",
     "commands.check": "check",
     "commands.export": "export",
     "sources.ingest": "ingest",
@@ -80,6 +82,7 @@ __all__ = [
     "audit_rankers",
     "audit_ranking",
     "audit_vectors",
+    "bundle",
     "charts",
     "check",
     "compare",

@@ -79,6 +79,12 @@ def report(
 
 
 @app.command()
+def bundle(file: Path, config: ConfigOption = SETTINGS) -> None:
+    """Write a zip with what a reviewer needs to check a paper. It has no corpus text and no secret."""
+    say(str(monitor.bundle(file, config)))
+
+
+@app.command()
 def status(config: ConfigOption = SETTINGS, form: FormatOption = Format.table) -> None:
     """What is stored, stale and due. Exits 1 if the last run failed or one is overdue."""
     from monitor.service.status import status_row  # monitor.status without the wait for pandas
