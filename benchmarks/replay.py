@@ -33,6 +33,8 @@ class Inbox(BaseHTTPRequestHandler):
 def write_settings(folder: Path, port: int) -> Path:
     text = SETTINGS.read_text().replace('"year"', '"month"').replace("${DATA}/corpora/whitehouse.jsonl.xz", "*.jsonl")
     text = text.replace('language = "en"\n', "").replace('occupations = "occupations"\n', "")
+    # Neither segments nor discovered words bear on stories, and both are dear to redo each month.
+    text = text.replace('[segments]\nspeaker = "speaker"', "[changes]\ndiscoveries = 0")
     (folder / "monitor.toml").write_text(f'{text}\n[[alerts]]\nurl = "json://127.0.0.1:{port}"\n')
     return folder / "monitor.toml"
 
