@@ -53,6 +53,8 @@ class _StoredCounts:
 def discover(lenses: Lenses, background: Background) -> list[Outcome]:
     """The words that changed most, strongest first within each kind, with their evidence."""
     comparison = lenses.comparison
+    if not comparison.question.rules.discoveries:
+        return []
     rules, numbers = comparison.question.rules, comparison.testable_words()
     concept_words = comparison.numbered([word for words in comparison.question.concepts.values() for word in words])
     numbers = numbers[~comparison.says_nothing[numbers] & ~np.isin(numbers, concept_words)]
