@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from monitor.enums import Pick, Scope, Side
-from monitor.findings.echoes import echoes
+from monitor.findings.echoes import echoes, retellings
 from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
 from monitor.findings.outcomes import Mover, Outcome, Rates, Share
@@ -110,8 +110,11 @@ class Case:
         rest = self.uses[self.uses.document != np.argmax(np.bincount(self.uses.document, self._pull))]
         return self._p_on(rest) <= threshold
 
-    def without_echoes(self) -> Remainder:
-        rest = self.uses[~echoes(self.comparison, self.uses)]
+    def without_echoes(self, or_retellings: bool = False) -> Remainder:
+        retold = or_retellings and retellings(self.comparison, self.uses)
+        rest = self.uses[~(echoes(self.comparison, self.uses) | retold)]
+        if not len(rest):
+            return Remainder(1.0, 1.0)
         (whole,), (part,) = (self._slopes(uses, [self.lens]) for uses in (self.uses, rest))
         lost = whole.effect[-1] - part.effect[-1]
         return Remainder(self._p_on(rest), float(lost / whole.effect[-1]) if lost > 2 * part.error[-1] > 0 else 0.0)
@@ -160,7 +163,8 @@ class Case:
     @cached_property
     def _told_again(self) -> np.ndarray:
         """A stock line is often the clearest use, but a finding has to stand without it."""
-        return echoes(self.comparison, self.uses, with_originals=True) & self.comparison.question.repeats_once
+        again = echoes(self.comparison, self.uses, with_originals=True) | retellings(self.comparison, self.uses)
+        return again & self.comparison.question.repeats_once
 
     def _typical(self, chosen: np.ndarray, quoted: list[int]) -> list[int]:
         unquoted = np.flatnonzero(chosen & ~np.isin(self.uses.document, self.uses.document[quoted]))

@@ -30,13 +30,13 @@ def discounted(examination: Examination, finding: Outcome) -> Outcome:
 
 
 def is_a_discovery(examination: Examination, finding: Outcome, threshold: float) -> bool:
-    """Among thousands of words some always stand in a stock line, so a discovery must do without echoes altogether."""
+    """Among thousands of words some always stand in a stock line, so a discovery must do without all that is retold."""
     case = Case(examination, finding)
     if _is_one_spike(case):
         return False
     if not examination.comparison.question.repeats_once:
         return True
-    rest = case.without_echoes()
+    rest = case.without_echoes(or_retellings=True)
     return rest.p <= threshold and rest.lost_share < 1 / 2
 
 

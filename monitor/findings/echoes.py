@@ -14,6 +14,7 @@ from monitor.text.uses import Uses
 
 _RUN = 4  # words beside the use itself
 _RAREST, _SHARED = 7, 3
+_RETOLD_SHARE = 0.2
 _COMMON_SHARE = 0.002  # of the text; commoner words meet by chance
 
 
@@ -36,6 +37,17 @@ def echoes(comparison: Comparison, uses: Uses, with_originals: bool = False) -> 
         if with_originals:
             found[row[first][again]] = True
     return found
+
+
+def retellings(comparison: Comparison, uses: Uses) -> np.ndarray:
+    """A mask of those in a document that is largely repeats. What is left of a stump speech is still that speech."""
+    is_retold = np.zeros(comparison.first_document[-1], bool)
+    for period, first in zip(comparison.periods, comparison.first_document, strict=False):
+        if period.counted:
+            shares = comparison.workspace.read(period.sifted, "repeated_share")
+            # A header on every page makes no document a retelling.
+            is_retold[first : first + len(shares)] = shares > np.quantile(shares, 0.25) + _RETOLD_SHARE
+    return is_retold[uses.document]
 
 
 def _runs(uses: Uses) -> Iterator[np.ndarray]:

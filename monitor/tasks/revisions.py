@@ -5,8 +5,8 @@ REVISIONS = {
     "units": 1,
     "origins": 1,
     "vectors": 1,
-    "sift": 2,
-    "sift_segments": 1,
+    "sift": 3,
+    "sift_segments": 2,
     "labels": 1,
     "split_units": 1,
     "sample_languages": 1,
@@ -16,8 +16,8 @@ REVISIONS = {
     "align": 1,
     "measure": 2,
     "follow": 2,
-    "scan": 7,
-    "judge": 6,
+    "scan": 8,
+    "judge": 7,
     "score": 3,
     "illustrate": 3,
     "follow_meaning": 2,
@@ -32,7 +32,7 @@ REVISIONS = {
     "search": 2,
     "classify": 2,
 }
-ROWS_REVISION = 2  # how artefacts become rows and sentences
+ROWS_REVISION = 3  # how artefacts become rows and sentences
 REPORT_REVISION = 3
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

@@ -64,11 +64,13 @@ def sift(workspace: Workspace, stored: str, origins: str, sieve: Sieve) -> Membe
     originals = [text for block in text_blocks(workspace, stored) for text in block]
     digests = list(map(text_digest, originals))
     texts, foreign = _in_language(originals, workspace.read(origins, "pattern_sets").tolist(), sieve)
-    repeated_words, listed = 0, []
+    repeated_words, listed, repeated_share = 0, [], np.zeros(len(texts))
     if sieve.repeats_once:
         by_date = workspace.read(origins, "by_date").tolist()
         layout, repeats = _fold(texts, by_date)
         repeated_words, listed = int(repeats.cut.sum()), _largest(layout, repeats, [digests[n] for n in by_date])
+        repeated_share[by_date] = _shares(layout, repeats)
+    yield "repeated_share", repeated_share
     content = ""
     if texts != originals:
         content = _content(texts)
@@ -85,8 +87,11 @@ def sift_segments(
     originals = [stored_texts[number] for number in numbers]
     texts, _ = _in_language(originals, workspace.read(origins, "pattern_sets").tolist(), sieve)
     by_date, segment = workspace.read(origins, "by_date"), workspace.read(labels, "segment_of_document")
+    repeated_share = np.zeros(len(texts))
     for each in np.unique(segment) if sieve.repeats_once else ():
-        _fold(texts, by_date[segment[by_date] == each].tolist())
+        own = by_date[segment[by_date] == each].tolist()
+        repeated_share[own] = _shares(*_fold(texts, own))
+    yield "repeated_share", repeated_share
     yield from pack_texts(texts)
     yield "digests", list(map(text_digest, originals))
     yield "sifted", Sifted(_content(texts))
@@ -112,6 +117,12 @@ def _fold(texts: list[str], by_date: list[int]) -> tuple[Layout, Repeats]:
     for place, number in enumerate(by_date):
         texts[number] = layout.without(place, repeats.cut)
     return layout, repeats
+
+
+def _shares(layout: Layout, repeats: Repeats) -> np.ndarray:
+    """For each text, how much of it is repeats."""
+    cut = np.bincount(layout.text_of(np.flatnonzero(repeats.cut)), minlength=len(layout.texts))
+    return cut / np.maximum(np.diff(layout.text_starts), 1)
 
 
 def _content(texts: list[str]) -> str:

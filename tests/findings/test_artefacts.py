@@ -143,3 +143,15 @@ def test_discovery_leaves_out_numbers_function_words_and_concept_words(project):
     project.write(2001, rows(2001)).write(2002, rows(2002)).run()
     assert project.column(DISCOVERED) == ["nurse"]
     assert not {"old", "he"} & set(project.column("SELECT word FROM discoveries"))
+
+
+@pytest.mark.parametrize("is_stump_speech", [True, False])
+def test_what_is_left_of_a_speech_told_again_discovers_nothing(project, is_stump_speech):
+    """Some later documents put "clerk" beside a woman each time, and may share a script otherwise."""
+    script = next(documents(2002, seed="script"))["text"]
+    rallies = [
+        row | {"text": f"{script * is_stump_speech} {row['text']}"} for row in documents(2002, 30, {"clerk": 1}, seed=1)
+    ]
+    rows = [*documents(2002, 20, {"clerk": 0}), *rallies]
+    project.configure(track=["nurse"]).add(2001, female_share={"clerk": 0}).write(2002, rows).run()
+    assert ("clerk" in project.column(DISCOVERED)) != is_stump_speech
