@@ -93,10 +93,11 @@ def compare(
         return
     if by:
         rows = rows.assign(word=rows.word.fillna(rows.word_group))
-        judged = rows[rows.verdict != "too_little_data"].sort_values(["test", "q_value"])
-        show(judged[["test", "scope", "word", "toward", *_GAP_NUMBERS]], form, f"{second} against {first}")
-        say(f"{len(rows) - len(judged)} more tests had too little data.")
-        for sentence in judged.sentence.dropna():
+        found = rows[rows.verdict == "differs"].sort_values(["test", "q_value"])
+        show(found[["test", "scope", "word", "toward", *_GAP_NUMBERS]], form, f"{second} against {first}")
+        quiet, short = (int((rows.verdict == verdict).sum()) for verdict in ("no_evidence", "too_little_data"))
+        say(f"{quiet} more tests found no evidence, and {short} had too little data. --format csv has them all.")
+        for sentence in found.sentence:
             say(sentence)
         return
     tracked, discovered = rows[rows.family == "tracked"], rows[rows.family == "discovered"]

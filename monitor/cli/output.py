@@ -57,7 +57,10 @@ def _table(columns: Sequence[str], rows: Sequence[Sequence[Any]], title: str | N
     if title:
         say()
         say(title)
-    Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 4000).print(table)
+    console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 4000)
+    with console.capture() as drawn:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in drawn.get().splitlines()))
 
 
 def _cell(value: Any) -> str:

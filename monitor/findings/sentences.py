@@ -38,13 +38,20 @@ def subject_of(change: Change) -> str:
     }[change.scope]
 
 
-def gap(change: Change, contrast: Contrast, segment: str, others: str) -> str:
-    """`segment` and `others` are phrases."""
-    return f"{subject_of(change)} leans more {_way(change, contrast)} in {segment} than in {others}"
+def gap(change: Change, contrast: Contrast, evidence: Evidence | None, segment: str, others: str) -> str:
+    """`segment` and `others` are phrases. It names the concept whose words make most of the gap, if that is known."""
+    if not evidence:
+        return f"{subject_of(change)} leans more {_way(change, contrast)} for {segment} than for {others}"
+    steps = {name: rates.after - rates.before for name, rates in evidence.concept_rates.items()}
+    concept = max(steps, key=lambda name: (change.effect or 0) * contrast.weights[name] * steps[name])
+    words = f"{concept} words" if change.lens is LensName.DIRECT else f"words related to {concept}"
+    verb = "uses" if change.scope is Scope.CORPUS else "stands near"
+    often = "more often" if steps[concept] > 0 else "less often"
+    return f"{subject_of(change)} {verb} {words} {often} for {segment} than for {others}"
 
 
 def gap_change(change: Change, contrast: Contrast, segment: str, others: str) -> str:
-    return f"{subject_of(change)} moved {_way(change, contrast)} over time in {segment}, compared with {others}"
+    return f"{subject_of(change)} moved {_way(change, contrast)} more over time for {segment} than for {others}"
 
 
 def gap_detail(change: Change, evidence: Evidence) -> str:
@@ -55,9 +62,9 @@ def gap_detail(change: Change, evidence: Evidence) -> str:
 
 
 def _way(change: Change, contrast: Contrast) -> str:
-    if (change.effect or 0) > 0:
-        return f"toward {contrast.toward}"
-    return f"toward {_joined(list(contrast.others))}"
+    others = _joined(list(contrast.others))
+    nearer, further = (contrast.toward, others) if (change.effect or 0) > 0 else (others, contrast.toward)
+    return f"toward {nearer}, or away from {further},"
 
 
 def own_share(contrast: Contrast, rates: dict[str, Rates]) -> float:

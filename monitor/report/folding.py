@@ -52,7 +52,7 @@ def fold_gaps(cards: Sequence[Card]) -> list[Card]:
     leads: dict[object, Card] = {}
     for card in cards:
         lead = leads.setdefault((card.segmentation, card.topic.subject, card.topic.bias), card)
-        if lead is not card:
+        if card.headline not in (each.headline for each in (lead, *lead.folded)):
             lead.folded.append(card)
     return list(leads.values())
 

@@ -72,7 +72,7 @@ def _sentence(findings: Findings, tested: TestedGaps, each: GapOutcome, change: 
     others = f"'{tested.against}'" if tested.against else "the others"
     if each.test is GapTest.GAP_CHANGE:
         return f"{sentences.gap_change(change, each.outcome.contrast, segment, others)}."
-    headline = sentences.gap(change, each.outcome.contrast, segment, others)
+    headline = sentences.gap(change, each.outcome.contrast, each.outcome.evidence, segment, others)
     if not each.outcome.evidence:
         return f"{headline}."
     sentence = f"{headline}. {sentences.gap_detail(change, each.outcome.evidence)}"

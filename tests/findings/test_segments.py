@@ -1,6 +1,8 @@
 """Who says it: segments, their gaps, and their parts in a finding."""
 
 import json
+import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,11 +11,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import monitor
+from monitor.enums import LensName, Scope
+from monitor.findings import sentences
+from monitor.findings.outcomes import Rates
 from monitor.stats.design import Design, Limits
 from monitor.stats.drivers import parts_of
 from monitor.stats.gaps import GapTests
 from monitor.stats.scored import Score, ScoredUses
 from monitor.stats.slope import slope_test
+from monitor.text.lexicon import Contrast
 
 DESKS = '[segments]\ndesk = "desk"\n'
 ADJUSTED = f'{DESKS}[changes]\nadjust_for = "desk"\n'
@@ -55,14 +61,24 @@ def test_a_gap_is_found_and_a_new_mix_is_named(paper):
         ("Style", "differs"),
     ]
     assert gaps[2]["low"] < 1.6 < gaps[2]["high"]
-    assert gaps[2]["sentence"].startswith("'clerk' leans more toward female in the desk 'Style' than in the others")
+    assert re.match(
+        "'clerk' stands near (female words more|male words less) often for the desk 'Style' than", gaps[2]["sentence"]
+    )
     quoted = paper.rows(f"SELECT side, document_id FROM passages WHERE finding_id = '{gaps[2]['finding_id']}'")
     assert quoted and all((row["side"] == "after") == ("style" in row["document_id"]) for row in quoted)
-    assert "leans more toward female in the desk" in (paper.folder / "report.html").read_text(encoding="utf-8")
+    assert "often for the desk" in (paper.folder / "report.html").read_text(encoding="utf-8")
 
     (step,) = paper.rows(STEP.format("clerk"))
     assert sum(row["mix"] for row in drivers(paper, step).values()) > 0.8 * step["effect"]
     assert "a new mix by desk, with more of the uses in 'Style'" in step["sentence"]
+
+
+def test_a_gap_is_named_for_the_concept_whose_words_make_it():
+    contrast = Contrast("frame", "security", ("economy",))
+    change = SimpleNamespace(scope=Scope.CORPUS, word=None, word_group=None, lens=LensName.DIRECT, effect=0.045)
+    evidence = SimpleNamespace(concept_rates={"security": Rates(2.5, 1.8), "economy": Rates(6.6, 1.4)})
+    said = sentences.gap(change, contrast, evidence, "Style", "Sport")
+    assert said == "The text as a whole uses economy words less often for Style than for Sport"
 
 
 def test_a_change_in_one_desk_is_put_down_to_it(paper):
@@ -116,7 +132,7 @@ def test_uses_are_the_rows_behind_a_number(paper):
 
 def test_compare_and_explain_take_segments_and_lists(paper):
     rows = monitor.compare("sport", "Style", paper.config, by="desk").query("word == 'clerk' and test == 'gap'")
-    assert list(rows.verdict) == ["differs"] and "than in 'Sport'" in rows.sentence.iloc[0]
+    assert list(rows.verdict) == ["differs"] and "than for 'Sport'" in rows.sentence.iloc[0]
     with pytest.raises(monitor.InputError, match="no desk 'News'"):
         monitor.compare("News", "Style", paper.config, by="desk")
     told = monitor.explain("jobs", paper.config, by="desk")
