@@ -95,12 +95,15 @@ def report(data: Path, work: Path) -> None:
     counts = Counter(word for each in documents[::10] for word in words_of(each["text"]))
     words = [word for word, _ in counts.most_common(800)[300:]]
     write(project(work, "un", "epochs = 1\nsplits = 1\ndimensions = 32", words, period="year") / "all.jsonl", documents)
-    timed("500 words, 60 periods", [*MONITOR, "run"], work)
+    shutil.copy(Path(__file__).parent / "un/regions.csv", work)
+    with (work / "monitor.toml").open("a") as settings:
+        settings.write('\n[segments]\nregion = { column = "country", table = "regions.csv" }\n')
+    timed("500 words, 60 periods, five segments", [*MONITOR, "run"], work)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         began = time.monotonic()
         page.goto((work / "report.html").as_uri(), wait_until="commit")
-        for title, selector in (("Headline", "h1"), ("First chart", ".chart svg")):
+        for title, selector in (("Headline", "h1"), ("Stories", "#stories .card"), ("First chart", ".chart svg")):
             page.wait_for_selector(selector)
             print_row(title, f"{time.monotonic() - began:.1f} s")
     print_row("Report", f"{(work / 'report.html').stat().st_size / 1e6:.1f} MB")

@@ -97,7 +97,8 @@ def note_on(course: Course, before: int, since: int) -> str:
         return "Only one period comes before it, so that may be the odd one. Lasting change needs two on each side."
     if not since:
         return "One period stands out. It is too early to tell whether that will stay."
-    return f"One period stands out, and the {since} since do not settle whether that stays."
+    later = "the one after it does" if since == 1 else f"the {since} after it do"
+    return f"One period stands out, and {later} not settle whether that stays."
 
 
 def detail(change: Change, evidence: Evidence, before: str, after: str, carriers: list[str]) -> str:

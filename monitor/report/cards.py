@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 import pandas as pd
 
+from monitor.enums import Course
 from monitor.report.plain_words import COURSES, GAP, NOTES, STEP, TREND
 from monitor.report.views import PageData, Views, records
 
@@ -89,6 +90,10 @@ class Card:
     @property
     def is_story(self) -> bool:
         return self.id.startswith("s-")
+
+    @property
+    def stands(self) -> bool:
+        return self.course in (Course.LASTING, Course.GRADUAL)
 
     @property
     def address(self) -> str:

@@ -4,13 +4,14 @@ Words are only ever values in the data. They are never field names or parts of a
 """
 
 import json
-from typing import Any
+from typing import Any, TypeVar
 
 import altair as alt
 
 from monitor.text.lexicon import Contrast
 
 Rows = list[dict[str, Any]]
+AnyChart = TypeVar("AnyChart", alt.LayerChart, alt.FacetChart)
 
 INK, MUTED, RULE, LINE, ACCENT = "#1d2228", "#5c6570", "#d9dcdf", "#14665f", "#a84b00"
 _SCALE = ["#b35806", "#f1a340", "#f7f7f7", "#998ec3", "#542788"]
@@ -42,9 +43,9 @@ def bias(rows: Rows, periods: Rows, contrast: Contrast) -> alt.LayerChart:
     """A value with its band, on an axis whose ends are named after the concepts."""
     y = alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=4), scale=alt.Scale(zero=True, padding=20, nice=False))
     tooltip = [*_INTERVAL, _SAID]
-    band = {"x": _time(periods), "y": alt.Y("low:Q", title=None), "y2": "high:Q"}
-    other = contrast.others[0] if len(contrast.others) == 1 else "the other concepts"
-    return _finish(
+    band = {"x": _time(periods), "y": alt.Y("from:Q", title=None), "y2": "to:Q"}
+    other = " and ".join(contrast.others)
+    chart = _finish(
         rows,
         *_course(periods),
         alt.Chart().mark_area(color=LINE, opacity=0.13, aria=False).encode(detail="stretch:N", **band),
@@ -54,6 +55,7 @@ def bias(rows: Rows, periods: Rows, contrast: Contrast) -> alt.LayerChart:
         _end_label(f"▼ toward {other}", "height", "bottom"),
         *_line(periods, y, tooltip),
     )
+    return _with_bands_cut(chart)
 
 
 def estimate(rows: Rows, periods: Rows, zero: bool = True) -> alt.LayerChart:
@@ -242,7 +244,7 @@ def panels(rows: Rows, periods: Rows) -> alt.FacetChart:
         _count("uses", "uses"),
     ]
     layers = alt.layer(
-        base.mark_area(opacity=0.13, aria=False).encode(y="low:Q", y2="high:Q", detail="stretch:N"),
+        base.mark_area(opacity=0.13, aria=False).encode(y="from:Q", y2="to:Q", detail="stretch:N"),
         base.mark_line(strokeWidth=1.5, aria=False).encode(y=y, detail="stretch:N"),
         base.mark_circle(size=30 if len(periods) <= _FEW_PERIODS else 10, opacity=1).encode(y=y, tooltip=tooltip),
         data={"values": rows},
@@ -253,7 +255,18 @@ def panels(rows: Rows, periods: Rows) -> alt.FacetChart:
         alt.Facet("heading:N", sort=by_size, header=header), columns=3
     )
     chart = chart.transform_calculate(when=_WHEN, heading=_as_label("panel"), line=_as_label("series"))
-    return chart.resolve_axis(x="independent").properties(config=CONFIG)
+    return _with_bands_cut(chart).resolve_axis(x="independent").properties(config=CONFIG)
+
+
+def _with_bands_cut(chart: AnyChart) -> AnyChart:
+    """Adds `from` and `to`. A period with a handful of uses has a band so wide that it would flatten the line."""
+    chart = chart.transform_calculate(span="isValid(datum.low) ? datum.high - datum.low : null")
+    chart = chart.transform_joinaggregate(top="max(value)", bottom="min(value)", usual="median(span)")
+    room = "max(datum.usual, (datum.top - datum.bottom) / 2)"
+    ends = {"from": f"max(datum.low, datum.bottom - {room})", "to": f"min(datum.high, datum.top + {room})"}
+    for name, end in ends.items():
+        chart = chart.transform_calculate(as_=name, calculate=f"isValid(datum.low) ? {end} : null")
+    return chart
 
 
 def _course(periods: Rows) -> list[alt.Chart]:

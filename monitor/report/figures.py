@@ -8,6 +8,7 @@ from monitor.report.series import Series, rounded
 from monitor.report.views import PageData, Views, records
 
 MOST_GAPS_DRAWN = 25
+GAP_KEY = "Lines are 95% intervals. A point is filled if the gap stands when all the other tests are allowed for."
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def figures_of(card: Card, views: Views, series: Series) -> list[Figure]:
 
 def _score(card: Card, views: Views, series: Series) -> Figure | None:
     contrast = views.contrast(str(card.topic.bias), str(card.topic.toward))
-    caption = f"The tested score: {score_unit(contrast, card.topic.lens)}. Green shading is its 95% interval."
+    caption = f"The tested score: {score_unit(contrast, card.topic.lens)}. Green is its 95% interval, cut if huge."
     rows, spec = series.rows("score_trend", **vars(card.topic)), f"bias{views.contrasts.index(contrast)}"
     return _over_time(card, spec, caption, ["value", "low", "high", "uses"], rows)
 
@@ -83,7 +84,7 @@ def _gaps(card: Card, views: Views, series: Series) -> Figure:
     ]
     contrast = views.contrast(str(card.topic.bias), str(card.topic.toward))
     caption = f"Each {card.segmentation} less the others, in {score_unit(contrast, card.topic.lens)}. "
-    caption += "Lines are 95% intervals, and a filled point differs by more than chance."
+    caption += f"Right of zero is toward {contrast.toward}. {GAP_KEY}"
     if any(row["lens"] != card.topic.lens for row in rows):
         caption += f" * Counted by {'related' if card.topic.lens == 'direct' else 'the concepts’ own'} words."
     if len(tested) > len(rows):

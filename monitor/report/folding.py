@@ -3,8 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
+from monitor.enums import Course
 from monitor.report.cards import Card
+from monitor.report.plain_words import TREND
 
 _RUN = 3
 _SAME_LINE = 0.4  # of the shorter passage's runs of words
@@ -18,13 +21,16 @@ def fold_tracked(cards: Sequence[Card], periods: Sequence[str]) -> list[Card]:
     place = {label: at for at, label in enumerate(periods)}
     spans = {card: range(place[str(card.period)], place[str(card.last_period or card.period)] + 1) for card in cards}
     passages = {card: _clearest(card) for card in cards}
+    # With three concepts, one move is told from the side of each. The largest that stands tells it best.
+    by_size = sorted((card for card in cards if card.is_story), key=lambda card: (card.stands, abs(card.effect)))
+    telling = set({(card.topic.subject, card.topic.bias, card.period): card for card in by_size}.values())
     lead_of: dict[Card, Card] = {}
     alike: dict[object, list[Card]] = defaultdict(list)
     leads: list[Card] = []
-    for card in sorted(cards, key=lambda card: not card.is_story):
+    for card in sorted(cards, key=lambda card: card not in telling):
         on_subject = alike[card.topic.subject, card.topic.bias]
-        if on_subject and not card.is_story:
-            lead = lead_of[min(on_subject, key=lambda other: abs(spans[other].start - spans[card].start))]
+        if on_subject and card not in telling:
+            lead = lead_of[min(on_subject, key=partial(_distance, spans, card))]
         else:
             at_once = (each for each in leads[:_MOST_COMPARED] if set(spans[each]) & set(spans[card]))
             same = (each for each in at_once if _carries(each, card) or _share(passages[each], passages[card]))
@@ -33,6 +39,12 @@ def fold_tracked(cards: Sequence[Card], periods: Sequence[str]) -> list[Card]:
         on_subject.append(card)
         (leads if lead is card else lead.folded).append(card)
     return [card for card in cards if lead_of[card] is card]
+
+
+def _distance(spans: dict[Card, range], card: Card, other: Card) -> tuple[bool, int]:
+    """A long-run trend belongs with a change that stayed, if there is one."""
+    went_back = card.course == TREND and other.course in (Course.ENDED, Course.SPIKE)
+    return went_back, abs(spans[other].start - spans[card].start)
 
 
 def fold_alike(cards: Sequence[Card]) -> list[Card]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from textwrap import wrap
-from typing import TypeVar
 
 import altair as alt
 
@@ -21,7 +20,6 @@ from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.text.lexicon import Contrast
 
 Chart = alt.LayerChart | alt.FacetChart
-_Titled = TypeVar("_Titled", alt.LayerChart, alt.FacetChart)
 _LINE = 90
 _WORLD = {"value": "Correlation with real shares", "mean_bias": "Mean lean", "mean_share": "Mean real share"}
 
@@ -196,7 +194,7 @@ def _key(contrast: Contrast) -> dict[str, str]:
     return {"bias": contrast.bias, "toward": contrast.toward}
 
 
-def _titled(chart: _Titled, title: str, subtitle: str) -> _Titled:
+def _titled(chart: draw.AnyChart, title: str, subtitle: str) -> draw.AnyChart:
     heading = alt.Title(wrap(title, _LINE) or title, subtitle=wrap(subtitle, _LINE))
     return chart.properties(title=heading, description=f"{title}: {subtitle}")
 

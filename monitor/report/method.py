@@ -93,7 +93,7 @@ def _tests(views: Views) -> list[str]:
         f"Each period was set against up to {rules['baseline_periods']} before it, and a trend was fitted over all, "
         f"with {views.unit_name} as the independent evidence.",
         f"The comparisons were made within each {rules['adjust_for']}." if rules.get("adjust_for") else "",
-        f"A test needed {rules['min_occurrences']} uses and {rules['min_units']} of those units on each side; "
+        f"A test needed {rules['min_occurrences']} uses in {rules['min_units']} {views.unit_name} on each side; "
         f"{len(tested):,} of {len(changes):,} had them.",
         f"The Benjamini–Hochberg procedure held the false discovery rate to {100 * rules['false_discovery_rate']:g}% "
         "among each period's tests.",
@@ -112,7 +112,8 @@ def _segments(views: Views) -> list[str]:
         return []
     return [
         f"The documents were divided by {' and by '.join(views.segmentations)}. Each segment was set against all the "
-        "others within the same periods, with the same score, units and control of false discoveries."
+        "others within the same periods, with the same score and control of false discoveries.",
+        "Each change was split into the segments' own changes and their changed shares of the uses.",
     ]
 
 

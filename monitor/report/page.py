@@ -15,18 +15,18 @@ from monitor.measures.metric import BiasMetric, DriftMetric, Need
 from monitor.measures.registry import metrics_of
 from monitor.report import charts, optional, plain_words, word_lists
 from monitor.report.cards import Card, Cards, with_folded
-from monitor.report.figures import MOST_GAPS_DRAWN, figures_of
+from monitor.report.figures import GAP_KEY, MOST_GAPS_DRAWN, figures_of
 from monitor.report.folding import fold_alike, fold_gaps, fold_tracked
 from monitor.report.method import method_paragraphs
 from monitor.report.probes import Probes, probe_notes
 from monitor.report.series import Series
-from monitor.report.summary import MOST_STORIES, summarise
+from monitor.report.summary import Summary, summarise
 from monitor.report.tables import DOWNLOADS, packed_views
 from monitor.report.views import PageData, Views, records
 
 _SCRIPTS = ("tables", "drawing", "figures", "subject", "taking", "address")
 # These keep the file small enough to mail. The downloads hold the rest.
-_MOST_GAPS, _MOST_DISCOVERIES = 30, 120
+_MOST_STORIES, _MOST_GAPS, _MOST_DISCOVERIES = 100, 30, 120
 _DISCOVERIES_OF_A_KIND = 10
 _MOST_REPEATS, _REPEATS_PER_PERIOD = 300, 15
 
@@ -42,8 +42,9 @@ def render(views: Views, stamp: str) -> str:
     series, cards = Series(views), Cards(views)
     stories, gaps = fold_tracked(cards.tracked(), series.labels), fold_gaps(cards.gaps())
     discovered = _discovered(cards, series.labels)
-    shown = [*stories[:MOST_STORIES], *gaps[:_MOST_GAPS]]
+    shown = [*stories[:_MOST_STORIES], *gaps[:_MOST_GAPS]]
     shown += [card for group in discovered if group.in_full for card in group.cards]
+    summary = summarise(views, stories)
     assets = files("monitor.report") / "assets"
     scripts = "\n".join((assets / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
     environment = _environment()
@@ -51,10 +52,10 @@ def render(views: Views, stamp: str) -> str:
     return environment.get_template("page.html").render(
         stamp=stamp,
         periods=records(views["period_stats"]),
-        summary=summarise(views, stories),
+        summary=summary,
         stories=stories,
         gaps=gaps,
-        most_stories=MOST_STORIES,
+        most_stories=_MOST_STORIES,
         most_gaps=_MOST_GAPS,
         discovered=discovered,
         health=records(views["corpus_health"].sort_values(["period_start", "aspect"])),
@@ -73,7 +74,7 @@ def render(views: Views, stamp: str) -> str:
         quality=records(views["concept_quality"].query("words > 0").sort_values(["bias", "concept", "period_start"])),
         downloads=DOWNLOADS,
         tables=packed_views(views),
-        data=_embedded(_data(views, series, with_folded(shown))),
+        data=_embedded(_data(views, series, with_folded(shown), summary)),
         style=Markup((assets / "page.css").read_text(encoding="utf-8")),
         script=Markup(scripts),
         vega=vega_bundle(),
@@ -90,6 +91,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {"number": "{:,.0f}".format, "figure": "{:.2g}".format, "score": plain_words.figure}
     environment.filters["zip"] = zip
+    environment.tests["digits"] = str.isdigit
     environment.globals["plain"] = plain_words
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment
@@ -125,7 +127,7 @@ def _discovered(cards: Cards, labels: list[str]) -> list[Discovered]:
     return groups
 
 
-def _data(views: Views, series: Series, cards: list[Card]) -> PageData:
+def _data(views: Views, series: Series, cards: list[Card], summary: Summary) -> PageData:
     periods, metrics = series.periods, metrics_of(BiasMetric, views.metrics)
     specs: dict[str, alt.TopLevelMixin] = {
         "drift": charts.drift([], periods),
@@ -150,6 +152,8 @@ def _data(views: Views, series: Series, cards: list[Card]) -> PageData:
         "source": views.source_line,
         "periods": periods,
         "words": views.words,
+        "unmoved": summary.steady,
+        "unjudged": summary.unjudged if summary.tests else [],
         "lists": list(views.lists),
         "discovered": sorted(set(views["discoveries"].word) - set(views.words)),
         "contrasts": contrasts,
@@ -159,6 +163,8 @@ def _data(views: Views, series: Series, cards: list[Card]) -> PageData:
         "courses": plain_words.COURSES,
         "fewestUses": views.settings["changes"]["min_occurrences"],
         "mostGaps": MOST_GAPS_DRAWN,
+        "gapKey": GAP_KEY,
+        "conceptWords": sorted(set(views["concept_words"].word)),
         "specs": {name: chart.to_dict(validate=False) for name, chart in specs.items()},
     }
 

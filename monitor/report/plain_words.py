@@ -10,12 +10,21 @@ TREND, STEP, GAP = "trend", "step", "gap"  # cards that follow no story
 COURSES = {
     Course.LASTING: "Lasting",
     Course.GRADUAL: "Gradual",
-    Course.NEW: "Not yet settled",
+    Course.NEW: "Unconfirmed",
     TREND: "Long-run trend",
     STEP: "One period",
     Course.ENDED: "Ended",
-    Course.SPIKE: "Went back",
+    Course.SPIKE: "Spike",
     GAP: "Gap",
+}
+MEANINGS = {
+    Course.LASTING: "it has stayed",
+    Course.GRADUAL: "it built up over many periods, and has stayed",
+    Course.NEW: "one period stands out, and the others do not show whether that stays",
+    TREND: "the whole span has a slope, which is weaker evidence",
+    STEP: "it differs from the periods before it",
+    Course.ENDED: "it held for some periods, then went back",
+    Course.SPIKE: "it went back at once",
 }
 NOTES = {
     TREND: "The whole span has a slope. It has not been shown to go beyond the usual movement between periods.",
@@ -36,10 +45,10 @@ STATUSES = {status.value: status.replace("_", " ") for status in Status} | {
 }
 # Each is filled from the settings of `training` and `changes`.
 SHORTAGES = {
-    Shortage.TOO_FEW_USES: "the word has under {min_occurrences} uses on one side. Longer periods would help, or "
+    Shortage.TOO_FEW_USES: "the word has under {min_occurrences} uses before or after. Longer periods would help, or "
     "tracking a list of like words",
-    Shortage.TOO_FEW_UNITS: "the word is in under {min_units} {units} on one side. Longer periods would help, or more "
-    "sources",
+    Shortage.TOO_FEW_UNITS: "the word is in under {min_units} {units} before or after. Longer periods would help, "
+    "or more sources",
     Shortage.CONCEPT_MISSING: "no word of a concept occurs. Give that concept more words",
     Shortage.PERIOD_TOO_SMALL: "a change of meaning needs models, and so periods of {min_tokens:,} words. Longer "
     "periods would help",

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
-from monitor.enums import Course, Shortage
+from monitor.enums import Shortage
 from monitor.report.cards import PER_USES, Card, with_folded
 from monitor.report.plain_words import SHORTAGES, counted
 from monitor.report.views import Views
 
-MOST_STORIES = 100
 _LOOK_AHEAD = "A test sets a period against those before it, so verdicts begin with the next one."
 
 
@@ -17,7 +15,6 @@ _LOOK_AHEAD = "A test sets a period against those before it, so verdicts begin w
 class Summary:
     headline: str
     explanation: str
-    glance: dict[str, list[Card]]  # by course
     moved: list[str]
     steady: list[str]
     with_the_text: list[str]  # moved no more than the text as a whole
@@ -39,7 +36,6 @@ def summarise(views: Views, cards: Sequence[Card]) -> Summary:
     return Summary(
         headline=headline,
         explanation=explanation,
-        glance={course: list(own) for course, own in groupby(cards[:MOST_STORIES], key=lambda card: card.course)},
         moved=[word for word in views.words if word in moved],
         steady=[word for word, own in rest.items() if own and "corpus_wide" not in own],
         with_the_text=[word for word, own in rest.items() if "corpus_wide" in own],
@@ -59,7 +55,7 @@ def _state(views: Views, cards: Sequence[Card]) -> tuple[str, str]:
             "Verdicts, intervals and passages are unavailable: they need the text, and this project has only vectors. "
             "A difference between periods below may be noise."
         )
-    if lasting := sum(card.course in (Course.LASTING, Course.GRADUAL) for card in cards):
+    if lasting := sum(card.stands for card in cards):
         others = f", and {len(cards) - lasting:,} more," if len(cards) > lasting else ""
         return f"{counted(lasting, 'lasting change')}{others} {about}", ""
     if cards:

@@ -31,10 +31,13 @@ def related(views: Views) -> list[PageData]:
     ]
 
 
-def list_notes(views: Views) -> dict[wordlists.WordList, None]:
-    """The built-in lists in use, once for each origin."""
+def list_notes(views: Views) -> dict[str, list[str]]:
+    """The names of the built-in lists in use, by what is said of their origin and limits."""
     settings = views.settings
     given = [tuple(words) for words in (*settings["concepts"].values(), *settings["track"].values())]
     named = {name for names in settings["biases"].values() for name in names} - settings["concepts"].keys()
-    used = (entry for name, entry in wordlists.built_in().items() if name in named or entry.words in given)
-    return dict.fromkeys(wordlists.WordList((), entry.origin, entry.limits) for entry in used)
+    notes: dict[str, list[str]] = {}
+    for name, entry in wordlists.built_in().items():
+        if name in named or entry.words in given:
+            notes.setdefault(f"{entry.origin} {entry.limits}", []).append(name)
+    return notes

@@ -54,9 +54,11 @@ def test_search_switches_and_links(browser, story):
         page.select_option("#metric", "cooccurrence")
         assert points(settled(page), "#word-lean") != centred
         page.fill("#search", "LATE")
+        assert settled(page).locator("#word-body").is_hidden()
+        page.press("#search", "Enter")
         assert len(points(settled(page), "#word-lean")) == 2
         assert page.inner_text("#word-table").count("word too rare") == 3
-        page.fill("#search", "sum")
+        page.fill("#search", "=sum")
         assert "Nothing to draw" in settled(page).inner_text("#word-lean")
         page.locator("#discovered details.card > summary").first.click()
         page.wait_for_selector("#discovered .mark-symbol path")

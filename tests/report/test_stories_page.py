@@ -91,7 +91,7 @@ def test_a_headline_or_a_cell_opens_its_own_bias_and_focus_follows(browser, pape
 
 def test_reload_back_and_a_pasted_link_give_the_same_view(browser, paper):
     with opened(browser, paper) as page:
-        page.fill("#search", "pilo")
+        page.fill("#search", "Pilot")
         page.select_option("#metric", "cosine")
         page.select_option("#map", "cooccurrence")
         page.click("#periods > summary")

@@ -94,10 +94,15 @@ document.addEventListener("change", ({ target }) => {
   show(false);
 });
 
+// Only a whole word opens, so that "art" never shows the numbers of "artist". Enter takes the first match.
 byId("search").addEventListener("input", ({ target: { value } }) => {
-  const subject = value.trim() ? matches(value)[0]?.address ?? { word: value.trim() } : view.subject.address;
+  const exact = matches(value).find((each) => folded(each.name) === folded(value));
+  const subject = value.trim() ? exact?.address ?? { word: value.trim() } : { word: null };
   change({ ...subject, search: value || null, at: "words" }, { replace: Boolean(view.search) });
   show(false);
+});
+byId("search").addEventListener("keydown", ({ key, target: { value } }) => {
+  if (key === "Enter" && value.trim() && matches(value).length) go(matches(value)[0].address);
 });
 
 document.addEventListener("toggle", ({ target }) => {

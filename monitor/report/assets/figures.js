@@ -93,8 +93,8 @@ async function segmentGaps() {
   }));
   const notes = [
     `Each ${view.by} less the others, in ${view.contrast.units.direct}.`,
-    "Lines are 95% intervals, and a filled point differs by more than chance.",
-    tested.some((row) => row.lens !== "direct") && "* Counted by related words, which showed more.",
+    `Right of zero is toward ${view.contrast.toward}. ${data.gapKey}`,
+    tested.some((row) => row.lens !== "direct") && "* Here the words related to the concepts are counted instead.",
     tested.length > rows.length && `These are the ${rows.length} surest of ${tested.length}.`,
     tests.length > tested.length && `${tests.length - tested.length} more had too little data.`,
   ];
@@ -126,7 +126,7 @@ const FIGURES = {
     rows: (await scoreRows()).map((row) => ({ ...row, inCourse: row.period === view.period })),
     lack: view.subject.isTracked ? "" : "a discovered word has a score only for the bias in which it moved",
     title: `${view.subject.title}: the tested score, ${view.contrast.bias}`,
-    caption: `The score is ${scoreUnit()}. Green shading is its 95% interval, and a ring marks a change.${view.period ? ` Orange is ${view.period}.` : ""}`,
+    caption: `The score is ${scoreUnit()}. Green is its 95% interval, cut if huge. An orange ring marks a change.${view.period ? ` Orange is ${view.period}.` : ""}`,
   }),
   lean: async () => ({
     spec: `bias${data.contrasts.indexOf(view.contrast)}`,

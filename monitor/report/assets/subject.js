@@ -104,6 +104,18 @@ async function fillTable() {
   byId("word-advice").textContent = advice ? `Why ${advice.test === "trend" ? "the trend" : advice.period} was not judged: ${advice.advice}` : "";
 }
 
+function stateOf(subject) {
+  if (subject.isUnknown) {
+    const sought = folded(subject.name);
+    const near = subjects.filter((each) => each.name.length > 2 && sought.startsWith(folded(each.name))).map((each) => `'${each.name}'`);
+    const hint = data.conceptWords.includes(sought) ? " It is one of the concept words that the others are measured by." : near.length ? ` Try ${near.join(" or ")}.` : "";
+    return `Not tracked, and not among the discovered words.${hint} Whoever runs this report can add it.`;
+  }
+  if (!subject.isTracked) return "Not tracked. It was discovered in a search of the whole vocabulary.";
+  if (subject.key.word === null) return "";
+  return data.unjudged.includes(subject.name) ? "There is too little data to judge it." : data.unmoved.includes(subject.name) ? "No change over time was found." : "";
+}
+
 function showSubject() {
   const { subject } = view;
   const found = matches(view.search);
@@ -112,12 +124,11 @@ function showSubject() {
   }));
   byId("matches").replaceChildren(...links, found.length > MATCHES_SHOWN ? `and ${found.length - MATCHES_SHOWN} more: search for one` : "");
   byId("word-title").textContent = subject.title;
-  byId("word-state").textContent = subject.isUnknown
-    ? "Not tracked, and not among the discovered words. To follow it, add it under [track] in the settings."
-    : subject.isTracked ? "" : "Not tracked. It was discovered in a search of the whole vocabulary.";
+  byId("word-state").textContent = stateOf(subject);
   byId("word-body").hidden = Boolean(subject.isUnknown);
+  const hasScore = cardsOf(subject).some((card) => card.bias);
   all("[data-for]").forEach((part) => {
-    part.hidden = !part.dataset.for.split(" ").includes(subject.isTracked ? subject.key.scope : "discovered");
+    part.hidden = !part.dataset.for.split(" ").includes(subject.isTracked ? subject.key.scope : hasScore && "discovered");
   });
   byId("word-findings").replaceChildren(...cardsOf(subject).map(({ id, headline }) => {
     const item = element("li", "");

@@ -43,11 +43,12 @@ async function copy(button) {
   const link = card && `${location.href.split("#")[0]}#at=${card.id}`;
   const text = {
     link: () => link,
-    citation: () => `“${card.querySelector(".headline").textContent}.” ${data.source} Finding ${card.dataset.finding}. ${link}`,
+    citation: () => `“${card.querySelector(".headline").textContent}” (${card.dataset.course}). ${data.source} Finding ${card.dataset.finding}. ${link}`,
     method: () => all("#method-text p").map((paragraph) => paragraph.textContent).join("\n\n"),
   }[button.dataset.copy]();
   const said = await Promise.resolve().then(() => navigator.clipboard.writeText(text)).then(() => "Copied:", () => "Copy this:");
-  button.parentElement.querySelector("output").textContent = `${said} ${text}`;
+  const hint = card && location.protocol === "file:" ? " (This report is a file: others need a copy, and the part from # on.)" : "";
+  button.parentElement.querySelector("output").textContent = `${said} ${text}${hint}`;
 }
 
 document.addEventListener("click", ({ target }) => {
