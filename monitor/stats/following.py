@@ -79,6 +79,13 @@ class Following:
                 kept[other.start : other.last + 1 if other.went_back else None] = False
         return self._curve(arc.row, arc.sign, kept, step_at=arc.start)
 
+    def final_curve(self, arc: Arc) -> Curve:
+        """To its last period. One that lies within a longer story, since ended, is seen with that story's periods."""
+        curve = self.curve(arc, arc.last)
+        if all(arc.sides(curve)):
+            return curve
+        return self._curve(arc.row, arc.sign, np.arange(arc.last + 1) >= arc.first, step_at=arc.start)
+
     def _curve(self, row: int, sign: int, kept: np.ndarray, step_at: int | None) -> Curve:
         track = self.tracks[row : row + 1, : len(kept)].only(kept)
         restlessness, _ = track.restlessness(step_at, self._usual[len(kept) - 1])

@@ -107,7 +107,7 @@ def _of_bias(study: Study, series: Sequence[Series], found: list[_Found]) -> Ite
     following = following_of(study, series, tracks_of(series))
     events = {each.event(rows[each.outcome.subject, each.outcome.contrast, each.outcome.lens]): each for each in found}
     for arc in following.follow(events):
-        own, curve = series[arc.row], following.curve(arc, arc.last)
+        own, curve = series[arc.row], following.final_curve(arc)
         (before, after), first = arc.sides(curve), events[arc.event] if arc.event else None
         margin = first.outcome.margin if first and arc.proven_at is None else curve.margin(before, after)
         yield Happening(

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from monitor.stats.courses import Event
 from monitor.stats.design import Limits
 from monitor.stats.following import Following
 from monitor.stats.rehearsal import periods_that_raise
@@ -57,3 +58,16 @@ def test_a_later_period_changes_nothing_that_was_raised_before(seed, periods):
     early, late = follow(tracks[:, :periods]), follow(tracks)
     assert [(a.row, a.proven_at) for a in early] == [(a.row, a.proven_at) for a in late if a.seen_at < periods]
     assert all(arc.first <= arc.start <= arc.last for arc in late)
+
+
+def test_every_story_of_a_wandering_series_has_two_sides_to_show():
+    random = np.random.default_rng(0)
+    steps = random.normal(size=(40, 60)) * (random.random((40, 60)) < 0.2) + random.normal(0, 0.1, (40, 60))
+    tracks = tracks_of(1 / (1 + np.exp(-np.cumsum(steps, axis=1))), 75, random)
+    events = [
+        Event(row, at, at - 4, int(np.sign(steps[row, at])), 0.01) for row, at in np.argwhere(abs(steps) > 1) if at > 3
+    ]
+    following = Following(tracks, Limits(20, 8), 0.05)
+    arcs = following.follow(events)
+    assert not all(all(arc.sides(following.curve(arc, arc.last))) for arc in arcs), "the case must come up"
+    assert all(all(arc.sides(following.final_curve(arc))) for arc in arcs)
