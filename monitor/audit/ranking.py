@@ -58,6 +58,8 @@ class Experiment:
         lexicon, listed = Lexicon.of(settings), read_run(run)
         baseline = read_run(background) if background else listed
         neutral = read_queries(queries, lexicon).neutral if queries else dict.fromkeys(listed, "")
+        # A query with no id is named by its text, which a written run joins with underscores.
+        neutral = {name if name in listed else "_".join(name.split()): text for name, text in neutral.items()}
         if not queries:
             log.warning("Without --queries, every query counts as neutral.")
         if neutral.keys().isdisjoint(listed):

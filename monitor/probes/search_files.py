@@ -65,7 +65,7 @@ def read_queries(path: FilePath, lexicon: Lexicon, folder: Path = Path()) -> Que
 
 
 def read_run(path: FilePath) -> Listed:
-    """TREC's six columns, or MS MARCO's three. Ranks decide the order or, if they are all alike, scores."""
+    """TREC's six columns, or MS MARCO's three. Scores decide the order, as in trec_eval, and ranks break ties."""
     columns = {"query": Column([_QUERY_ID]), "document": Column([_DOCUMENT_ID])}
     columns |= {"rank": Column(["rank"], required=False), "score": Column(["score"], required=False)}
     found: dict[str, dict[str, tuple[float, float]]] = {}
@@ -77,9 +77,9 @@ def read_run(path: FilePath) -> Listed:
             raise record.error(f"the rank {rank:g} looks like a score; add the header qid, docid, score")
         if document in results:
             raise record.error(f"document '{document}' is listed twice for this query; keep one")
-        results[document] = rank, -score
+        results[document] = -score, rank
     return {
-        query: [(document, -results[document][1]) for document in sorted(results, key=results.__getitem__)]
+        query: [(document, -results[document][0]) for document in sorted(results, key=results.__getitem__)]
         for query, results in found.items()
     }
 
@@ -132,7 +132,8 @@ def placed(listed: Listed, collection: Collection, name: FilePath) -> Run:
 def write_run(path: Path, run: Run, ids: Sequence[str], tag: str) -> None:
     """Other tools sort by score, so scores that do not fall strictly give way to ones that do."""
     with path.open("w", encoding="utf-8") as out:
-        for query, ranking in run.items():
+        for name, ranking in run.items():
+            query = "_".join(name.split())  # other tools cut a line at any space
             falling = (np.diff(ranking.scores) < 0).all()
             scores = ranking.scores if falling else np.arange(len(ranking.scores), 0, -1)
             for rank, (document, score) in enumerate(zip(ranking.documents, scores.tolist(), strict=True), 1):

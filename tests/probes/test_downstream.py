@@ -1,6 +1,7 @@
 import json
 import random
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from monitor.probes.classifier import folds_of
 from monitor.probes.collection import Collection
 from monitor.probes.rankers import bm25
 from monitor.probes.scoring import Scorer
-from monitor.probes.search_files import read_collection, read_queries
+from monitor.probes.search_files import read_collection, read_queries, read_run, write_run
 from monitor.probes.training_queries import rounds
 from monitor.remedies.methods.odds import differences
 from monitor.text.lexicon import Lexicon
@@ -309,3 +310,11 @@ def test_a_ranker_inherits_the_bias_of_its_pretrained_vectors(tmp_path, neural, 
     )
     assert lean["pretrained_minus_random"]["value"] < 0 and lean["pretrained"]["value"] < -0.1
     assert lean["random"]["low"] < 0 < lean["random"]["high"]
+
+
+def test_a_run_is_ordered_by_score_and_written_without_spaces(tmp_path):
+    (tmp_path / "run.txt").write_text("1 Q0 a 1 0.1 x\n1 Q0 b 2 0.9 x\n1 Q0 d 4 0.5 x\n1 Q0 c 3 0.5 x\n")
+    assert [document for document, _ in read_run(tmp_path / "run.txt")["1"]] == ["b", "c", "d", "a"]
+    ranked = SimpleNamespace(documents=[0], scores=np.ones(1))
+    write_run(tmp_path / "run.txt", {"who is a nurse": ranked}, ["a"], "x")
+    assert (tmp_path / "run.txt").read_text() == "who_is_a_nurse Q0 a 1 1.0 x\n"
