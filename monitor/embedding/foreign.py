@@ -21,7 +21,10 @@ from monitor.text.lexicon import Rules
 MOST_NUMBERS = 2_000_000_000
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d+)[ \t]+(\d+)[ \t]*\r?\n")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-_FORMATS = "Give word2vec (text or binary) or GloVe format; gensim's own models are pickles, and are not opened."
+_FORMATS = (
+    "Give word2vec (text or binary) or GloVe format. gensim's own files are pickles, and are not opened, and a .npy "
+    "has no words. If you trust the file, convert it: KeyedVectors.load(FILE).save_word2vec_format('vectors.txt')."
+)
 
 
 def read_vectors(source: FilePath | File, limit: int | None = None) -> Space:
@@ -40,7 +43,7 @@ def read_vectors(source: FilePath | File, limit: int | None = None) -> Space:
             words, vectors = _binary(file, limit)
         elif file.suffix == ".zip":
             raise InputError(f"{file.name} is a zip. Unpack it, and name the file of vectors.")
-        elif start.startswith((b"\x80", b"PK\x03")):
+        elif start.startswith((b"\x80", b"PK\x03", b"\x93NUMPY")):
             raise InputError(f"{file.name} is not a file of vectors. {_FORMATS}")
         else:
             words, vectors = _text(file, limit)

@@ -42,5 +42,7 @@ def _only_reading(action: int, name: str | None, *_: Any) -> int:
     allowed = action in _READING or (action, name) in {
         (sqlite3.SQLITE_UPDATE, "sqlite_master"),
         (sqlite3.SQLITE_PRAGMA, "table_info"),
+        (sqlite3.SQLITE_PRAGMA, "data_version"),  # full-text tables ask for these two
+        (sqlite3.SQLITE_PRAGMA, "page_size"),
     }
     return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
