@@ -156,7 +156,7 @@ class Update:
                 return 'repeated text now counts once (repeats = "all" counts every copy)'
             return "`repeats`, `language`, `strip` or the documents' order changes which text counts"
         if before.tokens != now.tokens:
-            return "a tracked phrase or [merge] changes the tokens"
+            return "a tracked phrase, [merge] or a newer version changes how the text is cut into words"
         return "the clusters changed" if before.units != now.units else "the training settings changed"
 
     def _note_other_languages(self, periods: Sequence[Prepared]) -> None:

@@ -10,7 +10,7 @@ REVISIONS = {
     "labels": 1,
     "split_units": 1,
     "sample_languages": 1,
-    "tokenise": 1,
+    "tokenise": 2,
     "count": 1,
     "train": 1,
     "align": 1,

@@ -14,7 +14,8 @@ BREAK = ""  # stands between sentences
 PARAGRAPH = "\u00b6"
 
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
-_WRAPPED_HYPHEN = re.compile(r"[-\u2010\u00ad](?<=\w.)[ \t]*\r?\n[ \t]*(?=\w)")
+_WRAPPED_HYPHEN = re.compile(r"[-\u2010\u00ad\u00ac\u2e17](?<=\w.)[ \t]*\r?\n[ \t]*(?=\w)")
+_WEB_ADDRESS = re.compile(r"(?:https?://|\bwww\.)\S*[\w/]", re.IGNORECASE)
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _LOOKALIKES = str.maketrans(
     {"\u2019": "'", "\u2018": "'", "\u02bc": "'", "\u00b4": "'", "\u2010": "-", "\u2011": "-", "\u200b": " "}
@@ -41,11 +42,11 @@ def chunks(text: str) -> list[str]:
 
 
 def spelled_tokens(chunk: str) -> list[str]:
-    """A chunk's lower-case words, hyphens kept, with BREAK where a sentence ends."""
+    """A chunk's lower-case words, hyphens kept, with BREAK where a sentence ends. A web address has none."""
     if not chunk.isascii():
         chunk = unicodedata.normalize("NFKC", _INVISIBLE.sub("", chunk.translate(_LOOKALIKES)))
     found: list[str] = []
-    for piece in _PIECE.finditer(unicodedata.normalize("NFC", chunk.lower())):
+    for piece in _PIECE.finditer(unicodedata.normalize("NFC", _WEB_ADDRESS.sub(" ", chunk).lower())):
         if word := piece["word"]:
             found += _split_apostrophes(word.rstrip(".")[:_LONGEST_WORD])
         elif not (piece[0] == "." and found and _is_abbreviation(found[-1])):
