@@ -7,14 +7,20 @@ import charset_normalizer
 from monitor.errors import InputError
 
 SAMPLE_BYTES = 16 * 2**20
+# With Cyrillic or Central European pages here too, short Western files would be taken for those.
+_LIKELY = ["utf_8", "utf_16", "cp1252", "cp1253", "cp1255", "cp1256"]
+
+
+class UnknownEncoding(InputError):
+    pass
 
 
 def encoding_of(sample: bytes, place: str) -> str:
     match = charset_normalizer.from_bytes(
-        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10.0, preemptive_behaviour=False
+        sample, cp_isolation=_LIKELY, threshold=10.0, preemptive_behaviour=False
     ).best()
     if match is None:
-        raise InputError(f"{place} is not UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or set `encoding`.")
+        raise UnknownEncoding(f"{place} is in no encoding that can be recognised. Save it as UTF-8, or set `encoding`.")
     return "utf-8-sig" if match.encoding == "utf_8" else match.encoding
 
 

@@ -30,14 +30,16 @@ def init(
     ] = None,
     config: ConfigOption = SETTINGS,
     text: Annotated[list[str] | None, typer.Option(help="The text column. Repeat it for several.")] = None,
-    date: Annotated[str | None, typer.Option(help="The date column.")] = None,
+    date: Annotated[list[str] | None, typer.Option(help="The date column. Repeat it for a split date.")] = None,
+    date_origin: Annotated[str | None, typer.Option(help="Day 0 of dates that count days, as 1960-01-01.")] = None,
     date_format: Annotated[str | None, typer.Option(help="How dates are written, such as %d/%m/%Y.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="If not UTF-8, UTF-16 or Windows-1252.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="Such as cp1251, if the letters look wrong.")] = None,
     source_format: Annotated[str | None, typer.Option(help="Such as csv, if the file's name does not say.")] = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Look at the data, write monitor.toml, and say what it can support."""
     options: dict[str, Any] = {"text": text or [], "date": date, "date_format": date_format, "encoding": encoding}
+    options["date_origin"] = date_origin
     show(monitor.init(*sources or [], config=config, source_format=source_format, **options), form)
 
 

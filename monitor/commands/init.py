@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 _CLUSTER_NAMES = ("author", "byline", "country", "outlet", "speaker", "user", "username")
 _FLAGS = {"date_format": "--date-format", "`encoding`": "--encoding", r"\bformat(`| =)": "--source-format"}
+_AS_GIVEN = {"name", "path", "format", "date_format", "date_origin", "encoding"}
 _LISTS = {
     "concepts": {"female": "female_wide", "male": "male_wide"},
     "track": {"occupations": "occupations", "traits": "traits"},
@@ -50,8 +51,9 @@ def init(
     *sources: str | os.PathLike[str],
     config: str | os.PathLike[str] = DEFAULT_PATH,
     text: str | Sequence[str] = (),
-    date: str | None = None,
+    date: str | Sequence[str] | None = None,
     date_format: str | None = None,
+    date_origin: str | None = None,
     encoding: str | None = None,
     source_format: str | None = None,
 ) -> pd.DataFrame:
@@ -64,14 +66,15 @@ def init(
         survey = Survey(Lexicon.of(settings))
         for source in settings.sources:
             for document in selected_documents(source, settings.folder) if source.path or source.query else ():
-                survey.add(document)
+                survey.add(document, source)
         return survey.present(settings)
     if path.exists():
         raise InputError(f"{path} already exists, and was left alone. Edit it, or pass --config with a new name.")
     folder, survey = path.resolve().parent, Survey(Lexicon.of(Settings.model_validate(_LISTS)))
     options = {
         "text": text if isinstance(text, str) else list(text),
-        "date": date,
+        "date": date if date is None or isinstance(date, str) else list(date) or None,
+        "date_origin": date_origin,
         "date_format": date_format,
         "encoding": encoding,
         "format": source_format,
@@ -122,14 +125,16 @@ def _entry(source: Source, folder: Path, survey: Survey) -> str:
     """Survey a source, and return its [[sources]] entry."""
     columns, ids, fields, count = set(), set(), Counter[str](), 0
     for document in selected_documents(source, folder):
-        survey.add(document)
+        survey.add(document, source)
         columns.add(document.columns)
         ids.add(document.fields.get("id"))
         fields.update(document.fields.keys())
         count += 1
-    values = source.model_dump(include={"name", "path", "format", "date_format", "encoding"}, exclude_none=True)
+    values = source.model_dump(mode="json", include=_AS_GIVEN, exclude_none=True)
     if len(columns) == 1 and not (found := columns.pop()).id:
-        values |= {"text": found.text if len(found.text) > 1 else found.text[0], "date": found.date}
+        values |= {
+            key: names if len(names) > 1 else names[0] for key, names in (("text", found.text), ("date", found.date))
+        }
         # Row numbers begin again in the next export, where they would overwrite these documents.
         if len(ids) == count and all(ids) and not ids & {"0", "1"}:
             values["id"] = "id"

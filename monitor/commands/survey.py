@@ -9,9 +9,10 @@ from contextlib import suppress
 
 import pandas as pd
 
+from monitor.commands.preview import Preview
 from monitor.embedding.train import Recipe
 from monitor.settings.periods import Calendar, Period, TooCoarse
-from monitor.settings.schema import Changes, Settings
+from monitor.settings.schema import Changes, Settings, Source
 from monitor.settings.wordlists import built_in
 from monitor.sources.columns import normal
 from monitor.sources.documents import Document
@@ -43,11 +44,12 @@ class Survey:
             *(word for each in lexicon.concepts.values() for word in each),
         }
         self._by_date: dict[str, Counter[str]] = defaultdict(Counter)
+        self._preview = Preview()
         self._texts: set[str] = set()
         self._values: dict[str, Counter[str]] = defaultdict(Counter)  # by column
         self._excerpts: list[tuple[str, str]] = []  # a heap of those whose digests are greatest: a fair sample
 
-    def add(self, document: Document) -> None:
+    def add(self, document: Document, source: Source) -> None:
         counts = self._by_date[document.date[:10]]
         counts[_DOCUMENTS] += 1
         for name, value in document.fields.items():
@@ -57,6 +59,7 @@ class Survey:
             self._texts.add(document.text_digest)
             self._sample(document)
             tokens = tokens_of(document.text, self._lexicon.rules)
+            self._preview.add(document, source, tokens)
             counts[_TOKENS] += len(tokens)
             counts.update(filter(self._watched.__contains__, tokens))
 
@@ -124,7 +127,7 @@ class Survey:
         """Log what the words and the run will be like, and return the periods."""
         periods, training = self.by_period(settings.calendar), settings.training
         measured = [counts for counts in periods.values() if counts[_TOKENS] >= training.min_tokens]
-        for note in self._word_notes(settings, measured or list(periods.values())):
+        for note in (*self._preview.lines(), *self._word_notes(settings, measured or list(periods.values()))):
             log.info("%s", note)
         if isinstance(settings.period, str) and settings.period in _PERIODS:
             better = self.period_for_words(settings.period, settings.changes.min_occurrences)

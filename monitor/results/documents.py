@@ -64,6 +64,24 @@ def update(session: Session, rows: list[StoredRow]) -> None:
         session.connection.execute(table.update().where(which), values)
 
 
+def delete(session: Session, source: str, keys: Sequence[str]) -> None:
+    table = session.table("documents")
+    for batch in batched(keys, _CHUNK):
+        session.connection.execute(table.delete().where(session.matching(table, source=source), table.c.key.in_(batch)))
+
+
+def unseen(session: Session, source: str, selector: str, ingest: int) -> list[StoredRow]:
+    table = session.table("documents")
+    which = session.matching(table, source=source), (table.c.selector == selector) | table.c.from_feed
+    return session.rows(sa.select(table).where(*which, table.c.seen != ingest))
+
+
+def last_seen_by_file(session: Session, source: str) -> dict[str, int]:
+    table = session.table("documents")
+    query = sa.select(table.c.file, sa.func.max(table.c.seen)).where(session.matching(table, source=source))
+    return dict(session.connection.execute(query.group_by(table.c.file)).all())
+
+
 def place_again(session: Session, place: Callable[[StoredRow], StoredRow]) -> None:
     table = session.table("documents")
     page = sa.select(table).where(session.matching(table)).order_by(table.c.source, table.c.key).limit(5000)

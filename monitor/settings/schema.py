@@ -1,5 +1,6 @@
 """Every setting, declared once, with its default and its checks."""
 
+import datetime
 import re
 from datetime import date, timedelta
 from pathlib import Path
@@ -79,7 +80,9 @@ Words = Annotated[
     BeforeValidator(_named_list),
     AfterValidator(lambda terms: list(dict.fromkeys(" ".join(term.split()) for term in terms))),
 ]
-Format = Literal["csv", "json", "jsonl", "parquet", "xlsx", "text", "feed"]
+Format = Literal[
+    "csv", "json", "jsonl", "parquet", "xlsx", "stata", "text", "pdf", "docx", "html", "tei", "wordpress", "feed"
+]
 
 
 class Section(BaseModel):
@@ -103,17 +106,23 @@ class Source(Section):
     database: str | None = None
     query: str | None = None
     text: Annotated[list[str], BeforeValidator(_listed)] = []
-    date: str | None = None
+    date: str | list[str] | None = None
     id: str | None = None
     cluster: str | None = None
     link: str | None = None
     title: str | None = None
     where: dict[str, Annotated[list[Text], BeforeValidator(_listed)]] = {}
     date_format: str | None = None
+    date_origin: datetime.date | None = None
     encoding: str | None = None
     sheet: str | None = None
     quiet_after: Duration | None = None
     strip: Annotated[list[str], BeforeValidator(_listed)] = []
+
+    @property
+    def dates(self) -> list[str]:
+        """The columns that `date` names."""
+        return [self.date] if isinstance(self.date, str) else self.date or []
 
     @field_validator("strip")
     @classmethod

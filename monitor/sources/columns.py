@@ -7,13 +7,15 @@ from typing import Any
 
 from monitor.errors import InputError, suggestion
 from monitor.settings.schema import Source
+from monitor.sources.markup import plain_text
 
 # The first tier with a match decides, and it must match one column alone.
 TEXT_NAMES = (
     "text",
-    "content|body|full.?text|article|transcript|speech|.*[ _]text|.*[ _]body",
+    r"content(\.rendered)?|body(text)?|full.?text|article|transcript|speech|.*[ _]text|.*[ _]body",
     "extract|message|review|comment|tweet|selftext",
     "abstract|description|summary",
+    "lead.?paragraph|post",
 )
 _DATE_NAMES = (
     "date",
@@ -21,14 +23,21 @@ _DATE_NAMES = (
     "created(.?(at|on|utc))?|timestamp|date.?time|datum|fecha|.*[ _]date|date[ _].*",
     "year|jahr|month|.*[ _]year",
     "time|day|when",
+    ".*pub(lication|lish(ed)?).?(date|at|time)|.*timestamp.*|created.*|creation.*",
 )
+DATE_PARTS = ("year|jahr", "month|monat", "day|tag")
 LINK_NAMES = ("link", "url", "permalink", "weburl", "web_url", "source_url", "href", "uri")
 TITLE_NAMES = ("title", "headline", "webtitle", "heading", "subject")
 _PROSE_WORDS = 5
+_TWINS_SHARE = 0.9
 
 
 class NotATable(InputError):
     """A file is of another kind, or lacks the columns. In a folder, it is set aside."""
+
+
+class Damaged(NotATable):
+    """A file is cut short, broken or over a limit. Among others it is rejected, and tried again at the next ingest."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +79,7 @@ _TEXT, _DATE = _of_a_source("text", TEXT_NAMES), _of_a_source("date", _DATE_NAME
 @dataclass(frozen=True)
 class Columns:
     text: tuple[str, ...]
-    date: str
+    date: tuple[str, ...]
     id: str | None
 
 
@@ -81,20 +90,47 @@ def normal(name: Any) -> str:
 def names_text_and_date(cells: Iterable[Any], source: Source) -> bool:
     names = list(map(normal, cells))
     has_text = all(normal(name) in names for name in source.text) if source.text else _TEXT.among(names)
-    has_date = normal(source.date) in names if source.date else _DATE.among(names)
+    has_date = all(normal(name) in names for name in source.dates) if source.date else _DATE.among(names)
     return bool(has_text and has_date)
 
 
 def find_columns(sample: Sequence[dict[str, Any]], source: Source, place: str) -> Columns:
     names = list(dict.fromkeys(name for row in sample for name in row))
     given = [("text", name) for name in source.text] + [("where", name) for name in source.where]
-    given += [(key, name) for key in ("date", "id", "cluster", "link", "title") if (name := getattr(source, key))]
+    given += [("date", name) for name in source.dates]
+    given += [(key, name) for key in ("id", "cluster", "link", "title") if (name := getattr(source, key))]
     for key, name in given:
         if normal(name) not in names:
             raise NotATable(f"{place} has no column '{name}' (set as `{key}`). {suggestion(name, names)}")
-    text = list(map(normal, source.text)) or [_TEXT.only("text", _TEXT.among(names) or _prose(sample), names, place)]
-    date = normal(source.date) or _DATE.only("date", _DATE.among(names), names, place)
-    return Columns(tuple(text), date, normal(source.id) or None)
+    text = tuple(map(normal, source.text)) or _text_columns(sample, names, place)
+    return Columns(text, tuple(map(normal, source.dates)) or _date_columns(names, place), normal(source.id) or None)
+
+
+def _text_columns(sample: Sequence[dict[str, Any]], names: list[str], place: str) -> tuple[str, ...]:
+    if {"title", "selftext"} <= set(names) and "text" not in names:
+        return "title", "selftext"  # most of Reddit's posts are a title alone
+    filled = [name for name in names if any(row.get(name) not in (None, "") for row in sample)]
+    matches = _TEXT.among(filled) or _prose(sample) or _TEXT.among(names)
+    return (_TEXT.only("text", _without_twins(matches, sample), names, place),)
+
+
+def _without_twins(matches: list[str], sample: Sequence[dict[str, Any]]) -> list[str]:
+    """Of columns that hold the same words, the shortest: it has no markup."""
+    if len(matches) < 2:
+        return matches
+    texts = {name: "\n\n".join(str(row.get(name) or "")[:100_000] for row in sample[:20]) for name in matches}
+    words = {name: set(re.findall(r"\w+", plain_text(text))) for name, text in texts.items()}
+    plainest = min(matches, key=lambda name: len(texts[name]))
+    alike = (len(each & words[plainest]) > _TWINS_SHARE * len(each | words[plainest]) for each in words.values())
+    return [plainest] if all(alike) else matches
+
+
+def _date_columns(names: list[str], place: str) -> tuple[str, ...]:
+    matches = _DATE.among(names)
+    year, month, day = ([name for name in names if re.fullmatch(part, name)][:1] for part in DATE_PARTS)
+    if year and month and year[0] in matches:
+        return *year, *month, *day
+    return (_DATE.only("date", matches, names, place),)
 
 
 def _prose(sample: Sequence[dict[str, Any]]) -> list[str]:

@@ -1,21 +1,30 @@
 """Dates as people write them, read into ISO text that keeps their precision and offset."""
 
+import logging
 import re
 import warnings
 from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import takewhile
 from typing import Any
 
 from dateutil import parser
 
 from monitor.errors import InputError
+from monitor.settings.schema import Source
+from monitor.sources.columns import DATE_PARTS
+
+log = logging.getLogger(__name__)
 
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _YEAR_MONTH = re.compile(r"(\d{4})[-/](\d\d?)|(\d\d?)[-/.](\d{4})")
 _DAY_AND_MONTH = re.compile(r"(?:[A-Za-z]+,? )?(\d\d?) ?[-/. ] ?(\d\d?) ?[-/. ] ?(\d{4}|\d\d)(?!\d)")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_LAST_YEAR = 2200
+_LAST_YEAR, _LONGEST = 2200, 80
+_UNREADABLE = (ValueError, ArithmeticError, re.error, parser.UnknownTimezoneWarning)
+# Nexis goes on after the weekday, with an edition or a time in any zone.
+_AFTER_WEEKDAY = re.compile(r"(?<=\d{4}),? (?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b.*")
 _MAIL_ZONES = {
     "UT": 0,
     "EST": -5,
@@ -51,36 +60,70 @@ class BadDate(ValueError):
 class DateReader:
     """Reads one column. `columns` supplies values to look through if day and month order comes up."""
 
-    def __init__(self, place: str, date_format: str | None, columns: Callable[[], Iterable[Iterable[Any]]]) -> None:
-        self._place, self._format, self._columns = place, date_format, columns
+    def __init__(self, place: str, source: Source, columns: Callable[[], Iterable[Iterable[Any]]]) -> None:
+        self._place, self._format, self._columns = place, source.date_format, columns
+        self._origin = source.date_origin and datetime.combine(source.date_origin, time())
         self._day_first: bool | None = None
+        self._has_guessed_origin = False
 
-    def read(self, value: Any) -> str:
-        if isinstance(value, float) and value.is_integer():
-            value = int(value)
-        text = "" if value is None else " ".join(str(value).split())
-        if not text:
+    def read(self, value: Any, day_zero: datetime | None = None) -> str:
+        """`day_zero` is the origin of day counts, where the file itself knows it."""
+        if not (text := _spelled(value)):
             raise BadDate("no date")
         try:
-            stamp = _iso(value) if isinstance(value, date) else self._parse(text)
+            stamp = _iso(value) if isinstance(value, date) else self._parse(text, day_zero)
         except BadDate:
             raise
-        except (ValueError, OverflowError, re.error, parser.UnknownTimezoneWarning):
+        except _UNREADABLE:
             fix = f"it does not match date_format {self._format}" if self._format else "set `date_format`"
             raise BadDate(f"'{text[:60]}' is not a date that can be read; correct it, or {fix}") from None
         if not 100 <= int(stamp[:4]) <= _LAST_YEAR:
             raise BadDate(f"'{text[:60]}' is not between the years 100 and {_LAST_YEAR}")
         return stamp
 
-    def _parse(self, text: str) -> str:
+    def joined(self, parts: dict[str, Any]) -> Any:
+        """A date that is split over these columns, as one value."""
+        if len(parts) == 1:
+            return next(iter(parts.values()))
+        spelled = {name: _spelled(value) for name, value in parts.items()}
+        if not self._format:  # year, month, day, in whatever order they were named
+            spelled = dict(sorted(spelled.items(), key=lambda part: _place_of_part(part[0])))
+        values = list(takewhile(lambda value: value not in ("", "NA"), spelled.values()))
+        return ("-" if not self._format and all(map(str.isdecimal, values)) else " ").join(values)
+
+    def _parse(self, text: str, day_zero: datetime | None) -> str:
+        if len(text) > _LONGEST and not self._format:
+            raise ValueError
+        if not self._format and _NUMBER.fullmatch(text):
+            return self._from_days(text, day_zero) or _from_number(text)
+        try:
+            return self._as_written(text)
+        except _UNREADABLE:
+            if not re.search(r"[^\W\d_]", text):
+                raise
+            from monitor.sources.month_names import in_english
+
+            return self._as_written(in_english(_AFTER_WEEKDAY.sub("", text)))
+
+    def _from_days(self, text: str, day_zero: datetime | None) -> str | None:
+        if not (self._origin or 10_000 <= float(text) < 100_000):
+            return None
+        stamp = _iso((self._origin or day_zero or _SPREADSHEET_EPOCH) + timedelta(seconds=round(float(text) * 86400)))
+        if not (self._origin or day_zero or self._has_guessed_origin):
+            self._has_guessed_origin = True
+            stata, r = (f"{datetime(year, 1, 1) + timedelta(float(text)):%Y-%m-%d}" for year in (1960, 1970))
+            log.warning(
+                "%s: dates are counts of days, and are read as a spreadsheet's, so %s is %s. In Stata it would be %s, "
+                'and in R %s. For those, set date_origin = "1960-01-01" or "1970-01-01" in [[sources]].',
+                *(self._place, text, stamp[:10], stata, r),
+            )
+        return stamp
+
+    def _as_written(self, text: str) -> str:
         if self._format:
             return _by_format(text, self._format)
-        if len(text) > 80:
-            raise ValueError
         if month := _YEAR_MONTH.fullmatch(text):
             return date(int(month[1] or month[4]), int(month[2] or month[3]), 1).isoformat()[:7]
-        if _NUMBER.fullmatch(text):
-            return _from_number(text)
         try:
             return _iso(datetime.fromisoformat(text))
         except ValueError:
@@ -128,7 +171,9 @@ def date_in_path(path: str, date_format: str | None) -> str | None:
     if date_format:
         parts = re.split("(%.)", date_format)
         pattern = "".join(_FORMAT_CODES.get(part, r"\d\d?") if part[:1] == "%" else re.escape(part) for part in parts)
-        return next(reversed(re.findall(rf"(?<!\d){pattern}(?!\d)", path, re.IGNORECASE)), None)
+        # A date does not begin or end inside a number, but a mark around it may touch one.
+        before, after = "" if parts[0] else r"(?<!\d)", "" if parts[-1] else r"(?!\d)"
+        return next(reversed(re.findall(before + pattern + after, path, re.IGNORECASE)), None)
     for pattern in _IN_PATHS:
         found = {"-".join(match.groups()) for match in re.finditer(rf"(?<!\d){pattern}(?!\d)", path, re.IGNORECASE)}
         if len(found) > 1:
@@ -136,6 +181,18 @@ def date_in_path(path: str, date_format: str | None) -> str | None:
         if found:
             return found.pop()
     return None
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else " ".join(str(value).split())
+
+
+def _place_of_part(name: str) -> int:
+    return next(
+        (at for at, part in enumerate(DATE_PARTS) if re.fullmatch(f"(.*[ _.])?({part})", name)), len(DATE_PARTS)
+    )
 
 
 def _orders_shown(values: Iterable[Any]) -> set[bool]:
@@ -159,8 +216,6 @@ def _from_number(text: str) -> str:
     digits = len(str(abs(int(number))))
     if number > 0 and number.is_integer() and digits in (3, 4):
         return f"{int(number):04d}"
-    if number > 0 and digits == 5:
-        return _iso(_SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86400)))
     if text.isdigit() and digits == 6:
         return date(int(text[:4]), int(text[4:]), 1).isoformat()[:7]
     if text.isdigit() and digits in (8, 14):

@@ -81,7 +81,10 @@ def records(lines: Iterator[str], separator: str, number: int) -> Iterator[tuple
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=True):
-                yield number, cells
+                if separator == "\t" and _are_whole_rows(taken, len(cells)):
+                    yield from enumerate((line.rstrip("\n").split("\t") for line in taken), number)
+                else:
+                    yield number, cells
                 number += len(taken)
                 taken.clear()
             return
@@ -97,3 +100,8 @@ def records(lines: Iterator[str], separator: str, number: int) -> Iterator[tuple
             waiting.extendleft(reversed(taken[1:]))
             taken.clear()
             number += 1
+
+
+def _are_whole_rows(lines: list[str], width: int) -> bool:
+    """Whether a quote that was only text has joined several rows, each with all its tabs."""
+    return len(lines) > 1 and width > 1 and all(line.count("\t") == width - 1 for line in lines)

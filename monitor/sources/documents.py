@@ -13,22 +13,32 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+from backports import zstd
+
+from monitor.encoding import UnknownEncoding
 from monitor.errors import InputError
 from monitor.settings.schema import Source
 from monitor.sources import limits
-from monitor.sources.columns import LINK_NAMES, TITLE_NAMES, Columns, NotATable, find_columns, normal
+from monitor.sources.columns import LINK_NAMES, TITLE_NAMES, Columns, Damaged, NotATable, find_columns, normal
 from monitor.sources.dates import BadDate, DateReader
 from monitor.sources.files import File
-from monitor.sources.formats import FORMATS, format_of, read_rows
-from monitor.sources.rows import Row
+from monitor.sources.formats import FORMATS, TABLES, format_of, read_rows
+from monitor.sources.markup import TooDeep, plain_text, repaired
+from monitor.sources.rows import NO_TEXT, UNPUBLISHED, Row
 from monitor.tasks.hashing import text_digest
 from monitor.text.tokens import lacks_spaces
 
-NO_TEXT = "no text"
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARACTERS = 5_000_000
 _FIELD_CHARACTERS = 200
 _CITING, _CITING_CHARACTERS = {*LINK_NAMES, *TITLE_NAMES}, 2000
+_UNPACKING_ERRORS = (lzma.LZMAError, zlib.error, zipfile.BadZipFile, zstd.ZstdError)
+_SINGLE = ("text", "docx", "html", "pdf")  # the formats of one document, dated by its path
+_REMOVED = ("[removed]", "[deleted]")
+_LONGEST_CUT = 5000
+_CUT_SHORT = re.compile(r"(…|\.\.\.)( ?https?://\S+)?$")
+_RETWEET = re.compile(r"^RT @\w+: ")
+_FULL_TEXT = re.compile(r"(.*\.)?(full.?text|note_tweet\.text|retweeted_status\.text)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -44,6 +54,7 @@ class Document:
     fields: dict[str, str]
     columns: Columns
     from_feed: bool = False
+    former_key: str | None = None  # under which it was stored before markup was taken out
 
 
 @dataclass(frozen=True)
@@ -54,6 +65,12 @@ class Rejection:
     content: str = ""
     key: str | None = None
     whole_file: bool = False
+    damaged: bool = False
+
+    @property
+    def is_malformed(self) -> bool:
+        """Rows with no text, and drafts, are common in sound exports."""
+        return not self.reason.startswith((NO_TEXT, UNPUBLISHED))
 
 
 Item = Document | Rejection
@@ -66,42 +83,73 @@ class Siblings:
     files: Sequence[File]
 
     @cached_property
-    def mostly_dated_texts(self) -> bool:
-        kinds = [(FORMATS.get(member.suffix), member.name) for file in self.files for member in file.members()]
-        dated = sum(kind == "text" and bool(re.search(r"\d{4}", name)) for kind, name in kinds)
-        return dated > sum(kind not in ("text", None) for kind, _ in kinds)
+    def members(self) -> list[File]:
+        found: list[File] = []
+        for file in self.files:
+            with suppress(Damaged), read_errors(file.name):
+                found += file.members()
+        return found
+
+    @cached_property
+    def mostly_dated_documents(self) -> bool:
+        kinds = [(FORMATS.get(member.suffix), member.name) for member in self.members]
+        dated = sum(kind in _SINGLE and bool(re.search(r"\d{4}", name)) for kind, name in kinds)
+        return dated > sum(kind not in (*_SINGLE, None) for kind, _ in kinds)
+
+    @cached_property
+    def _plainest(self) -> dict[str, File]:
+        order = list(FORMATS)
+        documents = (each for each in self.members if FORMATS.get(each.suffix) in _SINGLE)
+        return {_stem(each): each for each in sorted(documents, key=lambda each: -order.index(each.suffix))}
+
+    def plainer_copy(self, file: File) -> str | None:
+        """A PDF often lies beside the text that was made from it."""
+        other = self._plainest.get(_stem(file), file)
+        return other.name if FORMATS.get(other.suffix) != FORMATS.get(file.suffix) else None
+
+
+def _stem(file: File) -> str:
+    return file.name.rpartition(".")[0]
 
 
 def read_file(file: File, source: Source, siblings: Siblings) -> Iterator[Item]:
     """The documents of a file, or of every file in a zip. `siblings` can settle day and month order."""
-    shared_dates = DateReader(file.name, source.date_format, lambda: [_date_values(siblings.files, source)])
-    with read_errors(file.name):
-        for member in file.members():
-            try:
-                with read_errors(member.name):
-                    yield from _read_member(member, source, siblings, shared_dates)
-            except NotATable as error:
-                yield Rejection(clean(member.name), None, str(error), whole_file=True)
+    shared_dates = DateReader(file.name, source, lambda: [_date_values(siblings.files, source)])
+    try:
+        with read_errors(file.name):
+            for member in file.members():
+                try:
+                    with read_errors(member.name):
+                        yield from _read_member(member, source, siblings, shared_dates)
+                except NotATable as error:
+                    yield _set_aside(member, error, is_alone=len(siblings.files) == 1 and len(siblings.members) < 2)
+    except Damaged as error:
+        yield _set_aside(file, error, is_alone=len(siblings.files) == 1)
+
+
+def _set_aside(file: File, error: NotATable, is_alone: bool) -> Rejection:
+    if isinstance(error, Damaged) and is_alone:
+        raise InputError(clean(str(error))) from None
+    return Rejection(clean(file.name), None, clean(str(error)), whole_file=True, damaged=isinstance(error, Damaged))
 
 
 def _read_member(file: File, source: Source, siblings: Siblings, shared_dates: DateReader) -> Iterator[Item]:
     kind = format_of(file, source)
-    if kind != "text" and not source.format and siblings.mostly_dated_texts:
+    if kind in (*TABLES, "feed") and not source.format and siblings.mostly_dated_documents:
         raise NotATable(f"{file.name} is taken to describe the text files around it. To read it, make it a source.")
-    if kind in ("text", "feed"):
+    if kind in _SINGLE and not source.format and (copy := siblings.plainer_copy(file)):
+        raise NotATable(f"{file.name} is taken to be a copy of {copy}. To read both, rename one.")
+    if kind not in TABLES:
         source = source.model_copy(update={"id": source.id or "id"})
-    dates = DateReader(
-        file.name, source.date_format, lambda: (_date_values(f, source) for f in ([file], siblings.files))
-    )
-    for item in documents_in(
-        read_rows(file, source), source, clean(file.name), shared_dates if kind == "text" else dates
-    ):
+    dates = DateReader(file.name, source, lambda: (_date_values(f, source) for f in ([file], siblings.files)))
+    rows = read_rows(file, source)
+    for item in documents_in(rows, source, clean(file.name), shared_dates if kind in _SINGLE else dates):
         yield replace(item, from_feed=True) if kind == "feed" and isinstance(item, Document) else item
 
 
 def read_records(rows: Callable[[], Iterator[Row]], source: Source, place: str) -> Iterator[Item]:
     """The documents of a query or a DataFrame."""
-    dates = DateReader(place, source.date_format, lambda: [_date_column(rows(), source, place)])
+    dates = DateReader(place, source, lambda: [_date_column(rows(), source, place)])
     return documents_in(rows(), source, place, dates)
 
 
@@ -110,29 +158,52 @@ def documents_in(rows: Iterator[Row], source: Source, place: str, dates: DateRea
     needed = {normal(name) for name in (source.cluster, source.link, source.title, *source.where) if name}
     for row in rows:
         if row.problem or columns is None:
-            yield Rejection(place, row.line, row.problem or NO_TEXT, clean(row.raw[:300]))
+            yield Rejection(place, row.line, clean(row.problem or NO_TEXT), clean(row.raw[:300]), row.cells.get("id"))
             continue
-        text = "\n\n".join(filter(None, (_prose(row.cells.get(name)) for name in columns.text)))
-        fields = {
-            clean(name): value
-            for name, cell in row.cells.items()
-            if (name in needed or name not in (*columns.text, columns.date))
-            and (value := cell_text(cell))
-            and (name in needed or len(value) <= (_CITING_CHARACTERS if name in _CITING else _FIELD_CHARACTERS))
-        }
+        fields, text = _fields(row, columns, needed), ""
         key = cell_text(row.cells.get(columns.id)) if columns.id else None
         try:
+            text = "\n\n".join(filter(None, (_text(row, name) for name in columns.text)))
             if problem := _problem(text, key):
                 raise BadDate(problem)
-            date = dates.read(row.cells.get(columns.date))
-        except BadDate as error:
+            date = dates.read(dates.joined({name: row.cells.get(name) for name in columns.date}), row.day_zero)
+        except (BadDate, TooDeep) as error:
             content = json.dumps(fields | {"text": text[:120]}, ensure_ascii=False)[:400]
             yield Rejection(place, row.line, clean(str(error)), content, key)
             continue
         digest = text_digest(text)
         identity = key or text_digest(date + digest)
         cited = key or fields.get("id") or identity[:12]
-        yield Document(place, row.line, identity, cited, date, text, digest, fields, columns)
+        written = text if key else "\n\n".join(filter(None, (_prose(row.cells.get(name)) for name in columns.text)))
+        former = None if written == text else text_digest(date + text_digest(written))
+        yield Document(place, row.line, identity, cited, date, text, digest, fields, columns, former_key=former)
+
+
+def _fields(row: Row, columns: Columns, needed: set[str]) -> dict[str, str]:
+    # A post's title is part of its text, and still its title.
+    used = {*columns.text, *columns.date} - set(TITLE_NAMES if len(columns.text) > 1 else ())
+    return {
+        clean(name): value if name == "id" else repaired(value)
+        for name, cell in row.cells.items()
+        if (name in needed or name not in used)
+        and (value := cell_text(cell))
+        and (name in needed or len(value) <= (_CITING_CHARACTERS if name in _CITING else _FIELD_CHARACTERS))
+    }
+
+
+def _text(row: Row, column: str) -> str:
+    text = _prose(row.cells.get(column))
+    if text in _REMOVED:
+        return ""
+    if len(text) < _LONGEST_CUT and _CUT_SHORT.search(text):
+        opening = _CUT_SHORT.sub("", _RETWEET.sub("", text)).strip()[:30]
+        others = (cell for name, cell in row.cells.items() if name != column and _FULL_TEXT.fullmatch(name))
+        fuller = [clean(cell) for cell in others if isinstance(cell, str) and opening in cell]
+        text = max(fuller, key=lambda each: (not _CUT_SHORT.search(each), len(each)), default=text)
+    if len(text) > limits.DOCUMENT_CHARACTERS:
+        return text
+    plain = repaired(text) if row.is_plain else plain_text(text)
+    return text if plain == text else clean(plain)
 
 
 def clean(text: str) -> str:
@@ -185,19 +256,21 @@ def _with_columns(rows: Iterator[Row], source: Source, place: str) -> tuple[Colu
         characters += sum(len(cell) for cell in row.cells.values() if isinstance(cell, str))
         if len(head) == _SAMPLE_ROWS or characters > _SAMPLE_CHARACTERS:
             break
-    sample = [row.cells for row in head if row.cells]
+    sample = [row.cells for row in head if row.cells and not row.problem]
     return find_columns(sample, source, place) if sample else None, chain(head, rows)
 
 
 def _date_column(rows: Iterator[Row], source: Source, place: str) -> Iterator[Any]:
     columns, rows = _with_columns(rows, source, place)
-    return (row.cells.get(columns.date) for row in rows) if columns else iter(())
+    return (row.cells.get(columns.date[0]) for row in rows) if columns else iter(())
 
 
 def _date_values(files: Iterable[File], source: Source) -> Iterator[Any]:
-    for member in chain.from_iterable(file.members() for file in files):
-        with suppress(NotATable):
-            yield from _date_column(read_rows(member, source), source, member.name)
+    for file in files:
+        with suppress(Damaged), read_errors(file.name):
+            for member in file.members():
+                with suppress(NotATable), read_errors(member.name):
+                    yield from _date_column(read_rows(member, source), source, member.name)
 
 
 @contextmanager
@@ -205,14 +278,10 @@ def read_errors(place: str) -> Iterator[None]:
     try:
         yield
     except UnicodeError:
-        raise InputError(f"{place} is not all in one encoding. Save it as UTF-8, or set `encoding`.") from None
-    except (
-        OSError,
-        EOFError,
-        lzma.LZMAError,
-        zlib.error,
-        zipfile.BadZipFile,
-        NotImplementedError,
-        SyntaxError,
-    ) as error:
-        raise InputError(f"{place} cannot be read ({error}). If it is cut short, export it again.") from None
+        raise Damaged(f"{place} is not all in one encoding. Save it as UTF-8, or set `encoding`.") from None
+    except UnknownEncoding as error:
+        raise Damaged(str(error)) from None
+    except MemoryError:
+        raise Damaged(f"{place} does not fit in memory. Split it, or save it as JSON Lines or CSV.") from None
+    except (OSError, EOFError, NotImplementedError, SyntaxError, *_UNPACKING_ERRORS) as error:
+        raise Damaged(f"{place} cannot be read ({error}). If it is cut short, export it again.") from None

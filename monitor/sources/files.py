@@ -5,25 +5,31 @@ import gzip
 import io
 import logging
 import lzma
+import os
 import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from math import inf
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import fsspec
+from backports import zstd
 
 from monitor.encoding import SAMPLE_BYTES, encoding_of
 from monitor.errors import InputError
 from monitor.redact import expand, redact
 from monitor.sources import limits
+from monitor.sources.columns import Damaged
 
 log = logging.getLogger(__name__)
 
+_ZSTD_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}  # Reddit's dumps need the largest
 _UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_UNPACKERS[".zst"] = partial(zstd.open, options=_ZSTD_WINDOW)
 _JUNK = re.compile(r"(^|/)(\.|~\$|__MACOSX/|Thumbs\.db$|desktop\.ini$|Icon\r$)|~$", re.IGNORECASE)
 
 
@@ -54,9 +60,15 @@ class File:
             with self.binary() as stream:
                 sample = stream.read(SAMPLE_BYTES)
             if len(sample) == SAMPLE_BYTES:
-                sample = sample[: sample.rfind(b" ")]  # not in the middle of a character
-            if (encoding := encoding_of(sample, self.name)) == "cp1252":
-                log.info("%s is read as Windows-1252. If accents look wrong, save it as UTF-8.", self.name)
+                # Not in the middle of a character, in UTF-8 or UTF-16.
+                ends = (at for at in range(SAMPLE_BYTES - 2, 0, -2) if sample[at : at + 2].isascii())
+                sample = sample[: next(ends, None)]
+            if (encoding := encoding_of(sample, self.name)).startswith("cp"):
+                log.info(
+                    "%s is read as Windows-%s. If its letters look wrong, set `encoding`, such as cp1251 for Cyrillic "
+                    "or cp1250 for Central Europe.",
+                    *(self.name, encoding[2:]),
+                )
         with self.binary() as stream:
             yield io.TextIOWrapper(stream, encoding)
 
@@ -65,6 +77,18 @@ class File:
         with self.opener() as stream, zipfile.ZipFile(stream) as archive:
             self.require_unpackable(sum(member.file_size for member in archive.infolist()))
             yield archive
+
+    def whole(self) -> bytes:
+        if self.size > limits.DOCUMENT_BYTES:
+            raise self.too_large()
+        with self.binary() as stream:
+            content = stream.read(limits.DOCUMENT_BYTES + 1)
+        if len(content) > limits.DOCUMENT_BYTES:
+            raise self.too_large()
+        return content
+
+    def too_large(self) -> Damaged:
+        return Damaged(f"{self.name} is over the limit of {limits.DOCUMENT_BYTES // 2**20} MB. Split it into parts.")
 
     def members(self) -> Iterator["File"]:
         """The file itself or, for a zip, the files in it."""
@@ -75,13 +99,13 @@ class File:
             for member in sorted(archive.infolist(), key=lambda member: member.filename):
                 if not (member.is_dir() or _JUNK.search(member.filename.removeprefix("./"))):
                     if member.flag_bits & 1:
-                        raise InputError(f"{self.name} is protected by a password. Unpack it first.")
+                        raise Damaged(f"{self.name} is protected by a password. Unpack it first.")
                     opener = partial(archive.open, member)
                     yield File(f"{self.name}/{member.filename}", member.compress_size, self.stamp, opener)
 
     def require_unpackable(self, unpacked: int) -> None:
         if unpacked > max(limits.UNPACK_FREELY, limits.UNPACK_RATIO * self.size):
-            raise InputError(
+            raise Damaged(
                 f"{self.name} unpacks to more than {limits.UNPACK_RATIO} times its size, which is the limit. "
                 "If it is sound, unpack it first."
             )
@@ -110,6 +134,7 @@ def locate(written: str, folder: Path, hint: str = "Correct `path`") -> list[Fil
         raise InputError(f"{redact(written)}: {redact(str(error))}") from None
     base = "" if "://" in expand(written) else folder.as_posix()
     full = (Path(base) / Path(path).expanduser()).as_posix() if base else path
+    folders: list[tuple[str, float]] = [(full.rstrip("/"), inf)]
     if filesystem.isfile(full):
         root, found = full.rpartition("/")[0], [full]
     elif filesystem.isdir(full):
@@ -118,7 +143,13 @@ def locate(written: str, folder: Path, hint: str = "Correct `path`") -> list[Fil
         fixed = re.split(r"[*?\[]", path)[0].rpartition("/")[0]
         root = full[: len(full) - len(path[len(fixed) :])].rstrip("/")
         pattern = re.sub(r"([*?\[])", r"[\1]", root) + full[len(root) :]  # the root is no pattern
-        found = [name for match in filesystem.glob(pattern) for name in filesystem.find(match)]
+        matches = filesystem.glob(pattern)
+        found = [name for match in matches for name in filesystem.find(match)]
+        depth = inf if "**" in path else full[len(root) + 1 :].count("/")
+        folders = [(root, depth), *((match, inf) for match in matches)]
+    for place, depth in folders if "file" in filesystem.protocol else ():
+        if os.path.isdir(place) and not _JUNK.search(place[len(root) :]):
+            _require_listable(place, depth)
     files = []
     for location in sorted(set(found)):
         name = location[len(root) :].lstrip("/")
@@ -131,3 +162,14 @@ def locate(written: str, folder: Path, hint: str = "Correct `path`") -> list[Fil
     if not files:
         raise InputError(f"No file was found at {redact(written)}. {hint}; it starts from {folder}.")
     return files
+
+
+def _require_listable(root: str, depth: float) -> None:
+    """A folder that cannot be listed must not pass for an empty one, or pruning would take its documents."""
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"The folder {redact(error.filename)} cannot be read ({error.strerror}). Check who may.")
+
+    for folder, inner, _ in os.walk(root, onerror=refuse):
+        is_within = folder[len(root) :].count(os.sep) < depth
+        inner[:] = [name for name in inner if is_within and not _JUNK.search(name)]

@@ -13,7 +13,7 @@ from monitor.results import documents
 from monitor.results.database import Database, Session
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings, Source
-from monitor.sources.documents import NO_TEXT, Document, Rejection
+from monitor.sources.documents import Document, Rejection
 from monitor.sources.opening import frame_input, open_inputs
 from monitor.sources.placement import Placement, passes_filter
 from monitor.sources.storing import Counts, Intake, describe, most_telling, require_mostly_sound
@@ -108,7 +108,7 @@ def selected_documents(source: Source, folder: Path, announce: bool = True) -> I
             if isinstance(item, Rejection):
                 examples = most_telling([*examples, item])
                 rejected += 1
-                malformed += item.reason != NO_TEXT
+                malformed += item.is_malformed
             else:
                 usable += 1
                 if passes_filter(source, item.fields):

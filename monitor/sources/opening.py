@@ -15,7 +15,7 @@ from monitor.results.query import read_only
 from monitor.settings.schema import Source
 from monitor.sources.documents import Item, Siblings, clean, read_file, read_records
 from monitor.sources.files import locate
-from monitor.sources.rows import Row, record_row, table_rows
+from monitor.sources.rows import Row, frame_rows, table_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,11 +57,9 @@ def is_web(source: Source) -> bool:
 
 
 def frame_input(frame: "pd.DataFrame", source: Source) -> Input:
-    def rows() -> Iterator[Row]:
-        table = frame.reset_index() if any(frame.index.names) and frame.index.name not in frame else frame
-        records = table.astype(object).where(table.notna(), None).to_dict("records")
-        return (record_row(number, record) for number, record in enumerate(records, 1))
-
+    if not hasattr(frame, "to_dict"):
+        raise InputError(f"`frame` takes a pandas DataFrame, not a {type(frame).__name__}. Pass pd.DataFrame(records).")
+    rows = partial(frame_rows, frame)
     return Input("(DataFrame)", None, partial(read_records, rows, source, "the DataFrame"))
 
 

@@ -13,8 +13,9 @@ from monitor.tasks.hashing import digest
 
 def selector(source: Source) -> str:
     """The settings that decide what a source's documents are. Those read under others stop counting."""
-    columns = [normal(name) for name in (*source.text, source.date, source.id)]
-    return digest(source.path, source.query, source.sheet, columns, source.date_format, source.encoding)
+    columns = [normal(name) for name in (*source.text, *(source.dates or [""]), source.id)]
+    origin = [str(source.date_origin)] if source.date_origin else []
+    return digest(source.path, source.query, source.sheet, columns, source.date_format, source.encoding, *origin)
 
 
 def passes_filter(source: Source, fields: Mapping[str, str]) -> bool:

@@ -2,11 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
 
 from monitor.errors import InputError
 from monitor.sources import limits
 from monitor.sources.columns import normal
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NO_TEXT, UNPUBLISHED = "no text", "not a published post"
 
 
 @dataclass(frozen=True)
@@ -15,6 +21,14 @@ class Row:
     cells: dict[str, Any] = field(default_factory=dict)
     problem: str | None = None
     raw: str = ""
+    is_plain: bool = False  # its reader has taken the markup out
+    day_zero: datetime | None = None  # where a workbook's serial numbers start
+
+
+def frame_rows(frame: "pd.DataFrame") -> Iterator[Row]:
+    table = frame.reset_index() if any(frame.index.names) and frame.index.name not in frame else frame
+    records = table.astype(object).where(table.notna(), None).to_dict("records")
+    return (record_row(number, record) for number, record in enumerate(records, 1))
 
 
 def record_row(line: int, record: Any) -> Row:
@@ -52,12 +66,25 @@ def _filled(cell: Any) -> bool:
     return cell is not None and not (isinstance(cell, str) and (not cell or cell.isspace()))
 
 
+def _is_rich_text(pieces: list[Any]) -> bool:
+    """Plain runs with styled ones between them, as Telegram writes."""
+    styled = sum(isinstance(piece, Mapping) and "text" in piece for piece in pieces)
+    return 0 < styled < len(pieces) == styled + sum(isinstance(piece, str) for piece in pieces)
+
+
+def _joined(pieces: list[Any]) -> str:
+    return "".join(str(piece.get("text", "") if isinstance(piece, Mapping) else piece) for piece in pieces)
+
+
 def _flat(value: Any, name: str, depth: int) -> Iterator[tuple[str, Any]]:
     if depth > limits.JSON_DEPTH:
         raise RecursionError
     if isinstance(value, Mapping):
         for key, inner in value.items():
+            inner = _joined(inner) if key == "text" and isinstance(inner, list) and "text_entities" in value else inner
             yield from _flat(inner, f"{name}.{normal(key)}" if name else normal(key), depth + 1)
+    elif isinstance(value, list) and _is_rich_text(value):
+        yield name, _joined(value)
     elif isinstance(value, list):
         gathered: dict[str, list[Any]] = {}
         for item in value:

@@ -2,18 +2,20 @@
 
 import json
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from monitor.errors import InputError
 from monitor.results import documents
 from monitor.results.database import Session, StoredRow
 from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Source
-from monitor.sources.documents import NO_TEXT, Document, Item, Rejection
+from monitor.sources.documents import Document, Item, Rejection
 from monitor.sources.formats import SUPPORTED
 from monitor.sources.opening import Input
 from monitor.sources.placement import Placement, passes_filter, selector
+from monitor.sources.rereading import READING, Rereading
 from monitor.tasks.hashing import digest
 
 log = logging.getLogger(__name__)
@@ -38,8 +40,8 @@ class Intake:
     def __init__(self, session: Session, source: Source, place: Placement, ingest: int, reread: bool) -> None:
         self._session, self._source, self._place, self._ingest = session, source, place, ingest
         self._selector = selector(source)
-        unset = {key for key in ("link", "title") if not getattr(source, key)}
-        self._settings = digest(source.model_dump(mode="json", exclude={"quiet_after", "strip", *unset}), place.key)
+        self._settings = READING + digest(source.model_dump(mode="json", exclude={"quiet_after", "strip"}), place.key)
+        self._rereading = Rereading(session, source.name, self._selector, ingest)
         stored = session.select("files", source=source.name)
         self._stored = {row["location"]: row for row in stored}
         self.stamps = {} if reread else {r["location"]: r["stamp"] for r in stored if r["settings"] == self._settings}
@@ -57,37 +59,54 @@ class Intake:
                 files.append(self._read(each))
         for location in self._stored.keys() - {each.location for each in inputs}:
             self._forget(location)
+        if retired := self._rereading.retire():
+            log.info(
+                "%s documents of '%s' give way to a better reading of their files.", f"{retired:,}", self._source.name
+            )
+            self._replaced(retired)
         usable = sum(file["accepted"] for file in files) + self.counts.not_selected
         require_mostly_sound(self._source, usable, sum(file["malformed"] for file in files), self._examples)
         for example in self._examples:
             log.warning("Rejected %s", describe(example))
+
+    def _replaced(self, count: int) -> None:
+        self.counts.added -= min(count, self.counts.added)
+        self.counts.updated += count
+        self.changed = True
 
     def _forget(self, location: str) -> None:
         for table in ("files", "rejected"):
             self._session.delete(table, source=self._source.name, location=location)
 
     def _read(self, each: Input) -> StoredRow:
-        if each.location in self._stored:
+        if before := self._stored.get(each.location):
             self._forget(each.location)
+        note = None
+        if before and not before["settings"].startswith(READING):
+            note = partial(self._rereading.note, is_unchanged=bool(each.stamp) and each.stamp == before["stamp"])
         origin = {"source": self._source.name, "location": each.location}
         file: StoredRow = origin | {"stamp": each.stamp, "settings": self._settings, "accepted": 0, "malformed": 0}
         for batch in _batches(each.read()):
             unselected = self.counts.not_selected
-            rejections = self._store(batch)
+            rejections = self._store(batch, note)
             self.counts.rejected += len(rejections)
             file["accepted"] += len(batch) - len(rejections) - (self.counts.not_selected - unselected)
-            file["malformed"] += sum(rejection.reason != NO_TEXT for rejection in rejections)
+            file["malformed"] += sum(rejection.is_malformed for rejection in rejections)
+            if any(rejection.damaged for rejection in rejections):
+                file["stamp"] = None
             self._examples = most_telling(self._examples + rejections)
             rows = ({key: getattr(r, key) for key in ("file", "line", "reason", "content")} for r in rejections)
             self._session.insert("rejected", (origin | row for row in rows))
         self._session.insert("files", [file])
         return file
 
-    def _store(self, batch: list[Item]) -> list[Rejection]:
+    def _store(self, batch: list[Item], note: Callable[..., None] | None) -> list[Rejection]:
         known = documents.find(self._session, self._source.name, [item.key for item in batch if item.key])
         stored_keys, touched, texts, rejections = set(known), {}, {}, []
         for item in batch:
             old = known.get(item.key or "")
+            if note:
+                note(item, is_new=not old)
             if isinstance(item, Document):
                 if not (old or passes_filter(self._source, item.fields)):
                     self.counts.not_selected += 1
@@ -105,6 +124,12 @@ class Intake:
         documents.add_texts(self._session, texts)
         self._session.insert("documents", (row for key, row in touched.items() if key not in stored_keys))
         documents.update(self._session, [row for key, row in touched.items() if key in stored_keys])
+        former = [
+            each.former_key for each in batch if isinstance(each, Document) and each.former_key and each.key in touched
+        ]
+        if misread := list(documents.find(self._session, self._source.name, former)) if former else []:
+            documents.delete(self._session, self._source.name, misread)
+            self._replaced(len(misread))
         return rejections
 
     def _checked(self, document: Document, old: StoredRow | None) -> Item:
@@ -156,7 +181,6 @@ class Intake:
 
 
 def require_mostly_sound(source: Source, usable: int, malformed: int, examples: list[Rejection]) -> None:
-    """Rows with no text are common in sound exports, so they are not among the malformed."""
     if examples and (malformed > usable or not usable):
         if examples[0].whole_file:
             raise InputError(examples[0].reason)
@@ -168,7 +192,7 @@ def require_mostly_sound(source: Source, usable: int, malformed: int, examples: 
 
 def most_telling(rejections: list[Rejection]) -> list[Rejection]:
     """A few to show. A wrong format explains more than a bad row, and a bad row more than an empty one."""
-    ranked = sorted(rejections, key=lambda each: (each.reason == NO_TEXT, SUPPORTED not in each.reason))
+    ranked = sorted(rejections, key=lambda each: (not each.is_malformed, SUPPORTED not in each.reason))
     return ranked[:_REJECTIONS_SHOWN]
 
 

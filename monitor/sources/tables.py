@@ -14,7 +14,7 @@ from monitor.sources.columns import Column, normal
 from monitor.sources.delimited import HEADER_WITHIN, bounded_lines, header_line, read_headerless
 from monitor.sources.documents import cell_text, read_errors
 from monitor.sources.files import File, locate
-from monitor.sources.formats import FORMATS, read_rows
+from monitor.sources.formats import FORMATS, TABLES, read_rows
 from monitor.sources.rows import Row
 
 FilePath = str | os.PathLike[str]
@@ -91,7 +91,7 @@ def read_pairs(path: FilePath, folder: Path) -> Iterator[Record]:
 
 def _all_rows(file: File) -> Iterator[tuple[int | None, list[str]]]:
     kind = FORMATS.get(file.suffix, "csv")
-    if kind in ("csv", "text"):
+    if kind == "csv" or kind not in TABLES:
         with file.text(None) as stream:
             lines = bounded_lines(stream, file.name)
             yield from read_headerless(list(islice(lines, HEADER_WITHIN)), lines)
@@ -114,7 +114,7 @@ def _records(file: File, columns: Mapping[str, Column], header_optional: bool) -
         return bool(whole or required[0].among(names[:1])) and not any(map(str.isdecimal, names))
 
     kind = FORMATS.get(file.suffix, "csv")
-    kind = "csv" if kind in ("text", "feed") else kind
+    kind = kind if kind in TABLES else "csv"
     if kind == "csv" and header_optional:
         with file.text(None) as stream:
             lines = bounded_lines(stream, file.name)

@@ -15,6 +15,7 @@ from monitor.sources.files import File
 from monitor.sources.formats import FORMATS
 
 _SUFFIX_OF_TYPE = {"text/csv": ".csv", "application/json": ".json", "application/x-ndjson": ".jsonl"}
+_ANY_PAGE = {".html", ".htm", ".js"}  # at an address, these endings say nothing of what comes
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
@@ -30,7 +31,7 @@ def fetch(written: str, last_stamp: str | None, folder: Path) -> File:
                 return file
             if not response.ok:
                 raise InputError(f"{redact(written)} answered {response.status_code}. Check the address.")
-            if file.suffix not in {*FORMATS, ".zip"}:
+            if file.suffix not in {*FORMATS, ".zip"} - _ANY_PAGE:
                 kind = response.headers.get("Content-Type", "").partition(";")[0]
                 file = replace(file, name=name + _SUFFIX_OF_TYPE.get(kind, ".xml"))
             size = _save(response, target, FORMATS.get(file.suffix) == "feed", redact(written))

@@ -4,7 +4,7 @@ from monitor import clock
 from monitor.embedding.foreign import fold, folded, read_vectors
 from monitor.errors import InputError
 from monitor.settings.periods import Period, TooCoarse
-from monitor.settings.schema import Settings
+from monitor.settings.schema import Settings, Source
 from monitor.sources.dates import BadDate, DateReader, date_in_path
 from monitor.sources.files import File
 from monitor.sources.tables import files_at
@@ -41,7 +41,7 @@ def _files_by_period(settings: Settings) -> dict[Period, File]:
         try:
             if not (written := date_in_path(file.name, None)):
                 raise BadDate("its name holds no date; name it like 1990.txt")
-            period = settings.calendar.place(DateReader(file.name, None, list).read(written))
+            period = settings.calendar.place(DateReader(file.name, Source(path=file.name), list).read(written))
         except (BadDate, TooCoarse) as error:
             raise InputError(f"vectors: {file.name}: {error}.") from None
         if period and found.setdefault(period, file) is not file:

@@ -99,7 +99,7 @@ def sift_segments(
 
 def _in_language(originals: list[str], pattern_sets: list[int], sieve: Sieve) -> tuple[list[str], list[Foreign]]:
     """The texts without their patterns and other languages."""
-    texts = [_stripped(text, sieve.patterns[at]) for text, at in zip(originals, pattern_sets, strict=True)]
+    texts = [stripped(text, sieve.patterns[at]) for text, at in zip(originals, pattern_sets, strict=True)]
     foreign = []
     for number, text in enumerate(texts if sieve.language else []):
         divided = keep_language(text, str(sieve.language))
@@ -136,7 +136,7 @@ def sample_languages(workspace: Workspace, stored: str) -> Members:
     yield "mix", language_mix(text[at : at + EXCERPT] for text in joined for at in range(0, len(text), step))
 
 
-def _stripped(text: str, patterns: list[str]) -> str:
+def stripped(text: str, patterns: list[str]) -> str:
     for pattern in patterns:
         try:
             text = regex.sub(pattern, lambda found: " " if found[0] else "", text, timeout=_PATTERN_SECONDS)

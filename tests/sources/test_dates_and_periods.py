@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from monitor.errors import InputError
 from monitor.settings.periods import Calendar, TooCoarse
+from monitor.settings.schema import Source
 from monitor.sources.dates import BadDate, DateReader, date_in_path
 
 days = st.dates(date(1000, 1, 1), date(2199, 12, 31))
@@ -13,7 +14,7 @@ KINDS = ["day", "week", "month", "quarter", "year", "decade", "7y", "100y"]
 
 
 def read(value, column=(), date_format=None):
-    return DateReader("f.csv", date_format, lambda: [[value, *column]]).read(value)
+    return DateReader("f.csv", Source(path="a", date_format=date_format), lambda: [[value, *column]]).read(value)
 
 
 @pytest.mark.parametrize(

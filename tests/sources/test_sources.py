@@ -185,7 +185,7 @@ def test_documents_no_longer_selected_stay_stored(project):
         ("a.csv", b"date,content,body\n2020,a,b", "several columns"),
         ("a.jsonl.gz", gzip.compress(JSONL)[:-20], "cannot be read"),
         ("a.json", b"[" * 100_000, "nested deeper"),
-        ("a.xml", b"<TEI><text/></TEI>", "formats supported are CSV"),
+        ("a.xml", b"<svg><text/></svg>", "formats supported are CSV"),
         ("a.parquet", b"PAR1", "not a whole Parquet"),
         ("a.xlsx", b"not a zip", "cannot be read"),
         ("a.csv", ("date,text\n2020," + "今天天气很好我们去公园" * 5).encode(), "without spaces"),
@@ -244,6 +244,12 @@ def test_a_silent_server_times_out_without_showing_the_password(project, web, mo
         ("whitehouse_second_lady", 22, 2, "2009", "2015-02-20"),
         ("HuffPostCanada.xml", 2, 0, "2017-10-17", "2017-10-17"),
         ("AmazonWebServicesBlog.xml", 10, 0, "2008-12-29", "2009-01-16"),
+        ("eltec_tei", 2, 1, "1897", "1913"),
+        ("exports/nexis.txt", 10, 0, "2010-01-08", "2010-01-11"),
+        ("exports/nexis.docx", 10, 0, "2019-07-01", "2019-07-04"),
+        ("exports/factiva.html", 27, 0, "1993-01-03", "1993-01-09"),
+        ("exports/ParlaMint*", 2, 0, "2017-01-31", "2017-01-31"),
+        ("exports/UK_*", 2, 0, "2005", "2015"),
     ],
 )
 def test_real_files(project, shared, name, added, rejected, first, last):
@@ -251,9 +257,3 @@ def test_real_files(project, shared, name, added, rejected, first, last):
     counts = ingest(project)
     dates = project.column("SELECT date FROM documents ORDER BY date")
     assert (counts[0], counts[3], dates[0][:10], dates[-1][:10]) == (added, rejected, first, last)
-
-
-def test_real_tei_is_refused_with_the_formats(project, shared):
-    source(project, f'path = "{shared}/data/samples/eltec_tei"')
-    with pytest.raises(monitor.InputError, match="formats supported"):
-        ingest(project)
