@@ -1,0 +1,34 @@
+"""A project whose files an earlier release misread. freeze_misread.py made it."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+from corpora import Project
+from sources.exports import PAIRS, write
+
+import monitor
+from releases.freeze_misread import GONE, MISREAD
+
+COUNTED = "SELECT source, substr(date, 1, 10) AS date, text FROM documents WHERE status = 'counted' ORDER BY 1, 2"
+
+
+@pytest.mark.parametrize("touched", [False, True])
+def test_an_upgrade_counts_no_document_twice_and_loses_none(tmp_path, touched):
+    with tarfile.open(Path(__file__).parent / "0001/misread.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    for path in tmp_path.glob("*/*") if touched else ():
+        path.touch()
+    project = Project(tmp_path)
+    assert monitor.ingest(project.config).updated.sum() > len(MISREAD)
+    for source in MISREAD:
+        rows = [row for row in project.rows(COUNTED) if row["source"] == source]
+        gone = [(GONE["date"], GONE["text"])] * (source == "html")
+        assert [(row["date"], row["text"].removeprefix("News\n\n")) for row in rows] == gone + PAIRS, source
+    assert project.column("SELECT COUNT(*) FROM documents WHERE text = 'Not for readers'") == [3]
+    assert monitor.ingest(project.config)[["added", "updated"]].sum().sum() == 0
+
+    write(tmp_path / "html", {"again.json": json.dumps([GONE])})
+    monitor.ingest(project.config)
+    assert project.column("SELECT text FROM documents WHERE date = '2019-01-01'") == ["Long gone"]
