@@ -7,8 +7,8 @@ import charset_normalizer
 from monitor.errors import InputError
 
 SAMPLE_BYTES = 16 * 2**20
-# With Cyrillic or Central European pages here too, short Western files would be taken for those.
-_LIKELY = ["utf_8", "utf_16", "cp1252", "cp1253", "cp1255", "cp1256"]
+# With more code pages here, some short Western files and some UTF-8 ones would be taken for those.
+_LIKELY = ["utf_8", "utf_16", "cp1252", "cp1253"]
 
 
 class UnknownEncoding(InputError):

@@ -153,7 +153,7 @@ def test_a_workbook_of_1904_and_an_old_parquet_time(tmp_path):
     ("text", "encoding"),
     [
         ("Η νοσοκόμα είπε ότι θα ανοίξει νωρίς την κλινική", "cp1253"),
-        ("האחות אמרה שהיא תפתח את המרפאה מוקדם בבוקר", "cp1255"),
+        ("A \x1b[31mred\x1b[0m word,\xa0and more", "utf-8"),
         *((text, "cp1252") for text in ("café", "naïve", "£5", "la città è bella", "não há razão", "Þú")),
     ],
 )
