@@ -12,7 +12,8 @@ from monitor.results.database import Session, StoredRow
 from monitor.sources.documents import Document, Item
 
 READING = "2 "  # begins the stored settings of each file that was read as this version reads
-_SAME_WORDS = 0.6
+_SAME_WORDS, _SHORTEST_PART = 0.7, 25
+_DATES_WERE_MISREAD = (".xlsx", ".parquet", ".pq")
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Rereading:
             file.refused.add(item.key)
 
     def retire(self) -> int:
-        """Returns how many. Where fewer took their place, they stay stored, and stop counting."""
+        """Returns how many. Unless each surely has a successor, they stay stored, and only stop counting."""
         if not self._files:
             return 0
         unseen = defaultdict(list)
@@ -53,7 +54,7 @@ class Rereading:
             added = {digest for digests in file.added.values() for digest in digests}
             old = [row for row in unseen[name] if file.is_whole and self._was_misread(row, file, added)]
             count += len(old)
-            if len(old) <= sum(map(len, file.added.values())) and not file.refused:
+            if file.is_unchanged and len(old) <= sum(map(len, file.added.values())) and not file.refused:
                 documents.delete(self._session, self._source, [row["key"] for row in old])
             else:
                 retired = {"selector": "", "from_feed": False, "status": "not_selected", "period": None}
@@ -65,8 +66,16 @@ class Rereading:
         was_in_it = row["seen"] == (self._last_seen or {}).get(row["file"])
         if (file.is_unchanged and was_in_it) or row["key"] in file.refused:
             return True
-        if row["key"] == row["file"] or row["text_digest"] in added:  # a batch taken whole; a date read otherwise
+        if row["key"] == row["file"]:  # a batch that was taken whole
             return True
-        texts = documents.texts(self._session, [row["text_digest"], *file.added.get(row["date"], ())])
-        old, *new = (set(re.findall(r"\w+", text)) for text in texts)
-        return was_in_it and any(len(old & each) >= _SAME_WORDS * len(old) for each in new)
+        if row["file"].lower().endswith(_DATES_WERE_MISREAD) and row["text_digest"] in added:
+            return was_in_it
+        old, *new = documents.texts(self._session, [row["text_digest"], *file.added.get(row["date"], ())])
+        return was_in_it and any(_is_read_better(old, each) for each in new)
+
+
+def _is_read_better(old: str, new: str) -> bool:
+    """Whether `new` is all of a text that was cut short, or the same but for a few words."""
+    part = re.sub(r"^RT @\w+: |(…|\.\.\.)( ?https?://\S+)?$", "", old).strip()
+    before, after = (set(re.findall(r"\w+", text)) for text in (old, new))
+    return (len(part) >= _SHORTEST_PART and part in new) or len(before & after) >= _SAME_WORDS * len(before | after)

@@ -32,3 +32,12 @@ def test_an_upgrade_counts_no_document_twice_and_loses_none(tmp_path, touched):
     write(tmp_path / "html", {"again.json": json.dumps([GONE])})
     monitor.ingest(project.config)
     assert project.column("SELECT text FROM documents WHERE date = '2019-01-01'") == ["Long gone"]
+
+
+def test_an_export_that_rolled_on_before_the_upgrade_keeps_its_old_rows(tmp_path):
+    with tarfile.open(Path(__file__).parent / "0001/misread.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    longer = "The board said that the nurse, if she would, could open a café for them early in the spring."
+    write(tmp_path / "telegram", {"a.json": json.dumps({"messages": [{"date": PAIRS[0][0], "text": longer}]})})
+    monitor.ingest(tmp_path / "monitor.toml")
+    assert [row["source"] for row in Project(tmp_path).rows(COUNTED)].count("telegram") == 3
