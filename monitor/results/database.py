@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from enum import Enum
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
@@ -16,12 +16,14 @@ from pydantic import TypeAdapter
 from monitor.errors import AlreadyRunning, SettingsError
 from monitor.results.engine import create_engine, parse_url, translated
 from monitor.results.migrate import migrate
-from monitor.results.records import Result
 from monitor.settings.schema import Settings
 from monitor.tasks.hashing import text_digest
 
 StoredRow = dict[str, Any]  # of the tables that keep house; results are records
-R = TypeVar("R", bound=Result)
+if TYPE_CHECKING:  # defining the records takes longer than an idle run can spare
+    from monitor.results.records import Result
+
+R = TypeVar("R", bound="Result")
 
 _BATCH = 5000
 _LOCK_PATIENCE = 1.0  # seconds; `status` holds the lock for an instant to see whether a run is alive
@@ -123,7 +125,7 @@ class Session:
                 raise KeyError(f"The table {name} has no column {min(unknown)}.")
             self.connection.execute(table.insert(), values)
 
-    def add(self, results: Iterable[Result]) -> None:
+    def add(self, results: Iterable["Result"]) -> None:
         for name, same_table in groupby(results, key=lambda result: result.table):
             self.insert(name, (result.columns() for result in same_table))
 

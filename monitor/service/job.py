@@ -12,10 +12,8 @@ from monitor.redact import redact
 from monitor.report.files import report_is_current, report_path, save_report, warm_up
 from monitor.results import runs
 from monitor.results.database import Database, Session
-from monitor.results.records import Story
 from monitor.service import alerts
 from monitor.service.freshness import why_stale
-from monitor.service.telling import tell
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
 from monitor.sources.ingest import ingest_sources
@@ -96,6 +94,8 @@ def _bring_up_to_date(
         quiet = alerts.queue_quiet_sources(session, settings)
     result.documents_added = added
     if stale or refresh_concepts:
+        from monitor.results.records import Story
+        from monitor.service.telling import tell
         from monitor.service.update import Update
 
         def on_publish(session: Session, stories: list[Story]) -> None:
