@@ -137,11 +137,12 @@ def thematic(study: Study) -> None:
 def directions(study: Study) -> None:
     """Whether each finding's series, weighted by its uses, is further the way of its effect after it than before."""
     with Database(study.settings).reading() as session:
-        findings = [each for each in session.read(Change, verdict=Verdict.CHANGED) if each.bias]
+        findings = session.read(Change, verdict=Verdict.CHANGED)
+    findings = [each for each in findings if each.bias and each.family is not Family.GAP]  # a gap is no move in time
     scores = monitor.sql("SELECT * FROM score_trend WHERE uses > 0", study.settings).astype(object).fillna("")
     series = dict(list(scores.groupby(["bias", "toward", "lens", "word", "word_group"])))
     start_of = dict(zip(scores.period, scores.period_start, strict=True))
-    agree: dict[Family, list[bool]] = {family: [] for family in Family}
+    agree: dict[Family, list[bool]] = {family: [] for family in Family if family is not Family.GAP}
     for each in findings:
         rows = series[each.bias, each.toward, each.lens, each.word or "", each.word_group or ""]
         rows = rows[rows.period_start >= each.baseline_start]
