@@ -1,5 +1,6 @@
 """A report in a real browser."""
 
+import re
 from contextlib import contextmanager
 
 PHONE = {"viewport": {"width": 375, "height": 700}}
@@ -38,3 +39,14 @@ def downloaded(page, button):
     with page.expect_download() as download:
         button.click()
     return download.value.path().read_bytes()
+
+
+def numbers(text):
+    return [float(each.replace("−", "-")) for each in re.findall(r"−?\d+\.\d", text)]
+
+
+def drawn(chart, name):
+    labels = chart.locator(".role-mark.mark-symbol path[aria-label]").evaluate_all(
+        "all => all.map(each => each.getAttribute('aria-label'))"
+    )
+    return [float(re.search(f"{name}: ([^;]+)", label)[1].replace("−", "-")) for label in labels]

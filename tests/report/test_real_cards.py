@@ -1,9 +1,7 @@
 """Every card of the demo's report, read against SQL."""
 
-import re
-
 import pytest
-from browsing import cells, opened, settled
+from browsing import cells, drawn, numbers, opened, settled
 from corpora import Project
 
 import monitor
@@ -19,20 +17,15 @@ CARDS = " UNION ALL ".join(
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    monitor.demo(folder)
+    def run_briefly(config, jobs):
+        """The demo's own text and settings, with under a third of its training."""
+        config.write_text(config.read_text().replace("epochs = 5", "epochs = 2\nsplits = 1"))
+        return monitor.run(config, jobs=jobs)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("monitor.commands.demo.run", run_briefly)
+        monitor.demo(folder := tmp_path_factory.mktemp("demo"))
     return Project(folder)
-
-
-def numbers(text):
-    return [float(each.replace("−", "-")) for each in re.findall(r"−?\d+\.\d", text)]
-
-
-def drawn(chart, name):
-    labels = chart.locator(".role-mark.mark-symbol path[aria-label]").evaluate_all(
-        "all => all.map(each => each.getAttribute('aria-label'))"
-    )
-    return [float(re.search(f"{name}: ([^;]+)", label)[1].replace("−", "-")) for label in labels]
 
 
 def test_each_sentence_chart_and_table_agrees_with_sql(browser, demo):

@@ -109,6 +109,7 @@ def test_a_report_with_no_findings_gives_the_true_reason(browser, project, count
         assert page.inner_text("h1").startswith(headline)
         assert said in page.text_content("header") + page.text_content("main")
         assert unsaid not in page.text_content("main")
+        assert ("The corpus shrank" in page.inner_text("#health")) == (counts[-1] < counts[0])
 
 
 def test_imported_vectors_claim_no_training_and_one_value_has_a_true_axis(browser, tmp_path, project):

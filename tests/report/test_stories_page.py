@@ -10,7 +10,7 @@ from hashlib import sha256
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browsing import PHONE, downloaded, opened, points, settled
+from browsing import PHONE, cells, downloaded, drawn, numbers, opened, points, settled
 from conftest import postgres_database
 from corpora import JOBS, Project, documents, wait_for
 
@@ -129,6 +129,21 @@ def test_segments_and_mentions_have_their_charts(browser, paper):
         assert len(points(page, "#word-segmentScores")) == 14 and len(points(page, "#word-segmentGaps")) == 2
         assert len(points(page, "#mentions")) == 28
         assert page.locator("#segments .headline", has_text="'pilot'").count() == 1
+
+
+def test_each_gap_agrees_with_sql(browser, paper):
+    with opened(browser, paper) as page:
+        page.evaluate("document.querySelectorAll('#segments details').forEach(box => box.open = true)")
+        for card in (cards := settled(page).locator("#segments .card").all()):
+            (gap,) = paper.rows(f"SELECT * FROM segment_gaps WHERE finding_id = '{card.get_attribute('data-finding')}'")
+            said = (card.locator(part).text_content() for part in (".headline", ".detail"))
+            assert gap["sentence"] == ". ".join(said).strip()
+            if gap["test"] == "gap":
+                expected = pytest.approx([100 * gap[name] for name in ("effect", "low", "high")], abs=0.06)
+                (row,) = (row for row in cells(card.locator(".numbers table")) if row[0] == gap["segment"])
+                assert numbers(" ".join(row[1:])) == expected
+                assert pytest.approx(100 * gap["effect"], rel=1e-3) in drawn(card.locator(".chart"), "value")
+    assert cards
 
 
 def test_a_chart_a_link_and_a_citation_can_be_taken_away(browser, paper):

@@ -231,7 +231,7 @@ def test_contextual_vectors_follow_the_sentences_and_are_cached(project, neural)
     year(2001, "the old gentleman was a nurse, like his father", "The cat ate a little mouse")
     year(2002, "the old lady was a nurse, like her mother", "Click the wireless mouse of the computer")
     rest = f'[concepts]\nfemale = ["she"]\nmale = ["he"]\n[contextual]\nmodel = "{BI_ENCODER}"'
-    project.configure(track=["nurse", "mouse", "left"], rest=rest)
+    project.configure(top='repeats = "all"', track=["nurse", "mouse", "left"], rest=rest)  # the sentences are alike
     project.config.write_text(project.config.read_text().replace("2000", "10"))
     project.run()
     before, after = project.rows(

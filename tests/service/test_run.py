@@ -150,7 +150,7 @@ def test_a_corpus_too_small_to_measure_still_reports(project):
         "a", [{"id": n, "date": 2000 + n, "text": "..." if n else "A nurse."} for n in range(2)]
     ).run()
     assert set(project.column("SELECT status FROM bias_trend")) == {"period_too_small"}
-    assert "Too little text" in result.report.read_text(encoding="utf-8")
+    assert "<h1>Too little data to judge" in result.report.read_text(encoding="utf-8")
 
 
 def test_results_trace_to_their_run_and_documents(story):

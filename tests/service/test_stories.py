@@ -1,5 +1,6 @@
 """Stories and their alerts, in months too small for a model."""
 
+import os
 import random
 
 import pytest
@@ -55,6 +56,9 @@ def told(web):
     return [post["title"].removeprefix("[corpus] ") for post in web.posts if "'nurse'" in post["title"]]
 
 
+@pytest.mark.parametrize(
+    "any_project", ["postgresql" if os.getenv("MONITOR_TEST_POSTGRES") else "sqlite"], indirect=True
+)
 def test_a_campaign_is_one_story_that_is_new_then_lasting_then_ended(any_project, web, tmp_path_factory):
     newsroom, shares = Newsroom(any_project.folder).open(web), [0.15] * 5 + [0.85] * 3 + [0.15] * 3
     newsroom.receive(shares[:5]).run()
