@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from monitor.report.cards import PER_USES, Card
-from monitor.report.plain_words import COURSES, GAP, score_unit
+from monitor.report.plain_words import COURSES, GAP, from_to, score_unit
 from monitor.report.series import Series, rounded
 from monitor.report.views import PageData, Views, records
 
@@ -56,7 +56,7 @@ def _over_time(card: Card, spec: str, caption: str, columns: list[str], rows: li
     if all(row["value"] is None for row in rows):
         return None
     labels, last = [row["period"] for row in rows], card.last_period or card.period
-    label = f"{COURSES[card.course]}: {' to '.join(dict.fromkeys([str(card.period), str(last)]))}"
+    label = f"{COURSES[card.course]}: {from_to(card.period, last)}"
     course = {"first": labels.index(card.period), "last": labels.index(last), "label": label}
     cells = [[row[name] if name == "uses" else rounded(row[name]) for name in columns] for row in rows]
     caption += " Orange marks the change"

@@ -3,7 +3,7 @@
 import json
 
 from monitor.measures.registry import metric_named
-from monitor.report.plain_words import counted, joined
+from monitor.report.plain_words import counted, from_to, joined
 from monitor.report.views import Views
 
 
@@ -17,7 +17,7 @@ def method_paragraphs(views: Views) -> list[str]:
 
 def _span(views: Views) -> str:
     labels = views["period_stats"].period
-    return f"{counted(len(labels), 'period')} ({' to '.join(dict.fromkeys(labels.iloc[[0, -1]]))})"
+    return f"{counted(len(labels), 'period')} ({from_to(labels.iloc[0], labels.iloc[-1])})"
 
 
 def _vectors(views: Views) -> list[str]:
@@ -49,7 +49,7 @@ def _models(views: Views) -> list[str]:
     measured = periods[periods.status == "ok"]
     if measured.empty:
         return [f"No period had the {training['min_tokens']:,} words that we required for a model, so none was made."]
-    epochs = " to ".join(dict.fromkeys(f"{each:.0f}" for each in (measured.epochs.min(), measured.epochs.max())))
+    epochs = from_to(f"{measured.epochs.min():.0f}", f"{measured.epochs.max():.0f}")
     which = (
         "each period" if len(measured) == len(periods) else f"the {counted(len(measured), 'period')} with text enough"
     )

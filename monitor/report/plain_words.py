@@ -73,6 +73,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def from_to(first: object, last: object) -> str:
+    """One value, if the two are the same."""
+    return f"{first}" if first == last else f"{first} to {last}"
+
+
 def joined(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 

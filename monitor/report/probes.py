@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from monitor.report.plain_words import STATUSES, counted, joined, others_of
+from monitor.report.plain_words import STATUSES, counted, from_to, joined, others_of
 from monitor.report.series import rounded
 from monitor.report.views import PageData, Views, records
 from monitor.text.lexicon import Contrast
@@ -106,7 +106,7 @@ class Probes:
         task, valued = rows.task.iloc[0], rows.dropna(subset="value")
         cases = valued.cases[valued.system != "collection"].dropna()
         if len(cases):
-            counts = " to ".join(dict.fromkeys(f"{each:,.0f}" for each in (cases.min(), cases.max())))
+            counts = from_to(f"{cases.min():,.0f}", f"{cases.max():,.0f}")
             caption += f" Bars are 95% intervals, from {counts} {'queries' if task == 'search' else 'examples'}."
         for status, missing in rows[rows.value.isna()].sort_values("period_start").groupby("status").period:
             caption += f" A point is missing in {joined(list(missing.unique()))}: {STATUSES[str(status)]}."
@@ -144,7 +144,7 @@ def _signs(rows: pd.DataFrame, series: str, what: str, ways: tuple[str, str]) ->
 
 def _range(rows: pd.DataFrame, what: str) -> str:
     values = rows.value.astype(float)
-    return f"{what} is {' to '.join(dict.fromkeys(f'{each:.2f}' for each in (values.min(), values.max())))}."
+    return f"{what} is {from_to(f'{values.min():.2f}', f'{values.max():.2f}')}."
 
 
 def _dodged(rows: pd.DataFrame, series: str, periods: list[PageData]) -> list[PageData]:

@@ -9,6 +9,7 @@ import pandas as pd
 import sqlalchemy as sa
 
 from monitor.errors import InputError
+from monitor.report.plain_words import from_to
 from monitor.results.database import Session
 from monitor.text.lexicon import Contrast, contrasts_of
 
@@ -80,7 +81,7 @@ class Views:
     def source_line(self) -> str:
         labels, version = self["period_stats"].period, json.loads(self.run["versions"])["corpus-monitor"]
         made = f"corpus-monitor {version}, run {self.run['id']} of {self.run['started_at'][:10]}"
-        return f"{self.corpus}, {' to '.join(dict.fromkeys(labels.iloc[[0, -1]]))}. Measured by {made}."
+        return f"{self.corpus}, {from_to(labels.iloc[0], labels.iloc[-1])}. Measured by {made}."
 
     def contrast(self, bias: str, toward: str) -> Contrast:
         return next(each for each in self.contrasts if (each.bias, each.toward) == (bias, toward))
