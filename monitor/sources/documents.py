@@ -191,12 +191,17 @@ def _fields(row: Row, columns: Columns, needed: set[str]) -> dict[str, str]:
     }
 
 
+def own_words(text: str) -> str:
+    """Without the mark of a retweet, or of a text that was cut short."""
+    return _CUT_SHORT.sub("", _RETWEET.sub("", text)).strip()
+
+
 def _text(row: Row, column: str) -> str:
     text = _prose(row.cells.get(column))
     if text in _REMOVED:
         return ""
     if len(text) < _LONGEST_CUT and _CUT_SHORT.search(text):
-        opening = _CUT_SHORT.sub("", _RETWEET.sub("", text)).strip()[:30]
+        opening = own_words(text)[:30]
         others = (cell for name, cell in row.cells.items() if name != column and _FULL_TEXT.fullmatch(name))
         fuller = [clean(cell) for cell in others if isinstance(cell, str) and opening in cell]
         text = max(fuller, key=lambda each: (not _CUT_SHORT.search(each), len(each)), default=text)

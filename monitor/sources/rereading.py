@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from monitor.results import documents
 from monitor.results.database import Session, StoredRow
-from monitor.sources.documents import Document, Item
+from monitor.sources.documents import Document, Item, own_words
 
 READING = "2 "  # begins the stored settings of each file that was read as this version reads
 _SAME_WORDS, _SHORTEST_PART = 0.7, 25
@@ -76,6 +76,6 @@ class Rereading:
 
 def _is_read_better(old: str, new: str) -> bool:
     """Whether `new` is all of a text that was cut short, or the same but for a few words."""
-    part = re.sub(r"^RT @\w+: |(…|\.\.\.)( ?https?://\S+)?$", "", old).strip()
+    part = own_words(old)
     before, after = (set(re.findall(r"\w+", text)) for text in (old, new))
     return (len(part) >= _SHORTEST_PART and part in new) or len(before & after) >= _SAME_WORDS * len(before | after)
