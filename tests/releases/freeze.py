@@ -32,6 +32,8 @@ path = "../shares.csv"
 questions = [["he", "engineer", "she"]]
 [search]
 [classifier]
+[segments]
+desk = "desk"
 """
 
 
@@ -44,12 +46,18 @@ def build(folder, web):
     news.configure(top.format("news") + 'metrics = "all"', track=[*JOBS, "mouse"], splits=1, rest=OPTIONAL_PARTS)
     news.write("odd", [{"id": "undated", "text": "No date here."}, {"id": "tiny", "date": "1999", "text": "A nurse."}])
     web.status = 200
-    news.add(2001, 2002).run()
+    _deliver(news, 2001)
+    _deliver(news, 2002).run()
     web.status = 500  # so the alerts of the next run stay pending
-    news.add(2003, female_share={"nurse": 0.05}, mouse_topic=9).run()
+    _deliver(news, 2003, female_share={"nurse": 0.05}, mouse_topic=9).run()
 
     notices = Project(folder / "notices").configure(top.format("notices")).add(2001, count=20)
     notices.write(2002, (row | {"text": row["text"] + FOOTER} for row in documents(2002, count=20))).run()
+
+
+def _deliver(project, year, **options):
+    rows = enumerate(documents(year, **options))
+    return project.write(year, (row | {"desk": "ab"[number % 2]} for number, row in rows))
 
 
 def rows_of_every_view(url):

@@ -50,7 +50,7 @@ def test_every_row_of_every_view_is_there(stored, tmp_path):
     assert monitor.status(tmp_path / "news/monitor.toml").healthy[0]
     today = rows_of_every_view(url)
     for view, rows in released.items():
-        columns = list(rows[0])
+        columns = list(rows[0]) if rows else []
         before, after = (Counter(tuple(row[name] for name in columns) for row in each) for each in (rows, today[view]))
         assert after == before, view
 
@@ -62,12 +62,13 @@ def test_stored_results_answer_before_any_run(stored, tmp_path):
     assert monitor.export(config, output=tmp_path / "vectors.txt").stat().st_size > 0
 
 
-def test_the_first_run_trains_nothing_and_sends_only_what_was_pending(stored, tmp_path, web):
+def test_the_first_run_trains_nothing_and_sends_only_what_was_pending(release, stored, tmp_path, web):
     _, released = stored
     pending = [row["title"] for row in released["alert_history"] if not row["sent_at"]]
     assert 0 < len(pending) < len(released["alert_history"])
     news = Project(tmp_path / "news")
-    news.config.write_text(f'repeats = "all"\n{news.config.read_text()}')
+    if release is RELEASES[0]:  # it counted every copy
+        news.config.write_text(f'repeats = "all"\n{news.config.read_text()}')
     result = news.run()
     assert (result.models_trained, result.documents_added, result.new_findings) == (0, 0, [])
     assert sorted(post["title"] for post in web.posts) == sorted(pending)
@@ -80,6 +81,7 @@ def test_the_first_run_trains_nothing_and_sends_only_what_was_pending(stored, tm
     assert values(news.rows("SELECT * FROM bias_trend")) == pytest.approx(values(released["bias_trend"]), abs=1e-4)
 
 
+@pytest.mark.parametrize("release", RELEASES[:1], ids=lambda folder: folder.name)
 def test_the_first_run_says_why_it_retrains(stored, tmp_path):
     notices = Project(tmp_path / "notices")
     result = notices.run()
