@@ -24,6 +24,10 @@ class DatabaseError(MonitorError):
     """The database cannot be reached, read or migrated."""
 
 
+class LostLock(DatabaseError):
+    """The run no longer holds its corpus's lock, so another may be at work."""
+
+
 class AlreadyRunning(MonitorError):
     """Another process holds this corpus's lock."""
 

@@ -1,5 +1,7 @@
 """One corpus's part of a database: transactions, and the lock that keeps runs apart."""
 
+from monitor.errors import LostLock
+from monitor.results.lock import IsHeld, corpus_lock, take_turn
 import math
 import os
 import time
@@ -43,12 +45,19 @@ class Database:
         if self.is_sqlite:
             Path(str(self.url.database)).parent.mkdir(parents=True, exist_ok=True)
         self._metadata = sa.MetaData()
+        self._is_held: IsHeld | None = None
         with translated(self.url):
             migrate(self.engine)
 
     @contextmanager
     def writing(self) -> Iterator["Session"]:
         with translated(self.url), self.engine.execution_options(writes=True).begin() as connection:
+            take_turn(connection, self.corpus)
+            if self._is_held and not self._is_held():
+                raise LostLock(
+                    f"This run of '{self.corpus}' lost its lock, as when the database restarts, and stopped writing. "
+                    "Finished models are kept: run again."
+                )
             yield Session(connection, self.corpus, self._metadata)
 
     @contextmanager
@@ -60,29 +69,12 @@ class Database:
 
     @contextmanager
     def locked(self, patience: float = _LOCK_PATIENCE) -> Iterator[None]:
-        """Hold this corpus's lock, which dies with the process."""
-        busy = AlreadyRunning(f"Another run of '{self.corpus}' is already in progress, so this one stops here.")
-        key = text_digest(self.corpus)[:15]
-        if self.is_sqlite:
-            from filelock import FileLock, Timeout
-
+        """While it is held, every write first makes sure that it still is."""
+        with translated(self.url), corpus_lock(self.engine, self.corpus, patience) as self._is_held:
             try:
-                held = FileLock(f"{self.url.database}.{key}.lock").acquire(timeout=patience)
-            except Timeout:
-                raise busy from None
-            with held:
                 yield
-            return
-        with (
-            translated(self.url),
-            self.engine.execution_options(isolation_level="AUTOCOMMIT").connect() as holder,
-        ):
-            deadline = time.monotonic() + patience
-            while not holder.scalar(sa.select(sa.func.pg_try_advisory_lock(int(key, 16)))):
-                if time.monotonic() > deadline:
-                    raise busy
-                time.sleep(0.1)
-            yield
+            finally:
+                self._is_held = None
 
 
 class Session:

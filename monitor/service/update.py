@@ -1,5 +1,6 @@
 """Brings the stored results up to date with the stored documents and the settings."""
 
+from collections.abc import Collection
 import json
 import logging
 from collections.abc import Callable, Sequence
@@ -68,14 +69,19 @@ class Update:
             self.workers.abandon()
             self._discard_damaged({})
             self._compute_and_publish()
-        self.workers.workspace.remove(self.workers.workspace.listing().keys() - self.workers.needed)
+        self._remove(self.workers.workspace.listing().keys() - self.workers.needed)
+
+    def _remove(self, names: Collection[str]) -> None:
+        if names:
+            with self.database.writing():  # without the lock, these may be another run's files
+                self.workers.workspace.remove(names)
 
     def _discard_damaged(self, vouched_for: dict[str, str]) -> None:
         workspace = self.workers.workspace
         listing = workspace.listing()
         unknown = [name for name, stamp in listing.items() if vouched_for.get(name) != stamp]
         damaged = [name for name in unknown if name.endswith(".npz") and not workspace.is_sound(name)]
-        workspace.remove(damaged + [name for name in unknown if not name.endswith(".npz")])
+        self._remove(damaged + [name for name in unknown if not name.endswith(".npz")])
         self.workers.present = set(listing) - set(damaged)
         if damaged:
             self._note(f"{len(damaged)} damaged workspace file(s) are being rebuilt.")
