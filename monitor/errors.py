@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from datetime import datetime
 
 
 class MonitorError(Exception):
@@ -18,6 +19,14 @@ class InputError(MonitorError):
 
 class SettingsError(InputError):
     """The settings file cannot be used."""
+
+
+class ServerBusy(InputError):
+    """A source's server asked to be left alone for a while."""
+
+    def __init__(self, message: str, retry_at: datetime) -> None:
+        super().__init__(message)
+        self.retry_at = retry_at
 
 
 class DatabaseError(MonitorError):

@@ -1,10 +1,7 @@
 """One corpus's part of a database: transactions, and the lock that keeps runs apart."""
 
-from monitor.errors import LostLock
-from monitor.results.lock import IsHeld, corpus_lock, take_turn
 import math
 import os
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from enum import Enum
@@ -15,11 +12,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from monitor.errors import AlreadyRunning, SettingsError
+from monitor.errors import LostLock, SettingsError
 from monitor.results.engine import create_engine, parse_url, translated
+from monitor.results.lock import IsHeld, corpus_lock, take_turn
 from monitor.results.migrate import migrate
 from monitor.settings.schema import Settings
-from monitor.tasks.hashing import text_digest
 
 StoredRow = dict[str, Any]  # of the tables that keep house; results are records
 if TYPE_CHECKING:  # defining the records takes longer than an idle run can spare

@@ -1,9 +1,8 @@
 """Brings the stored results up to date with the stored documents and the settings."""
 
-from collections.abc import Collection
 import json
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain

@@ -117,6 +117,7 @@ class Source(Section):
     encoding: str | None = None
     sheet: str | None = None
     quiet_after: Duration | None = None
+    deadline: Duration | None = None
     strip: Annotated[list[str], BeforeValidator(_listed)] = []
 
     @property

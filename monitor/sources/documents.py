@@ -24,7 +24,7 @@ from monitor.sources.dates import BadDate, DateReader
 from monitor.sources.files import File
 from monitor.sources.formats import FORMATS, TABLES, format_of, read_rows
 from monitor.sources.markup import TooDeep, plain_text, repaired
-from monitor.sources.rows import NO_TEXT, UNPUBLISHED, Row
+from monitor.sources.rows import NO_TEXT, UNPUBLISHED, Naming, Row
 from monitor.tasks.hashing import text_digest
 from monitor.text.tokens import lacks_spaces
 
@@ -55,6 +55,11 @@ class Document:
     columns: Columns
     from_feed: bool = False
     former_key: str | None = None  # under which it was stored before markup was taken out
+    naming: Naming = Naming.ID
+
+    def without_id(self) -> "Document":
+        identity = text_digest(self.date + self.text_digest)
+        return replace(self, key=identity, id=identity[:12])
 
 
 @dataclass(frozen=True)
@@ -176,7 +181,9 @@ def documents_in(rows: Iterator[Row], source: Source, place: str, dates: DateRea
         cited = key or fields.get("id") or identity[:12]
         written = text if key else "\n\n".join(filter(None, (_prose(row.cells.get(name)) for name in columns.text)))
         former = None if written == text else text_digest(date + text_digest(written))
-        yield Document(place, row.line, identity, cited, date, text, digest, fields, columns, former_key=former)
+        yield Document(
+            place, row.line, identity, cited, date, text, digest, fields, columns, former_key=former, naming=row.naming
+        )
 
 
 def _fields(row: Row, columns: Columns, needed: set[str]) -> dict[str, str]:

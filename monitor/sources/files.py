@@ -28,8 +28,8 @@ from monitor.sources.columns import Damaged
 log = logging.getLogger(__name__)
 
 _ZSTD_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}  # Reddit's dumps need the largest
-_UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_UNPACKERS[".zst"] = partial(zstd.open, options=_ZSTD_WINDOW)
+UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+UNPACKERS[".zst"] = partial(zstd.open, options=_ZSTD_WINDOW)
 _JUNK = re.compile(r"(^|/)(\.|~\$|__MACOSX/|Thumbs\.db$|desktop\.ini$|Icon\r$)|~$", re.IGNORECASE)
 
 
@@ -40,17 +40,19 @@ class File:
     stamp: str | None  # changes when the file does; None if that cannot be known
     opener: Callable[[], IO[bytes]]
     folder: str = ""  # the name of the source's root, which may hold the date
+    charset: str | None = None  # as its server declared it
+    is_remote: bool = False
 
     @property
     def suffix(self) -> str:
         path = PurePosixPath(self.name.lower())
-        return (path.with_suffix("") if path.suffix in _UNPACKERS else path).suffix
+        return (path.with_suffix("") if path.suffix in UNPACKERS else path).suffix
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
         with ExitStack() as stack:
             stream = stack.enter_context(self.opener())
-            if unpack := _UNPACKERS.get(PurePosixPath(self.name.lower()).suffix):
+            if unpack := UNPACKERS.get(PurePosixPath(self.name.lower()).suffix):
                 stream = io.BufferedReader(_Bounded(stack.enter_context(unpack(stream)), self), 2**20)
             yield stream
 
@@ -63,7 +65,8 @@ class File:
                 # Not in the middle of a character, in UTF-8 or UTF-16.
                 ends = (at for at in range(SAMPLE_BYTES - 2, 0, -2) if sample[at : at + 2].isascii())
                 sample = sample[: next(ends, None)]
-            if (encoding := encoding_of(sample, self.name)).startswith("cp"):
+            encoding = encoding_of(sample, self.name, self.charset)
+            if encoding.startswith("cp") and not self.charset:
                 log.info(
                     "%s is read as Windows-%s. If its letters look wrong, set `encoding`, such as cp1251 for Cyrillic "
                     "or cp1250 for Central Europe.",
@@ -150,7 +153,7 @@ def locate(written: str, folder: Path, hint: str = "Correct `path`") -> list[Fil
     for place, depth in folders if "file" in filesystem.protocol else ():
         if os.path.isdir(place) and not _JUNK.search(place[len(root) :]):
             _require_listable(place, depth)
-    files = []
+    files, is_remote = [], "file" not in filesystem.protocol
     for location in sorted(set(found)):
         name = location[len(root) :].lstrip("/")
         if location == full or not _JUNK.search(name):
@@ -158,7 +161,7 @@ def locate(written: str, folder: Path, hint: str = "Correct `path`") -> list[Fil
             version = info.get("mtime") or info.get("ETag") or info.get("etag") or info.get("updated")
             stamp = f"{info['size']} {version}" if version else None
             opener = partial(filesystem.open, location, "rb")
-            files.append(File(name, info["size"], stamp, opener, root.rpartition("/")[2]))
+            files.append(File(name, info["size"], stamp, opener, root.rpartition("/")[2], is_remote=is_remote))
     if not files:
         raise InputError(f"No file was found at {redact(written)}. {hint}; it starts from {folder}.")
     return files

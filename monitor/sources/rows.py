@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import Enum, auto
 from typing import TYPE_CHECKING, Any
 
 from monitor.errors import InputError
@@ -15,6 +16,14 @@ if TYPE_CHECKING:
 NO_TEXT, UNPUBLISHED = "no text", "not a published post"
 
 
+class Naming(Enum):
+    """How far a row's id can be trusted to name one document."""
+
+    ID = auto()
+    LINK = auto()  # a feed's entry has only a link or title, which a later entry may have too
+    SHARED = auto()  # another entry of the feed has it
+
+
 @dataclass(frozen=True)
 class Row:
     line: int | None
@@ -23,6 +32,7 @@ class Row:
     raw: str = ""
     is_plain: bool = False  # its reader has taken the markup out
     day_zero: datetime | None = None  # where a workbook's serial numbers start
+    naming: Naming = Naming.ID
 
 
 def frame_rows(frame: "pd.DataFrame") -> Iterator[Row]:

@@ -13,6 +13,7 @@ from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Source
 from monitor.sources.documents import Document, Item, Rejection
 from monitor.sources.formats import SUPPORTED
+from monitor.sources.identity import identified, keys_of
 from monitor.sources.opening import Input
 from monitor.sources.placement import Placement, passes_filter, selector
 from monitor.sources.rereading import READING, Rereading
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 _BATCH_ROWS = 2000
 _BATCH_CHARACTERS = 10_000_000
 _REJECTIONS_SHOWN = 3
+_NO_BEARING = {"quiet_after", "strip", "deadline"}
 
 
 @dataclass
@@ -40,11 +42,11 @@ class Intake:
     def __init__(self, session: Session, source: Source, place: Placement, ingest: int, reread: bool) -> None:
         self._session, self._source, self._place, self._ingest = session, source, place, ingest
         self._selector = selector(source)
-        self._settings = READING + digest(source.model_dump(mode="json", exclude={"quiet_after", "strip"}), place.key)
+        self._settings = _reading(source, place)
         self._rereading = Rereading(session, source.name, self._selector, ingest)
         stored = session.select("files", source=source.name)
         self._stored = {row["location"]: row for row in stored}
-        self.stamps = {} if reread else {r["location"]: r["stamp"] for r in stored if r["settings"] == self._settings}
+        self.stamps = {} if reread else stamps_of(session, source, place)
         self.counts = Counts(source.name)
         self.changed = False
         self._examples: list[Rejection] = []
@@ -101,9 +103,10 @@ class Intake:
         return file
 
     def _store(self, batch: list[Item], note: Callable[..., None] | None) -> list[Rejection]:
-        known = documents.find(self._session, self._source.name, [item.key for item in batch if item.key])
+        known = documents.find(self._session, self._source.name, [key for item in batch for key in keys_of(item)])
         stored_keys, touched, texts, rejections = set(known), {}, {}, []
         for item in batch:
+            item = identified(item, known, self._ingest) if isinstance(item, Document) else item
             old = known.get(item.key or "")
             if note:
                 note(item, is_new=not old)
@@ -178,6 +181,16 @@ class Intake:
             self.counts.updated += 1
         self.changed |= not (old and (content | placed).items() <= old.items())
         return row | placed
+
+
+def stamps_of(session: Session, source: Source, place: Placement) -> dict[str, str | None]:
+    """What each location's stamp was when it was last read under the same settings."""
+    stored = session.select("files", source=source.name, settings=_reading(source, place))
+    return {row["location"]: row["stamp"] for row in stored}
+
+
+def _reading(source: Source, place: Placement) -> str:
+    return READING + digest(source.model_dump(mode="json", exclude=_NO_BEARING), place.key)
 
 
 def require_mostly_sound(source: Source, usable: int, malformed: int, examples: list[Rejection]) -> None:

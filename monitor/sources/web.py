@@ -1,56 +1,168 @@
 """Fetches a source over HTTP, only if it has changed."""
 
+import codecs
 import json
-import time
-from dataclasses import replace
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from email.message import Message
+from email.utils import parsedate_to_datetime
 from pathlib import Path, PurePosixPath
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 import requests
 
-from monitor.errors import InputError
+from monitor import clock
+from monitor.errors import InputError, ServerBusy
 from monitor.redact import expand, redact
+from monitor.settings.schema import Source
 from monitor.sources import limits
-from monitor.sources.files import File
+from monitor.sources.deadline import Deadline
+from monitor.sources.files import UNPACKERS, File
 from monitor.sources.formats import FORMATS
 
+log = logging.getLogger(__name__)
+
 _SUFFIX_OF_TYPE = {"text/csv": ".csv", "application/json": ".json", "application/x-ndjson": ".jsonl"}
-_ANY_PAGE = {".html", ".htm", ".js"}  # at an address, these endings say nothing of what comes
+_TELLING = {*FORMATS, ".zip"} - {".html", ".htm", ".js"}  # at an address, those three say nothing of what comes
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
-def fetch(written: str, last_stamp: str | None, folder: Path) -> File:
-    """Download into `folder`. If the server says that nothing changed, the file keeps `last_stamp`."""
-    url, target = expand(written), folder / "download"
-    name = redact(unquote(PurePosixPath(urlsplit(url).path).name)) or "feed"
-    file = File(name, 0, last_stamp, lambda: target.open("rb"))
-    headers = {"User-Agent": "corpus-monitor"} | json.loads(last_stamp or "{}")
+@dataclass(frozen=True)
+class Page:
+    file: File
+    url: str
+    next_url: str | None = None  # from the header `Link`
+    is_unchanged: bool = False
+
+
+class Download:
+    def __init__(self, source: Source, folder: Path, deadline: Deadline) -> None:
+        self._source, self._folder, self._deadline = source, folder, deadline
+        self._url, self._place = expand(source.path or ""), redact(source.path or "")
+
+    def pages(self, last_stamp: str | None, has_news: Callable[[File], bool]) -> list[File]:
+        """The file, or a feed's pages until one has nothing new. An unchanged file keeps `last_stamp`."""
+        from monitor.sources.readers.from_feed import next_page
+
+        pages = [page := self._fetch(self._url, 1, last_stamp)]
+        while not page.is_unchanged and self._is_feed(page.file):
+            link = page.next_url or next_page(page.file, self._source)
+            if not link or (url := urljoin(page.url, link)) in [each.url for each in pages] or not has_news(page.file):
+                break
+            if _host(url) not in (_host(self._url), _host(pages[0].url)):
+                log.warning("%s has its next page on another host, which is not followed.", self._place)
+                break
+            if len(pages) == limits.FEED_PAGES:
+                log.warning("%s goes on past the limit of %d pages. The rest is not read.", self._place, len(pages))
+                break
+            pages.append(page := self._fetch(url, len(pages) + 1))
+        return [page.file for page in pages]
+
+    def _fetch(self, url: str, number: int, last_stamp: str | None = None) -> Page:
+        target = self._folder / str(number)
+        headers = {"User-Agent": "corpus-monitor"} | json.loads(last_stamp or "{}")
+        file = File(self._name(number), 0, last_stamp, lambda: target.open("rb"))
+        # A link to the next page does not repeat the user and password.
+        given = requests.utils.get_auth_from_url(self._url)
+        auth = given if number > 1 and any(given) and _host(url) == _host(self._url) else None
+        try:
+            with requests.get(url, headers=headers, auth=auth, stream=True, timeout=limits.HTTP_SECONDS) as response:
+                if response.status_code == 304:
+                    return Page(file, url, is_unchanged=True)
+                self._require_success(response)
+                file = _as_served(file, response, self._url)
+                size = self._save(response, target, limits.FEED_BYTES if self._is_feed(file) else limits.DOWNLOAD_BYTES)
+        except (requests.RequestException, ValueError) as error:
+            raise InputError(f"{self._place} could not be fetched ({_cause(error)}). Check the address.") from None
+        conditions = {ask: response.headers[told] for told, ask in _CONDITIONS.items() if told in response.headers}
+        file = replace(_as_saved(file, target), size=size, stamp=json.dumps(conditions) if conditions else None)
+        return Page(file, response.url, response.links.get("next", {}).get("url"))
+
+    def _name(self, number: int) -> str:
+        """From the address as the settings write it, since what a variable holds may be a token."""
+        name = _last_part(self._source.path or "") or "feed"
+        return redact(name if number == 1 else f"page {number} of {name}")
+
+    def _is_feed(self, file: File) -> bool:
+        return (self._source.format or FORMATS.get(file.suffix)) == "feed"
+
+    def _require_success(self, response: requests.Response) -> None:
+        answer = f"{self._place} answered {response.status_code}."
+        if not response.ok and (retry_at := _retry_at(response.headers.get("Retry-After", ""))):
+            raise ServerBusy(f"{answer} It asks to be left until {retry_at:%Y-%m-%d %H:%M:%S} UTC.", retry_at)
+        if not response.ok:
+            is_passing = response.status_code == 429 or response.status_code >= 500
+            raise InputError(f"{answer} {'The next run tries again.' if is_passing else 'Check the address.'}")
+
+    def _save(self, response: requests.Response, target: Path, limit: int) -> int:
+        size = 0
+        with target.open("wb") as out:
+            for block in response.iter_content(4096):
+                size += out.write(block)
+                if size > limit:
+                    raise InputError(f"{self._place} is over the limit of {limit // 2**20:,} MB for a download.")
+                self._deadline.arrived(len(block))
+        return size
+
+
+def _as_served(file: File, response: requests.Response, asked: str) -> File:
+    """With the ending that the address, the server's name for it, a redirect or the content type gives."""
+    headers = Message()
+    for name in ("Content-Type", "Content-Disposition"):
+        headers[name] = response.headers.get(name, "")
+    names = (_last_part(asked), headers.get_filename() or "", _last_part(response.url))
+    telling = (PurePosixPath(name.lower()) for name in names if replace(file, name=name).suffix in _TELLING)
+    if named := next(telling, None):
+        ending = "".join(named.suffixes[-2 if named.suffix in UNPACKERS else -1 :])
+    else:
+        ending = _SUFFIX_OF_TYPE.get(headers.get_content_type(), ".xml")
+    name = file.name if named and file.name.lower().endswith(ending) else file.name + ending
+    return replace(file, name=name, charset=_known_charset(headers.get_content_charset()))
+
+
+def _as_saved(file: File, target: Path) -> File:
+    """Under `Content-Encoding: gzip`, a .gz file arrives unpacked."""
+    with target.open("rb") as saved:
+        is_gzip = saved.read(2) == b"\x1f\x8b"
+    return replace(file, name=file.name[:-3]) if file.name.lower().endswith(".gz") and not is_gzip else file
+
+
+def _known_charset(name: str | None) -> str | None:
+    """Latin-1 as browsers take it. UTF-8 is always tried."""
+    with suppress(LookupError, ValueError):
+        known = codecs.lookup(name or "").name
+        "".encode(known)
+        return {"iso8859-1": "cp1252", "ascii": None, "utf-8": None}.get(known, known)
+    return None
+
+
+def _last_part(url: str) -> str:
+    return unquote(PurePosixPath(urlsplit(url).path).name)
+
+
+def _host(url: str) -> str:
+    with suppress(ValueError):
+        return urlsplit(url).netloc.rpartition("@")[2].lower()
+    return ""
+
+
+def _retry_at(header: str) -> datetime | None:
     try:
-        with requests.get(url, headers=headers, stream=True, timeout=limits.HTTP_SECONDS) as response:
-            if response.status_code == 304:
-                return file
-            if not response.ok:
-                raise InputError(f"{redact(written)} answered {response.status_code}. Check the address.")
-            if file.suffix not in {*FORMATS, ".zip"} - _ANY_PAGE:
-                kind = response.headers.get("Content-Type", "").partition(";")[0]
-                file = replace(file, name=name + _SUFFIX_OF_TYPE.get(kind, ".xml"))
-            size = _save(response, target, FORMATS.get(file.suffix) == "feed", redact(written))
-    except requests.RequestException as error:
-        cause = (
-            f"no answer in {limits.HTTP_SECONDS} seconds" if isinstance(error, requests.Timeout) else "no connection"
-        )
-        raise InputError(f"{redact(written)} could not be fetched ({cause}). Check the address.") from None
-    conditions = {ask: response.headers[told] for told, ask in _CONDITIONS.items() if told in response.headers}
-    return replace(file, size=size, stamp=json.dumps(conditions) if conditions else None)
+        if header.strip().isdecimal():
+            seconds = float(header)
+        else:
+            moment = parsedate_to_datetime(header)
+            seconds = (moment.replace(tzinfo=moment.tzinfo or UTC) - clock.now()).total_seconds()
+    except ValueError:
+        return None
+    return clock.now() + timedelta(seconds=min(max(seconds, 0), limits.LONGEST_RETRY_AFTER_SECONDS))
 
 
-def _save(response: requests.Response, target: Path, is_feed: bool, place: str) -> int:
-    limit, size, began = limits.FEED_BYTES if is_feed else limits.DOWNLOAD_BYTES, 0, time.monotonic()
-    with target.open("wb") as out:
-        for block in response.iter_content(4096):
-            size += out.write(block)
-            if size > limit:
-                raise InputError(f"{place} is over the limit of {limit // 2**20:,} MB for a download.")
-            if time.monotonic() - began > 2 * limits.HTTP_SECONDS + size / 10_000:
-                raise requests.Timeout
-    return size
+def _cause(error: Exception) -> str:
+    if isinstance(error, requests.Timeout):
+        return f"no answer in {limits.HTTP_SECONDS} seconds"
+    is_cut = isinstance(error, requests.exceptions.ChunkedEncodingError | requests.exceptions.ContentDecodingError)
+    return "the answer was cut short" if is_cut else "no connection"

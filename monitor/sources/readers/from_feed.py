@@ -1,12 +1,15 @@
 """RSS and Atom."""
 
 import io
+import re
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
 import feedparser
 
+from monitor.redact import without_tokens
 from monitor.settings.schema import Source
 from monitor.sources import limits
 from monitor.sources.columns import Damaged, NotATable
@@ -14,31 +17,84 @@ from monitor.sources.delimited import IsHeader
 from monitor.sources.files import File
 from monitor.sources.formats import SUPPORTED
 from monitor.sources.markup import parse_html, text_of
-from monitor.sources.rows import Row
+from monitor.sources.rows import Naming, Row
+
+# The two standard forms, with a zone. feedparser guesses at the others, so they are read as any file's dates are.
+_STANDARD_DATE = re.compile(
+    r"(\w{3}, *)?\d\d? \w{3} (\d\d|\d{4}) \d\d:\d\d(:\d\d)? ([+-]\d{4}|(?!CES?T)[A-Z]{1,4})"
+    r"|\d{4}-\d\d-\d\dT\d\d:\d\d(:[\d.]+)?(Z|[+-]\d\d:\d\d)"
+)
+_MEDIA_PREFIX = re.compile(rb"""xmlns:(\w+)=["']https?://(?:search\.yahoo\.com/mrss|www\.itunes\.com)""", re.I)
+_END = re.compile(rb"</(\w+:)?(rss|feed|RDF)\s*>", re.IGNORECASE)
 
 
 def read(file: File, source: Source, is_header: IsHeader) -> Iterator[Row]:
+    data = _as_utf8(file, source)
+    feed = _parse(data)
+    if not feed.get("version"):
+        raise NotATable(f"{file.name} is not an RSS or Atom feed. {SUPPORTED}")
+    if feed.bozo and not _END.search(data, max(0, data.rfind(b"<item"), data.rfind(b"<entry"))):
+        raise Damaged(f"{file.name} is cut short: the feed has no end. The next run tries it again.")
+    plain = _without_captions(data)
+    articles = feed.entries if plain == data else _parse(plain).entries
+    names = Counter(map(_name, feed.entries))
+    for number, (entry, article) in enumerate(zip(feed.entries, articles, strict=False), 1):
+        title = _plain(article.get("title_detail") or entry.get("title_detail"))
+        content = _content(article) or _content(entry)  # a video may have nothing but its caption
+        cells = {
+            "text": f"{title}\n\n{content}",
+            "date": _date(entry),
+            "id": without_tokens(_name(entry)) or "entry",
+            "title": title,
+            "content": content,
+            "author": entry.get("author"),
+            "link": without_tokens(entry.get("link") or ""),
+        }
+        naming = Naming.SHARED if names[_name(entry)] > 1 else Naming.ID if entry.get("id") else Naming.LINK
+        yield Row(number, cells, is_plain=True, naming=naming if source.id == "id" else Naming.ID)
+
+
+def next_page(file: File, source: Source) -> str | None:
+    data = _as_utf8(file, source)
+    links = _parse(data).feed.get("links", []) if b"next" in data else []
+    return next((link.get("href") for link in links if link.get("rel") == "next"), None)
+
+
+def _as_utf8(file: File, source: Source) -> bytes:
     with file.binary() as stream:
         data = stream.read(limits.FEED_BYTES + 1)
     if len(data) > limits.FEED_BYTES:
         raise Damaged(f"{file.name} is over the limit of {limits.FEED_BYTES // 2**20} MB for a feed.")
-    feed = feedparser.parse(io.BytesIO(data.lstrip()))
-    if not feed.get("version"):
-        raise NotATable(f"{file.name} is not an RSS or Atom feed. {SUPPORTED}")
-    for number, entry in enumerate(feed.entries, 1):
-        moment = entry.get("published_parsed") or dict(entry).get("updated_parsed")
-        title = _plain(entry.get("title_detail"))
-        content = _plain((entry.get("content") or [entry.get("summary_detail")])[0])
-        cells = {
-            "text": f"{title}\n\n{content}",
-            "date": datetime(*moment[:6]).replace(tzinfo=UTC) if moment else entry.get("published"),
-            "id": entry.get("id") or entry.get("link") or title,
-            "title": title,
-            "content": content,
-            "author": entry.get("author"),
-            "link": entry.get("link"),
-        }
-        yield Row(number, cells, is_plain=True)
+    charset = source.encoding or file.charset
+    headers = {"content-type": f"application/xml; charset={charset}"} if charset else {}
+    return feedparser.encodings.convert_to_utf8(headers, data.lstrip(), {})
+
+
+def _parse(data: bytes) -> Any:
+    return feedparser.parse(io.BytesIO(data))
+
+
+def _without_captions(data: bytes) -> bytes:
+    """feedparser takes the caption of a picture or an episode for the entry's own text."""
+    prefixes = b"|".join([b"media", b"itunes", *_MEDIA_PREFIX.findall(data)])
+    caption = rb"<((?:%b):(?:description|summary|title))\b[^>]*(?<!/)>(?:(?!</?(?:item|entry)>|<\1).)*?</\1\s*>"
+    return re.sub(caption % prefixes, b"", data, flags=re.DOTALL)
+
+
+def _name(entry: Any) -> str:
+    return entry.get("id") or entry.get("link") or _plain(entry.get("title_detail"))
+
+
+def _date(entry: Any) -> datetime | str | None:
+    given = dict(entry)
+    key = "published" if given.get("published") else "updated"
+    written, moment = given.get(key), given.get(f"{key}_parsed")
+    is_standard = written and moment and _STANDARD_DATE.fullmatch(written)
+    return datetime(*moment[:6]).replace(tzinfo=UTC) if moment and is_standard else written
+
+
+def _content(entry: Any) -> str:
+    return _plain((entry.get("content") or [entry.get("summary_detail")])[0])
 
 
 def _plain(detail: Any) -> str:
