@@ -6,6 +6,8 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path
 
 import pandas as pd
@@ -93,7 +95,11 @@ def init(
     language = survey.language()
     setting = f'language = "{language}"  # text in other languages is stored, and does not count\n' if language else ""
     written = _TEMPLATE.format(
-        name=_quoted(names[0]), period=period, language=setting, sources="".join(entries), segments=_segments(survey)
+        name=_quoted(_free_name(names[0], folder)),
+        period=period,
+        language=setting,
+        sources="".join(entries),
+        segments=_segments(survey),
     )
     if min_tokens is not None:
         log.warning(
@@ -115,7 +121,7 @@ def init(
 def _segments(survey: Survey) -> str:
     if not (columns := survey.segment_columns()):
         return ""
-    listed = ", ".join(f"{name} ({count} values)" for name, count in columns.items())
+    listed = ", ".join(f"{name} ({values} values)" for name, values in columns.items())
     log.info("These columns could divide the corpus: %s. Turn them on under [segments].", listed)
     lines = (f"# {_quoted(name)} = {{ column = {_quoted(name)} }}\n" for name in columns)
     return f"\n[segments]  # who says it: series, gaps and drivers for each value of a column\n{''.join(lines)}"
@@ -123,20 +129,20 @@ def _segments(survey: Survey) -> str:
 
 def _entry(source: Source, folder: Path, survey: Survey) -> str:
     """Survey a source, and return its [[sources]] entry."""
-    columns, ids, fields, count = set(), set(), Counter[str](), 0
+    columns, ids, fields, total = set(), set(), Counter[str](), 0
     for document in selected_documents(source, folder):
         survey.add(document, source)
         columns.add(document.columns)
         ids.add(document.fields.get("id"))
         fields.update(document.fields.keys())
-        count += 1
+        total += 1
     values = source.model_dump(mode="json", include=_AS_GIVEN, exclude_none=True)
     if len(columns) == 1 and not (found := columns.pop()).id:
         values |= {
             key: names if len(names) > 1 else names[0] for key, names in (("text", found.text), ("date", found.date))
         }
         # Row numbers begin again in the next export, where they would overwrite these documents.
-        if len(ids) == count and all(ids) and not ids & {"0", "1"}:
+        if len(ids) == total and all(ids) and not ids & {"0", "1"}:
             values["id"] = "id"
     elif source.text or source.date:
         values |= source.model_dump(include={"text", "date"}, exclude_defaults=True)
@@ -153,6 +159,15 @@ def _names(sources: Sequence[str | os.PathLike[str]]) -> list[str]:
         name = next(filter(None, stems), "corpus")[:80]
         names.append(name if name not in names else f"{name}-{len(names) + 1}")
     return names
+
+
+def _free_name(name: str, folder: Path) -> str:
+    """Settings files in one folder share a database, where a name is a corpus."""
+    taken = set()
+    for path in folder.glob("*.toml"):
+        with suppress(InputError, OSError):
+            taken.add(load_settings(path).name)
+    return next(each for each in chain([name], (f"{name}-{number}" for number in count(2))) if each not in taken)
 
 
 def _from_folder(given: str, folder: Path) -> str:

@@ -29,7 +29,8 @@ def load_settings(config: Config = DEFAULT_PATH, *, complete: bool = True) -> Se
         raise SettingsError(f"There is no settings file at {path}. Run `monitor init FILE`, or pass --config.")
     try:
         given = tomllib.loads(read_text(path))
-        settings = Settings.model_validate(given, context={"folder": path.resolve().parent})
+        place = {"folder": path.resolve().parent, "file_name": path.resolve().name}
+        settings = Settings.model_validate(given, context=place)
     except tomllib.TOMLDecodeError as error:
         fix = 'Put straight quotes (") around words and around keys with accents, and write paths with /.'
         raise SettingsError(f"{path} is not valid TOML: {error}. {fix}") from None

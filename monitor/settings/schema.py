@@ -1,6 +1,7 @@
 """Every setting, declared once, with its default and its checks."""
 
 import datetime
+import hashlib
 import re
 from datetime import date, timedelta
 from pathlib import Path
@@ -29,6 +30,7 @@ from monitor.settings.periods import Calendar
 
 LONGEST_NAME = 100
 _HEADINGS = ("word", "words", "term", "terms")
+_PASSWORD = re.compile(r":[^:/?]*(?=@)|(?<=[?&])pass(word)?=[^&]*")
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -198,6 +200,11 @@ class Alert(Section):
     url: str = Field(min_length=1)
     on: Annotated[list[Occasion], BeforeValidator(_listed)] = [each for each in Occasion if each is not Occasion.DIGEST]
 
+    @property
+    def address(self) -> str:
+        """Stands for the recipient, without giving the URL away. Correcting a password keeps it."""
+        return hashlib.sha256(_PASSWORD.sub("", self.url).encode()).hexdigest()[:16]
+
 
 class World(Section):
     path: str
@@ -266,9 +273,11 @@ class Settings(Section):
     search: Search | None = None
     classifier: Classifier | None = None
     _folder: Path = Path()
+    _file_name: str = ""
 
     def model_post_init(self, context: Any) -> None:
         self._folder = (context or {}).get("folder", Path.cwd())
+        self._file_name = (context or {}).get("file_name", "")
 
     @field_validator("period", mode="before")
     @classmethod
@@ -356,6 +365,11 @@ class Settings(Section):
     def folder(self) -> Path:
         """Where relative paths start."""
         return self._folder
+
+    @property
+    def file(self) -> Path:
+        """The settings file or, for settings made in Python, their folder."""
+        return self._folder / self._file_name
 
     @property
     def calendar(self) -> Calendar:
