@@ -43,11 +43,16 @@ class Database:
             Path(str(self.url.database)).parent.mkdir(parents=True, exist_ok=True)
         self._metadata = sa.MetaData()
         self._is_held: IsHeld | None = None
+        self._trial: Session | None = None
         with translated(self.url):
             migrate(self.engine)
 
     @contextmanager
     def writing(self) -> Iterator["Session"]:
+        if self._trial:
+            with translated(self.url), self._trial.connection.begin_nested():
+                yield self._trial
+            return
         with translated(self.url), self.engine.execution_options(writes=True).begin() as connection:
             take_turn(connection, self.corpus)
             if self._is_held and not self._is_held():
@@ -56,6 +61,16 @@ class Database:
                     "Finished models are kept: run again."
                 )
             yield Session(connection, self.corpus, self._metadata)
+
+    @contextmanager
+    def trying(self) -> Iterator[None]:
+        """Every write inside is undone at the end."""
+        with self.writing() as self._trial:
+            try:
+                yield
+                self._trial.connection.rollback()
+            finally:
+                self._trial = None
 
     @contextmanager
     def reading(self) -> Iterator["Session"]:

@@ -82,13 +82,16 @@ def last_seen_by_file(session: Session, source: str) -> dict[str, int]:
     return dict(session.connection.execute(query.group_by(table.c.file)).all())
 
 
-def place_again(session: Session, place: Callable[[StoredRow], StoredRow]) -> None:
-    table = session.table("documents")
+def place_again(session: Session, place: Callable[[StoredRow], StoredRow]) -> bool:
+    """Returns whether any moved."""
+    table, any_moved = session.table("documents"), False
     page = sa.select(table).where(session.matching(table)).order_by(table.c.source, table.c.key).limit(5000)
     rows = session.rows(page)
     while rows:
-        update(session, [placed for row in rows if (placed := row | place(row)) != row])
+        update(session, moved := [placed for row in rows if (placed := row | place(row)) != row])
+        any_moved |= bool(moved)
         rows = session.rows(page.where(sa.tuple_(table.c.source, table.c.key) > (rows[-1]["source"], rows[-1]["key"])))
+    return any_moved
 
 
 def prune(session: Session, source: str, ingest: int) -> int:
@@ -109,6 +112,11 @@ def forget_unused_texts(session: Session) -> None:
         unused = sa.select(table.c.text_digest).where(session.matching(table)).except_(in_use)
         action = table.update().values(quotation=None) if name == "alerts" else table.delete()
         session.connection.execute(action.where(session.matching(table), table.c.text_digest.in_(unused)))
+
+
+def any_count(session: Session) -> bool:
+    table = session.table("documents")
+    return bool(session.connection.scalar(sa.select(sa.exists().where(session.matching(table, status="counted")))))
 
 
 def count_by(session: Session, column: str) -> dict[Any, int]:

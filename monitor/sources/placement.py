@@ -10,6 +10,8 @@ from monitor.settings.schema import Settings, Source
 from monitor.sources.columns import LINK_NAMES, TITLE_NAMES, normal
 from monitor.tasks.hashing import digest
 
+_UNPLACED = {"period": None, "period_start": None, "cluster": None}
+
 
 def selector(source: Source) -> str:
     """The settings that decide what a source's documents are. Those read under others stop counting."""
@@ -39,22 +41,29 @@ class Placement:
         }
         return citing | self._place(document, fields, source, current)
 
+    def as_it_was(self, document: Mapping[str, Any]) -> dict[str, Any]:
+        """For a source that could not be read. Its settings may be the mistake, so only the period follows them."""
+        if document["status"] == "not_selected":
+            return {}
+        return self._by_date(document["date"], document["cluster"])
+
     def _place(
         self, document: Mapping[str, Any], fields: Mapping[str, str], source: Source | None, current: str | None
     ) -> dict[str, Any]:
-        unplaced = {"period": None, "period_start": None, "cluster": None}
         # A feed cannot be read again, so its entries stay whatever becomes of its address.
         if source is None or not (document["from_feed"] or document["selector"] == current):
-            return unplaced | {"status": "not_selected"}
+            return _UNPLACED | {"status": "not_selected"}
         if not passes_filter(source, fields):
-            return unplaced | {"status": "not_selected"}
+            return _UNPLACED | {"status": "not_selected"}
+        return self._by_date(document["date"], fields.get(normal(source.cluster)) if source.cluster else None)
+
+    def _by_date(self, date: str, cluster: str | None) -> dict[str, Any]:
         try:
-            period = self.period_of(document["date"])
+            period = self.period_of(date)
         except TooCoarse:
-            return unplaced | {"status": "date_too_coarse"}
+            return _UNPLACED | {"status": "date_too_coarse"}
         if period is None:
-            return unplaced | {"status": "outside_periods"}
-        cluster = fields.get(normal(source.cluster)) if source.cluster else None
+            return _UNPLACED | {"status": "outside_periods"}
         return {
             "period": period.label,
             "period_start": period.start.isoformat(),
