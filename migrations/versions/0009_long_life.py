@@ -19,6 +19,11 @@ def upgrade() -> None:
     # The next run gives each waiting alert the address that its number then stands for.
     op.add_column("monitor_alerts", sa.Column("address", sa.Text))
     op.add_column("monitor_alerts", sa.Column("trouble", sa.Text))
+    op.add_column("monitor_files", sa.Column("damaged", sa.Boolean))
+    op.execute(  # feeds are read better now, so each is read once more
+        "UPDATE monitor_files SET stamp = NULL WHERE (corpus, source) IN "
+        "(SELECT corpus, source FROM monitor_documents WHERE from_feed)"
+    )
     op.add_column("monitor_corpora", sa.Column("owner", sa.Text))
     op.add_column("monitor_corpora", sa.Column("last_complete_run", sa.BigInteger))
     op.execute(

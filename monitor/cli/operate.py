@@ -63,10 +63,11 @@ def ingest(
     config: ConfigOption = SETTINGS,
     prune: Annotated[bool, typer.Option("--prune", help="Delete documents that are gone or not selected.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, but change nothing.")] = False,
+    take_over: Annotated[bool, typer.Option("--take-over", help="Take the corpus from another settings file.")] = False,
     form: FormatOption = Format.table,
 ) -> None:
     """Store new and changed documents."""
-    show(monitor.ingest(config, prune=prune, dry_run=dry_run), form)
+    show(monitor.ingest(config, prune=prune, dry_run=dry_run, take_over=take_over), form)
 
 
 @app.command()
@@ -87,11 +88,15 @@ def bundle(file: Path, config: ConfigOption = SETTINGS) -> None:
 
 
 @app.command()
-def status(config: ConfigOption = SETTINGS, form: FormatOption = Format.table) -> None:
-    """What is stored, stale and due. Exits 1 if the last run failed or one is overdue."""
+def status(
+    config: ConfigOption = SETTINGS,
+    form: FormatOption = Format.table,
+    dismiss_alerts: Annotated[bool, typer.Option("--dismiss-alerts", help="Give up on unsent alerts.")] = False,
+) -> None:
+    """What is stored, stale and due. Exits 1 while anything needs a person."""
     from monitor.service.status import status_row  # monitor.status without the wait for pandas
 
-    row = status_row(monitor.load_settings(config))
+    row = status_row(monitor.load_settings(config), dismiss_alerts)
     if form is Format.table:
         show_rows(
             ["", ""],

@@ -1,22 +1,13 @@
-"""Queues alerts in the database, and sends the queue through Apprise."""
+"""Queues alerts in the database, each for the addresses that ask for it."""
 
-import logging
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from typing import Any
 
 from monitor import clock
 from monitor.enums import Occasion
-from monitor.errors import SettingsError
-from monitor.redact import expand
-from monitor.results import runs
-from monitor.results.database import Database, Session
+from monitor.results.database import Session
+from monitor.service.problems import damaged_files, quiet_sources
 from monitor.settings.schema import Settings
-
-log = logging.getLogger(__name__)
-
-_DELIVERIES_FOR_A_HABIT = 4
-_SHORTEST_SILENCE = timedelta(days=7)
+from monitor.sources.failing import Failure
 
 
 @dataclass(frozen=True)
@@ -28,68 +19,25 @@ class Message:
     text_digest: str | None = None  # of the quoted document, so that pruning it removes the quotation
 
 
-def destinations(settings: Settings) -> list[Any]:
-    if not settings.alerts:
-        return []
-    import apprise
-
-    found = [apprise.Apprise() for _ in settings.alerts]
-    for number, (sender, alert) in enumerate(zip(found, settings.alerts, strict=True), 1):
-        if not sender.add(expand(alert.url)):
-            raise SettingsError(
-                f"alerts[{number}].url is not an address that Apprise knows. Use one such as "
-                "mailtos://user:password@example.org or, for a webhook, jsons://example.org/path."
-            )
-    return found
-
-
 def queue_failure(session: Session, settings: Settings, message: str) -> None:
-    """Once for each streak of failures."""
-    success = runs.latest(session, status="ok")
-    alert = Message(f"failure after {success['id'] if success else 0}", "the run failed", message)
-    queue(session, settings, alert, asking_for(settings, Occasion.FAILURE))
+    """Once for each streak of runs that do not get through."""
+    key = f"failure after {session.state()['last_complete_run'] or 0}"
+    queue(session, settings, Message(key, "the run failed", message), asking_for(settings, Occasion.FAILURE))
 
 
-def queue_quiet_sources(session: Session, settings: Settings) -> list[str]:
-    """Without `quiet_after`, a source with a habit is quiet after twice its longest silence so far."""
-    notes = []
-    for source in settings.sources:
-        for row in session.select("sources", source=source.name):
-            habit = max(_SHORTEST_SILENCE, timedelta(seconds=2 * row["longest_gap"]))
-            limit = source.quiet_after or (habit if row["deliveries"] >= _DELIVERIES_FOR_A_HABIT else None)
-            if limit and clock.now() - datetime.fromisoformat(row["last_delivery"]) > limit:
-                notes.append(f"Source '{source.name}' has had no new documents since {row['last_delivery']}.")
-                key = f"quiet {source.name} {row['last_delivery']}"
-                alert = Message(key, f"source '{source.name}' has gone quiet", notes[-1])
-                queue(session, settings, alert, asking_for(settings, Occasion.QUIET))
-    return notes
+def queue_source_failure(session: Session, settings: Settings, failure: Failure) -> None:
+    subject = f"the run failed on source '{failure.source}'" if len(settings.sources) > 1 else "the run failed"
+    message = Message(f"source {failure.source} failing from {failure.streak}", subject, failure.message)
+    queue(session, settings, message, asking_for(settings, Occasion.FAILURE))
 
 
-def send_queued(database: Database, settings: Settings, senders: list[Any]) -> int:
-    """Returns how many alerts could not be sent. They stay queued, in order."""
-    with database.reading() as session:
-        queued = sorted(session.select("alerts", sent_at=None), key=lambda row: row["created_at"])
-    unsent = 0
-    for number, sender in enumerate(senders, 1):
-        waiting = [row for row in queued if row["destination"] == number]
-        while waiting:
-            row = waiting[0]
-            body = "\n\n".join(filter(None, [row["body"], row["quotation"] if settings.passages else None]))
-            sent = send(sender, row["title"], body)
-            with database.writing() as session:
-                values = {"attempts": row["attempts"] + 1, "sent_at": clock.stamp() if sent else None}
-                session.update("alerts", values, alert_key=row["alert_key"], destination=number)
-            if not sent:
-                log.warning("alerts[%d] did not take an alert. %d are kept for the next run.", number, len(waiting))
-                break
-            waiting.pop(0)
-        unsent += len(waiting)
-    return unsent
-
-
-def send(sender: Any, title: str, body: str) -> bool:
-    # Declared as text, so that Apprise escapes it for services that read markup.
-    return bool(sender.notify(title=title, body=body, body_format="text"))
+def queue_problems(session: Session, settings: Settings) -> list[str]:
+    """Those that do not stop a run. Returns a note on each."""
+    found = [*quiet_sources(session, settings), *damaged_files(session, settings)]
+    for problem in found:
+        message = Message(problem.key, problem.subject, problem.sentence)
+        queue(session, settings, message, asking_for(settings, problem.occasion))
+    return [problem.sentence for problem in found]
 
 
 def title_of(settings: Settings, subject: str) -> str:
@@ -113,4 +61,6 @@ def queue(session: Session, settings: Settings, message: Message, numbers: set[i
             "created_at": clock.stamp(),
             "attempts": 0,
         }
-        session.insert("alerts", (alert | {"destination": number} for number in sorted(numbers)))
+        first_entries = {settings.alerts[number - 1].address: number for number in sorted(numbers, reverse=True)}
+        rows = (alert | {"address": address, "destination": number} for address, number in first_entries.items())
+        session.insert("alerts", rows)

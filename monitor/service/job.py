@@ -4,19 +4,20 @@ import errno
 import logging
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from monitor.enums import Occasion
-from monitor.errors import DatabaseError, MonitorError
+from monitor.errors import AlreadyRunning, DatabaseError, LostLock, MonitorError
 from monitor.redact import redact
 from monitor.report.files import report_is_current, report_path, save_report, warm_up
-from monitor.results import runs
+from monitor.results import documents, runs
 from monitor.results.database import Database, Session
+from monitor.results.owner import claim
 from monitor.service import alerts
 from monitor.service.freshness import why_stale
+from monitor.service.sending import Outage, Recipient, recipients_of, send_queued
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
-from monitor.sources.ingest import ingest_sources
+from monitor.sources.failing import Failure, raise_for
+from monitor.sources.ingest import Ingestion
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Workspace
 from monitor.text.lexicon import Lexicon
@@ -46,53 +47,98 @@ def run(
     """Bring the results, the report and the alerts up to date with the sources and settings."""
     settings = load_settings(config)
     Lexicon.of(settings)  # these raise for bad settings, before the database is touched
-    senders, path = alerts.destinations(settings), report_path(settings)
+    recipients, path = recipients_of(settings), report_path(settings)
     workers = Workers(Workspace.of(settings), jobs, dask)
+    result = RunResult(0, path)
     try:
         database = Database(settings)
-    except DatabaseError as error:
-        _alert_directly(settings, senders, str(error))
+        with database.locked():
+            claim(database, settings)
+            failures = _recorded_run(database, settings, recipients, workers, refresh_concepts, result)
+    except LostLock as error:
+        record_lost_run(settings, str(error), result.run_id)
         raise
-    with database.locked():
-        with database.writing() as session:
-            result = RunResult(runs.start(session, settings), path)
-        try:
-            with workers:
-                _bring_up_to_date(database, settings, workers, refresh_concepts, result)
-        except BaseException as error:
-            failure = _as_monitor_error(error)
-            _record_failure(database, settings, senders, result, failure)
-            if failure is error:
-                raise
-            raise failure from error
-        with database.writing() as session:
-            _finish(session, result, "ok", " ".join(result.notes) or "Results updated.")
-        alerts.send_queued(database, settings, senders)
+    except DatabaseError as error:
+        Outage(settings, recipients).tell(str(error))
+        raise
+    raise_for(failures)
     return result
 
 
-def record_lost_run(settings: Settings, message: str) -> None:
-    """For a run that died, or never began, without recording its own failure."""
-    database = Database(settings)
-    with database.locked():
-        with database.writing() as session:
-            last = runs.latest(session)
-            number = last["id"] if last and last["status"] == "running" else runs.start(session, settings)
-        result = RunResult(number, report_path(settings))
-        _record_failure(database, settings, alerts.destinations(settings), result, MonitorError(message))
+def record_lost_run(settings: Settings, message: str, run_id: int | None = None) -> None:
+    """For a run that died, lost its lock or never began, and so could not record its own failure."""
+    recipients = recipients_of(settings)
+    try:
+        database = Database(settings)
+        with database.locked():
+            with database.writing() as session:
+                last = runs.latest(session)
+                if run_id and last and last["id"] != run_id:
+                    return  # a later run has done its work
+                is_open = last and last["status"] == "running"
+                number = last["id"] if last and is_open else runs.start(session, settings)
+            result = RunResult(number, report_path(settings))
+            _record_failure(database, settings, recipients, result, MonitorError(message))
+    except AlreadyRunning:
+        pass
+    except DatabaseError:
+        Outage(settings, recipients).tell(message)
+
+
+def _recorded_run(
+    database: Database,
+    settings: Settings,
+    recipients: list[Recipient],
+    workers: Workers,
+    refresh_concepts: bool,
+    result: RunResult,
+) -> list[Failure]:
+    """Returns the failures of sources, which keep nothing else from being published."""
+    with database.writing() as session:
+        result.run_id = runs.start(session, settings)
+    try:
+        with workers:
+            failures = _ingest(database, settings, workers, result)
+            _bring_up_to_date(database, settings, workers, refresh_concepts, result)
+    except LostLock:
+        raise
+    except BaseException as error:
+        failure = _as_monitor_error(error)
+        _record_failure(database, settings, recipients, result, failure)
+        if failure is error:
+            raise
+        raise failure from error
+    with database.writing() as session:
+        message = " ".join([*(each.message for each in failures), *result.notes])
+        _finish(session, result, "failed" if failures else "ok", message or "Results updated.")
+        session.set_state(last_complete_run=result.run_id)
+    Outage(settings, recipients).end()
+    send_queued(database, settings, recipients)
+    return failures
+
+
+def _ingest(database: Database, settings: Settings, workers: Workers, result: RunResult) -> list[Failure]:
+    with database.reading() as session:
+        if session.state()["results_key"] is None:
+            workers.warm_up()
+    ingestion = Ingestion(database, settings)
+    ingestion.perform()
+    result.documents_added = sum(counts.added for counts in ingestion.counts.values())
+    with database.writing() as session:
+        session.update("runs", {"documents_added": result.documents_added}, id=result.run_id)
+        for failure in ingestion.failures:
+            alerts.queue_source_failure(session, settings, failure)
+    return ingestion.failures
 
 
 def _bring_up_to_date(
     database: Database, settings: Settings, workers: Workers, refresh_concepts: bool, result: RunResult
 ) -> None:
     with database.writing() as session:
-        if session.state()["results_key"] is None:
-            workers.warm_up()
-        added = sum(counts.added for counts in ingest_sources(session, settings))
-        session.update("runs", {"documents_added": added}, id=result.run_id)
+        if not (settings.vectors or documents.any_count(session)):
+            return  # every source failed
         stale = why_stale(session, settings)
-        quiet = alerts.queue_quiet_sources(session, settings)
-    result.documents_added = added
+        problems = alerts.queue_problems(session, settings)
     if stale or refresh_concepts:
         from monitor.results.records import Story
         from monitor.service.telling import tell
@@ -113,7 +159,7 @@ def _bring_up_to_date(
     else:
         result.notes.append("Nothing new.")
         log.info("Nothing new: the results are up to date.")
-    for note in quiet:
+    for note in problems:
         log.warning("%s", note)
         result.notes.append(note)
     if not report_is_current(database, settings):
@@ -128,7 +174,7 @@ def _as_monitor_error(error: BaseException) -> BaseException:
 
 
 def _record_failure(
-    database: Database, settings: Settings, senders: list[Any], result: RunResult, error: BaseException
+    database: Database, settings: Settings, recipients: list[Recipient], result: RunResult, error: BaseException
 ) -> None:
     failed = isinstance(error, Exception)
     message = redact(str(error) if isinstance(error, MonitorError) else f"{type(error).__name__}: {error}")
@@ -138,16 +184,10 @@ def _record_failure(
             if failed:
                 alerts.queue_failure(session, settings, message)
         if failed:
-            alerts.send_queued(database, settings, senders)
+            send_queued(database, settings, recipients)
     except DatabaseError:
-        _alert_directly(settings, senders, message)
+        Outage(settings, recipients).tell(message)
 
 
 def _finish(session: Session, result: RunResult, status: str, message: str) -> None:
     runs.finish(session, result.run_id, status, message, models_trained=result.models_trained)
-
-
-def _alert_directly(settings: Settings, senders: list[Any], message: str) -> None:
-    """Without a database there is no queue."""
-    for number in sorted(alerts.asking_for(settings, Occasion.FAILURE)):
-        alerts.send(senders[number - 1], alerts.title_of(settings, "the run failed"), message)

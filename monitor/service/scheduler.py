@@ -17,8 +17,8 @@ from monitor import clock
 from monitor.errors import MonitorError
 from monitor.results import runs
 from monitor.results.database import Database, StoredRow
-from monitor.service import alerts
 from monitor.service.job import record_lost_run
+from monitor.service.sending import recipients_of
 from monitor.service.status import next_due
 from monitor.settings.cron import Cron
 from monitor.settings.loading import DEFAULT_PATH, load_settings
@@ -74,7 +74,7 @@ class _Project:
     ) -> None:
         self._path, self._options, self._scheduler, self._stopping = path, options, scheduler, stopping
         self._settings: Settings = load_settings(path)
-        alerts.destinations(self._settings)
+        recipients_of(self._settings)
         self._problem: str | None = None
 
     def plan(self) -> None:

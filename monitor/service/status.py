@@ -1,13 +1,16 @@
 """What is stored, stale and due."""
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from monitor import clock
 from monitor.errors import AlreadyRunning
 from monitor.results import documents, runs
-from monitor.results.database import Database, StoredRow
+from monitor.results.database import Database, Session, StoredRow
+from monitor.service import sending
 from monitor.service.freshness import why_stale
+from monitor.service.problems import damaged_files, quiet_sources
 from monitor.settings.cron import Cron
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
@@ -18,15 +21,21 @@ if TYPE_CHECKING:
 _GRACE = timedelta(seconds=30)
 
 
-def status(config: Config = DEFAULT_PATH) -> "pd.DataFrame":
-    """One row. `healthy` is false if the last run failed or died, or if one is overdue."""
+def status(config: Config = DEFAULT_PATH, *, dismiss_alerts: bool = False) -> "pd.DataFrame":
+    """One row. `healthy` is false while anything needs a person, and `problems` says what.
+
+    `dismiss_alerts` gives up on the alerts that could not be sent.
+    """
     import pandas as pd
 
-    return pd.DataFrame([status_row(load_settings(config))])
+    return pd.DataFrame([status_row(load_settings(config), dismiss_alerts)])
 
 
-def status_row(settings: Settings) -> StoredRow:
+def status_row(settings: Settings, dismiss_alerts: bool = False) -> StoredRow:
     database = Database(settings)
+    if dismiss_alerts:
+        with database.writing() as session:
+            sending.dismiss(session, settings)
     with database.reading() as session:
         last = runs.latest(session) or {}
         periods = session.select("periods")
@@ -38,8 +47,9 @@ def status_row(settings: Settings) -> StoredRow:
             "periods_measured": sum(period["status"] == "ok" for period in periods),
             "findings": session.count("changes", family="tracked", verdict="changed", repeats=None),
             "stale": why_stale(session, settings),
-            "alerts_unsent": session.count("alerts", sent_at=None),
+            "alerts_unsent": len(sending.waiting(session, settings)),
         }
+        problems = list(_problems(session, settings))
     outcome = last.get("status")
     if outcome == "running" and not _is_running(database):
         outcome = "interrupted"
@@ -48,14 +58,30 @@ def status_row(settings: Settings) -> StoredRow:
     late = (
         clock.now() - due if last and outcome != "running" and "schedule" in settings.model_fields_set else timedelta()
     )
+    if outcome in ("failed", "interrupted") and not problems:
+        problems.append("The last run failed." if outcome == "failed" else "The last run did not finish.")
+    if late > _GRACE:
+        problems.append("A run is overdue.")
     return row | {
         "last_run": last.get("started_at"),
         "last_status": outcome,
         "last_message": last.get("message"),
         "next_run": due.astimezone(settings.calendar.zone).isoformat(timespec="minutes"),
         "overdue_by": str(timedelta(seconds=round(late.total_seconds()))) if late > _GRACE else None,
-        "healthy": outcome not in ("failed", "interrupted") and late <= _GRACE,
+        "healthy": not problems,
+        "problems": " ".join(problems) or None,
     }
+
+
+def _problems(session: Session, settings: Settings) -> Iterator[str]:
+    for source in settings.sources:
+        yield from (f"Since {row['since']}: {row['message']}" for row in session.select("failing", source=source.name))
+    yield from (each.sentence for each in (*quiet_sources(session, settings), *damaged_files(session, settings)))
+    if refused := [row for row in sending.waiting(session, settings) if row["attempts"]]:
+        yield (
+            f"{len(refused)} alert(s) could not be sent, such as '{refused[0]['title']}'. Check [[alerts]], "
+            "or give them up with `monitor status --dismiss-alerts`."
+        )
 
 
 def next_due(settings: Settings, last: StoredRow | None) -> datetime:

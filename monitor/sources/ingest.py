@@ -1,22 +1,27 @@
-"""Reads the sources into the database, all or nothing."""
+"""Reads the sources into the database. Each is stored whole or not at all, whatever becomes of the others."""
 
 import logging
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from monitor import clock
 from monitor.errors import InputError
 from monitor.results import documents
-from monitor.results.database import Database, Session
+from monitor.results.database import Database, Session, StoredRow
+from monitor.results.owner import claim
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings, Source
-from monitor.sources.documents import Document, Rejection
-from monitor.sources.opening import frame_input, open_inputs
+from monitor.sources import failing
+from monitor.sources.documents import Document, Item, Rejection
+from monitor.sources.identity import identified, keys_of
+from monitor.sources.opening import Input, frame_input, open_inputs
 from monitor.sources.placement import Placement, passes_filter
-from monitor.sources.storing import Counts, Intake, describe, most_telling, require_mostly_sound
+from monitor.sources.storing import Counts, Intake, describe, most_telling, require_mostly_sound, stamps_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,10 +42,12 @@ def ingest(
     dry_run: bool = False,
     frame: "pd.DataFrame | None" = None,
     source: str | None = None,
+    take_over: bool = False,
 ) -> "pd.DataFrame":
     """Store new and changed documents, and return the counts for each source.
 
     With `frame`, read only that DataFrame, into the source that has a `name` and no `path`.
+    `take_over` makes the corpus this project's, where another settings file has had its name.
     """
     import pandas as pd
 
@@ -49,54 +56,146 @@ def ingest(
         log.info("This project reads `vectors`, so it has no documents to store.")
     frames = {} if frame is None else {_frame_source(settings, source): frame}
     database = Database(settings)
-    with database.locked(), database.writing() as session:
-        counts = ingest_sources(session, settings, prune, frames)
+    with database.locked():
+        claim(database, settings, take_over, record=not dry_run)
+        ingestion = Ingestion(database, settings, prune, frames)
         if dry_run:
-            session.connection.rollback()
+            ingestion.rehearse()
             log.info("This was a dry run: nothing was stored or deleted.")
-        elif any(each.pruned for each in counts):
-            log.info("Run `monitor run` to take the pruned documents out of the models and the report.")
-    return pd.DataFrame(map(asdict, counts))
-
-
-def ingest_sources(
-    session: Session, settings: Settings, prune: bool = False, frames: "dict[str, pd.DataFrame] | None" = None
-) -> list[Counts]:
-    state, place = session.state(), Placement(settings)
-    number, changed, counts = state["ingests"] + 1, False, {}
-    if place.key != state["placement"]:
-        documents.place_again(session, place)
-        changed = True
-    for source in settings.sources:
-        intake = Intake(session, source, place, number, reread=prune)
-        if frames and source.name in frames:
-            intake.take([frame_input(frames[source.name], source)])
-        elif not frames and (source.path or source.query):
-            with open_inputs(source, settings.folder, intake.stamps) as inputs:
-                intake.take(inputs)
         else:
-            continue
-        counts[source.name] = intake.counts
-        changed |= intake.changed
-        if intake.counts.added:
-            _note_delivery(session, source.name)
-    if (changed or prune) and not settings.vectors:
-        _require_documents(session, list(counts.values()))
-    if prune:
-        unread = {source.name for source in settings.sources} - counts.keys()
+            ingestion.perform()
+            if any(each.pruned for each in ingestion.counts.values()):
+                log.info("Run `monitor run` to take the pruned documents out of the models and the report.")
+    failing.raise_for(ingestion.failures)
+    return pd.DataFrame(map(asdict, ingestion.counts.values()))
+
+
+class Ingestion:
+    """One pass over the sources. Call it with the lock held."""
+
+    def __init__(
+        self,
+        database: Database,
+        settings: Settings,
+        prune: bool = False,
+        frames: "dict[str, pd.DataFrame] | None" = None,
+    ) -> None:
+        self._database, self._settings, self._prune, self._frames = database, settings, prune, frames or {}
+        self._place = Placement(settings)
+        self.counts: dict[str, Counts] = {}
+        self.failures: list[failing.Failure] = []
+        with database.reading() as session:
+            self._before = session.state()
+        self._number = self._before["ingests"] + 1
+
+    def perform(self) -> None:
+        self._begin()
+        for source in self._sources():
+            with ExitStack() as downloads:
+                self._store(source, self._fetch(source, downloads))
+        self._finish()
+
+    def rehearse(self) -> None:
+        """One transaction holds it all, so everything is fetched first."""
+        with ExitStack() as downloads:
+            fetched = [(source, self._fetch(source, downloads)) for source in self._sources()]
+            with self._database.trying():
+                self._begin()
+                for source, inputs in fetched:
+                    self._store(source, inputs)
+                self._finish()
+
+    def _sources(self) -> list[Source]:
+        if self._frames:
+            return [source for source in self._settings.sources if source.name in self._frames]
+        return [source for source in self._settings.sources if source.path or source.query]
+
+    def _begin(self) -> None:
+        with self._database.writing() as session:
+            is_placed = self._before["placement"] == self._place.key
+            session.set_state(ingests=self._number, placement=self._place.key if is_placed else None)
+
+    def _fetch(self, source: Source, downloads: ExitStack) -> list[Input] | InputError:
+        if source.name in self._frames:
+            return [frame_input(self._frames[source.name], source)]
+        with self._database.reading() as session:
+            stamps = {} if self._prune else stamps_of(session, source, self._place)
+            failed = session.select("failing", source=source.name)
+        try:
+            failing.wait_as_asked(source, failed)
+            is_new = partial(self._is_any_new, source)
+            return downloads.enter_context(open_inputs(source, self._settings.folder, stamps, is_new))
+        except InputError as error:
+            return error
+        except OSError as error:
+            return InputError(f"It cannot be read ({error}). Check the path and its permissions.")
+
+    def _is_any_new(self, source: Source, items: list[Item]) -> bool:
+        wanted = [each for each in items if isinstance(each, Document)]
+        with self._database.reading() as session:
+            known = documents.find(session, source.name, [key for each in wanted for key in keys_of(each)])
+        return any(identified(each, known, self._number).key not in known for each in wanted)
+
+    def _store(self, source: Source, inputs: list[Input] | InputError) -> None:
+        try:
+            if isinstance(inputs, InputError):
+                raise inputs
+            with self._database.writing() as session:
+                intake = Intake(session, source, self._place, self._number, reread=self._prune)
+                intake.take(inputs)
+                if intake.counts.added:
+                    _note_delivery(session, source.name)
+                if intake.counts.updated:
+                    documents.forget_unused_texts(session)
+                if intake.changed:
+                    _note_change(session)
+                session.delete("failing", source=source.name)
+            self.counts[source.name] = intake.counts
+        except InputError as error:
+            if source.name in self._frames:  # the caller is there to hear of it
+                raise
+            with self._database.writing() as session:
+                self.failures.append(failing.record(session, source, error, self._number))
+
+    def _finish(self) -> None:
+        with self._database.writing() as session:
+            if self._before["placement"] != self._place.key:
+                self._place_again(session)
+            if not (self._settings.vectors or self.failures):
+                has_changed = session.state()["revision"] != self._before["revision"]
+                if has_changed or self._prune or not documents.any_count(session):
+                    _require_documents(session, list(self.counts.values()))
+            if self._prune and not self.failures:
+                self._prune_unseen(session)
+        for each in self.counts.values():
+            log.info("%s", _summary(each, len(self._settings.sources) > 1))
+
+    def _place_again(self, session: Session) -> None:
+        unread = {each.source for each in self.failures}
+
+        def place(row: StoredRow) -> StoredRow:
+            return self._place.as_it_was(row) if row["source"] in unread else self._place(row)
+
+        if documents.place_again(session, place):
+            _note_change(session)
+        if not unread:
+            session.set_state(placement=self._place.key)
+
+    def _prune_unseen(self, session: Session) -> None:
+        names = {source.name for source in self._settings.sources}
+        unread = names - self.counts.keys()
         for name in sorted(documents.count_by(session, "source").keys() - unread):
-            if pruned := documents.prune(session, name, number):
-                counts.setdefault(name, Counts(name)).pruned = pruned
-                changed = True
-                if name not in {source.name for source in settings.sources}:
+            if pruned := documents.prune(session, name, self._number):
+                self.counts.setdefault(name, Counts(name)).pruned = pruned
+                documents.forget_unused_texts(session)
+                _note_change(session)
+                if name not in names:
                     session.delete("files", source=name)
                     session.delete("rejected", source=name)
-    if any(each.updated or each.pruned for each in counts.values()):
-        documents.forget_unused_texts(session)
-    session.set_state(ingests=number, placement=place.key, revision=state["revision"] + changed)
-    for each in counts.values():
-        log.info("%s", _summary(each, len(settings.sources) > 1))
-    return list(counts.values())
+
+
+def _note_change(session: Session) -> None:
+    session.set_state(revision=session.state()["revision"] + 1)
 
 
 def selected_documents(source: Source, folder: Path, announce: bool = True) -> Iterator[Document]:

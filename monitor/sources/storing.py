@@ -95,7 +95,7 @@ class Intake:
             file["accepted"] += len(batch) - len(rejections) - (self.counts.not_selected - unselected)
             file["malformed"] += sum(rejection.is_malformed for rejection in rejections)
             if any(rejection.damaged for rejection in rejections):
-                file["stamp"] = None
+                file |= {"stamp": None, "damaged": True}
             self._examples = most_telling(self._examples + rejections)
             rows = ({key: getattr(r, key) for key in ("file", "line", "reason", "content")} for r in rejections)
             self._session.insert("rejected", (origin | row for row in rows))

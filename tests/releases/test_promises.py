@@ -47,7 +47,7 @@ def test_the_released_interface_stands(release):
 
 def test_every_row_of_every_view_is_there(stored, tmp_path):
     url, released = stored
-    assert monitor.status(tmp_path / "news/monitor.toml").healthy[0]
+    assert monitor.status(tmp_path / "news/monitor.toml").last_status[0] == "ok"
     today = rows_of_every_view(url)
     for view, rows in released.items():
         columns = list(rows[0]) if rows else []

@@ -1,0 +1,52 @@
+"""What needs a person, though a run gets past it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from monitor import clock
+from monitor.enums import Occasion
+from monitor.results.database import Session
+from monitor.settings.schema import Settings
+from monitor.tasks.hashing import digest
+
+_DELIVERIES_FOR_A_HABIT = 4
+_SHORTEST_SILENCE = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Problem:
+    key: str  # the same for as long as it lasts
+    occasion: Occasion
+    subject: str
+    sentence: str
+
+
+def quiet_sources(session: Session, settings: Settings) -> Iterator[Problem]:
+    """Without `quiet_after`, a source with a habit is quiet after twice its longest silence so far."""
+    for source in settings.sources:
+        if session.count("failing", source=source.name):  # that has been said, and says why
+            continue
+        for row in session.select("sources", source=source.name):
+            habit = max(_SHORTEST_SILENCE, timedelta(seconds=2 * row["longest_gap"]))
+            limit = source.quiet_after or (habit if row["deliveries"] >= _DELIVERIES_FOR_A_HABIT else None)
+            if limit and clock.now() - datetime.fromisoformat(row["last_delivery"]) > limit:
+                yield Problem(
+                    f"quiet {source.name} {row['last_delivery']}",
+                    Occasion.QUIET,
+                    f"source '{source.name}' has gone quiet",
+                    f"Source '{source.name}' has had no new documents since {row['last_delivery']}. "
+                    "If that is as it should be, set a longer `quiet_after`.",
+                )
+
+
+def damaged_files(session: Session, settings: Settings) -> Iterator[Problem]:
+    for source in settings.sources:
+        if names := sorted(row["location"] for row in session.select("files", source=source.name, damaged=True)):
+            yield Problem(
+                f"damaged {digest(source.name, names)}",
+                Occasion.FAILURE,
+                f"source '{source.name}' has a damaged file",
+                f"Source '{source.name}' has {len(names)} file(s) that cannot be read, such as {names[0]}. "
+                "The view rejected_rows says why. Replace or remove them.",
+            )

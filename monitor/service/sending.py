@@ -1,0 +1,165 @@
+"""Sends alerts through Apprise: the queue or, when the database is down, word of that."""
+
+import logging
+import time
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import Any
+
+from monitor import clock
+from monitor.enums import Occasion
+from monitor.errors import SettingsError
+from monitor.redact import expand
+from monitor.results.database import Database, Session, StoredRow
+from monitor.service.alerts import Message, asking_for, queue, title_of
+from monitor.settings.schema import Settings
+from monitor.tasks.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+_SECONDS_OF_FAILING = 60  # for each address in a run
+_SHORT_FORM = 300  # characters
+_CUT = "… (The rest is in the view alert_history.)"
+_NOTICE = "unsent"
+
+
+class Trouble(StrEnum):
+    REFUSED = auto()  # while the address took others
+    DISMISSED = auto()
+
+
+@dataclass(frozen=True)
+class Recipient:
+    number: int  # of its entry in [[alerts]]
+    address: str
+    service: Any
+
+    def send(self, title: str, body: str, longest: int | None = None) -> bool:
+        plugin = self.service[0]
+        room = min(plugin.body_maxlen, longest or plugin.body_maxlen)
+        if plugin.title_maxlen <= 0 or getattr(plugin, "overflow_amalgamate_title", False):
+            room -= len(title) + 2  # the service joins the two
+        if len(body) > room:
+            body = body[: max(room - len(_CUT), 1)] + _CUT
+        # Declared as text, so that Apprise escapes it for services that read markup.
+        return bool(self.service.notify(title=title, body=body, body_format="text"))
+
+
+def recipients_of(settings: Settings) -> list[Recipient]:
+    if not settings.alerts:
+        return []
+    import apprise
+
+    found = []
+    for number, alert in enumerate(settings.alerts, 1):
+        service = apprise.Apprise()
+        if not service.add(expand(alert.url)):
+            raise SettingsError(
+                f"alerts[{number}].url is not an address that Apprise knows. Use one such as "
+                "mailtos://user:password@example.org or, for a webhook, jsons://example.org/path."
+            )
+        for plugin in service:
+            if plugin.overflow_mode == apprise.OverflowMode.UPSTREAM:  # escaping can lengthen what did fit
+                plugin.overflow_mode = apprise.OverflowMode.TRUNCATE
+        found.append(Recipient(number, alert.address, service))
+    return found
+
+
+def waiting(session: Session, settings: Settings) -> list[StoredRow]:
+    """Those for an address that has left the settings stay stored, and wait again if it comes back."""
+    addresses = [alert.address for alert in settings.alerts]
+    unsent = (row for row in session.select("alerts", sent_at=None) if row["trouble"] != Trouble.DISMISSED)
+    return [row for row in unsent if row["address"] in addresses or _is_unbound(row, settings)]
+
+
+def _is_unbound(row: StoredRow, settings: Settings) -> bool:
+    """An older version queued it by number alone."""
+    return row["address"] is None and row["destination"] <= len(settings.alerts)
+
+
+def dismiss(session: Session, settings: Settings) -> int:
+    for row in (rows := waiting(session, settings)):
+        _update(session, row, trouble=Trouble.DISMISSED.value)
+    return len(rows)
+
+
+def send_queued(database: Database, settings: Settings, recipients: list[Recipient]) -> None:
+    with database.reading() as session:
+        unsent = session.select("alerts", sent_at=None)
+    if not unsent:
+        return
+    with database.writing() as session:
+        for row in (row for row in unsent if row["address"] is None):
+            address = recipients[row["destination"] - 1].address if _is_unbound(row, settings) else ""
+            _update(session, row, address=address)
+    distinct = {each.address: each for each in reversed(recipients)}.values()
+    stuck = [each for each in distinct if not _send_to(each, database, settings)]
+    others = [each for each in distinct if each not in stuck]
+    if stuck and others:
+        with database.writing() as session:
+            for recipient in stuck:
+                _queue_notice(session, settings, recipient, others)
+        for recipient in others:
+            _send_to(recipient, database, settings)
+
+
+def _send_to(recipient: Recipient, database: Database, settings: Settings) -> bool:
+    """The oldest first, and one that fails holds up no other. Returns whether all went."""
+    with database.reading() as session:
+        rows = [row for row in waiting(session, settings) if row["address"] == recipient.address]
+    rows.sort(key=lambda row: (bool(row["trouble"]), row["created_at"]))
+    failed: list[StoredRow] = []
+    seconds_lost, any_taken = 0.0, False
+    for row in rows:
+        body = "\n\n".join(filter(None, [row["body"], row["quotation"] if settings.passages else None]))
+        began = time.monotonic()
+        sent = recipient.send(row["title"], body, longest=_SHORT_FORM if row["trouble"] else None)
+        with database.writing() as session:
+            _update(session, row, attempts=row["attempts"] + 1, sent_at=clock.stamp() if sent else None)
+        any_taken |= sent
+        if not sent:
+            failed.append(row)
+            if (seconds_lost := seconds_lost + time.monotonic() - began) > _SECONDS_OF_FAILING:
+                break
+    if failed:
+        log.warning("alerts[%d] did not take %d alert(s). The next run tries again.", recipient.number, len(failed))
+    if failed and any_taken:
+        with database.writing() as session:
+            for row in failed:
+                _update(session, row, trouble=Trouble.REFUSED.value)
+    return not failed
+
+
+def _queue_notice(session: Session, settings: Settings, stuck: Recipient, others: list[Recipient]) -> None:
+    """Tells the other addresses, once for as long as the same alert is the oldest that waits."""
+    rows = [row for row in waiting(session, settings) if row["address"] == stuck.address]
+    oldest = min(rows, key=lambda row: (row["created_at"], row["alert_key"]))
+    if not oldest["alert_key"].startswith(_NOTICE):
+        body = f"alerts[{stuck.number}] did not take '{oldest['title']}'. Each run tries again. Check that address."
+        message = Message(f"{_NOTICE} {stuck.address} {oldest['alert_key']}", "an alert could not be sent", body)
+        queue(session, settings, message, asking_for(settings, Occasion.FAILURE) & {each.number for each in others})
+
+
+def _update(session: Session, row: StoredRow, **values: Any) -> None:
+    session.update("alerts", values, alert_key=row["alert_key"], destination=row["destination"])
+
+
+class Outage:
+    """Without a database there is no queue, so the workspace remembers who has been told."""
+
+    def __init__(self, settings: Settings, recipients: list[Recipient]) -> None:
+        self._settings, self._recipients = settings, recipients
+        self._told = Workspace(f"{Workspace.of(settings).url}/outage")
+
+    def tell(self, message: str) -> None:
+        for number in sorted(asking_for(self._settings, Occasion.FAILURE)):
+            recipient = self._recipients[number - 1]
+            try:
+                is_news = recipient.address not in self._told.listing()
+                if is_news and recipient.send(title_of(self._settings, "the run failed"), message):
+                    self._told.write(recipient.address, [])
+            except OSError as error:
+                log.warning("The workspace cannot remember this alert, so the next run repeats it: %s", error)
+
+    def end(self) -> None:
+        self._told.remove(self._told.listing())
