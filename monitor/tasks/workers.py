@@ -1,5 +1,6 @@
 """Runs tasks whose artefacts are missing: here, in a process pool, or on Dask."""
 
+import asyncio
 import logging
 import os
 import signal
@@ -8,7 +9,8 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future, as_completed, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import suppress
 from types import TracebackType
 from typing import Any, Self
 
@@ -42,7 +44,8 @@ class Workers:
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         if self._client:
-            self._client.close()
+            with suppress(OSError):
+                self._client.close(timeout=_DASK_SECONDS)
         elif self._executor:
             self._executor.shutdown(kill_workers=True)
 
@@ -78,7 +81,9 @@ class Workers:
             if self._pending:
                 meanwhile()
                 self._wait(activity)
-        except Exception as error:
+        except (Exception, asyncio.CancelledError) as error:
+            if self._client and (self._client.status != "running" or "Cancelled" in type(error).__name__):
+                raise self._dask_is_gone() from None
             if isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker":
                 raise MonitorError(
                     "A worker process died, perhaps for lack of memory. Finished models are kept: run again, "
@@ -109,9 +114,22 @@ class Workers:
                 _run(task, self.workspace)
                 yield task
         self._submitted = {future: task for task, future in pending if future is not None}
-        for future in as_completed(self._submitted):
-            future.result()
-            yield self._submitted[future]
+        running, last_sign_of_life = set(self._submitted), time.monotonic()
+        while running:
+            done, running = wait(running, timeout=1, return_when=FIRST_COMPLETED)
+            for future in done:
+                future.result()
+                yield self._submitted[future]
+            if done or not self._client or _has_workers(self._client):
+                last_sign_of_life = time.monotonic()
+            elif time.monotonic() - last_sign_of_life > _DASK_SECONDS:
+                raise self._dask_is_gone()
+
+    def _dask_is_gone(self) -> MonitorError:
+        return MonitorError(
+            f"The Dask scheduler at {redact(self._dask or '')} is gone, or has had no worker for {_DASK_SECONDS} "
+            "seconds. Finished models are kept: start the cluster, and run again."
+        )
 
     def _pool(self) -> Any:
         if self._executor is None and self._dask:
@@ -142,6 +160,13 @@ def _connect(address: str) -> Any:
     return client
 
 
+def _has_workers(client: Any) -> bool:
+    try:
+        return client.status == "running" and bool(client.sync(client.scheduler.ncores, callback_timeout=5))
+    except (OSError, RuntimeError):
+        return False
+
+
 def _run(task: Task, workspace: Workspace) -> None:
     from threadpoolctl import threadpool_limits
 
@@ -156,6 +181,11 @@ def _begin(parent: int) -> None:
 
 
 def _die_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.2)
+    """Not by `os.getppid`, which on Windows goes on naming a dead parent."""
+    import psutil
+
+    with suppress(psutil.Error):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
     os._exit(1)

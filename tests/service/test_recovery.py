@@ -3,7 +3,9 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 import threading
+import time
 from contextlib import closing, contextmanager
 
 import psutil
@@ -14,8 +16,11 @@ from corpora import JOBS, Project, wait_for
 import monitor
 from monitor.results import migrate
 from monitor.results.database import Database, Session
+from monitor.tasks import workers
+from monitor.tasks.workspace import Task, Workspace
 
 YEARS = range(2001, 2005)
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
 
 
 def prepare(project, rest=""):
@@ -156,15 +161,42 @@ def test_dask_gives_the_same_values_though_a_worker_is_killed(undisturbed, proje
     from distributed import Client, LocalCluster
 
     prepare(project).configure(top=f'workspace = "file://{project.folder}/workspace"', splits=2)
-    loopback = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
-    }
-    with LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster, Client(cluster) as client:
+    with LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster, Client(cluster) as client:
         victim = min(client.run(os.getpid).values())
         with subprocess.Popen(project.command("run", "--dask", cluster.scheduler_address)) as process:
             wait_for(lambda: models(project))
             os.kill(victim, signal.SIGKILL)
         assert process.returncode == 0
     assert project.values() == undisturbed
+
+
+@pytest.mark.parametrize("gone", ["workers", "scheduler"])
+def test_a_dask_cluster_that_goes_fails_the_run(project, monkeypatch, gone):
+    from distributed import LocalCluster
+
+    def train(workspace, seconds):
+        time.sleep(seconds)
+        return []
+
+    monkeypatch.setattr(workers, "_DASK_SECONDS", 2)
+    with LocalCluster(n_workers=1, processes=False, protocol="tcp://", **LOOPBACK) as cluster:
+        leave = (lambda: cluster.scale(0)) if gone == "workers" else (lambda: cluster.sync(cluster.scheduler.close))
+        with (
+            workers.Workers(Workspace(str(project.folder)), dask=cluster.scheduler_address) as pool,
+            pytest.raises(monitor.MonitorError, match="Dask scheduler at .* is gone, or has had no worker"),
+        ):
+            pool.complete("Waiting", [Task(train, seconds) for seconds in (1, 1.1, 1.2)], meanwhile=leave)
+
+
+def test_workers_end_where_the_parents_id_never_changes():
+    """As on Windows, which these tests do not run on."""
+    with subprocess.Popen(["sleep", "60"]) as parent:
+        watch = f"import os, monitor.tasks.workers as w; os.getppid = lambda: {parent.pid}; print(flush=True); "
+        with subprocess.Popen(
+            [sys.executable, "-c", f"{watch}w._die_with({parent.pid})"], stdout=subprocess.PIPE
+        ) as worker:
+            worker.stdout.readline()
+            with pytest.raises(subprocess.TimeoutExpired):
+                worker.wait(0.5)
+            parent.kill()
+            assert worker.wait(60) == 1
