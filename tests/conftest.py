@@ -4,6 +4,7 @@ import shutil
 import threading
 import uuid
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -11,6 +12,8 @@ import pytest
 import sqlalchemy as sa
 from corpora import JOBS, SKEWED, Project, documents
 from hypothesis import settings
+
+from monitor import clock
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("quick")
@@ -126,6 +129,14 @@ def expected(shared):
 
 
 @pytest.fixture
+def at(monkeypatch):
+    def set_clock(moment):
+        monkeypatch.setattr(clock, "now", lambda: datetime.fromisoformat(moment).replace(tzinfo=UTC))
+
+    return set_clock
+
+
+@pytest.fixture
 def web():
     with loopback_server() as server:
         yield server
@@ -133,25 +144,35 @@ def web():
 
 @contextmanager
 def loopback_server():
-    """A server on loopback. It serves `pages` with an ETag, and keeps what is posted while `status` is 200."""
+    """A server on loopback. It serves `pages` with an ETag, and keeps what is posted while `status` is 200.
+
+    A page is bytes, or a function that answers the request itself. `refuses` picks posts to answer with 413.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             server.hold.wait()
-            body = server.pages.get(self.path.partition("?")[0])
+            body = server.pages.get(self.path, server.pages.get(self.path.partition("?")[0]))
+            if callable(body):
+                return body(self)
             tag = f'"{hash(body)}"'
             status = 404 if body is None else 304 if self.headers["If-None-Match"] == tag else 200
+            self.answer(status, body if status == 200 else b"", {"ETag": tag})
+
+        def answer(self, status, body=b"", headers=None):
             server.answers.append(status)
             self.send_response(status)
-            self.send_header("ETag", tag)
+            for name, value in (headers or {}).items():
+                self.send_header(name, value)
             self.end_headers()
-            self.wfile.write(body if status == 200 else b"")
+            self.wfile.write(body)
 
         def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if server.status == 200:
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"]))) | {"path": self.path}
+            status = 413 if server.refuses(body) else server.status
+            if status == 200:
                 server.posts.append(body)
-            self.send_response(server.status)
+            self.send_response(status)
             self.end_headers()
 
         def log_message(self, *_):
@@ -160,8 +181,9 @@ def loopback_server():
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.pages, server.posts, server.answers, server.status = {}, [], [], 200
     server.address, server.hold = f"127.0.0.1:{server.server_port}", threading.Event()
+    server.refuses = lambda post: False
     server.hold.set()
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     yield server
     server.hold.set()
     server.shutdown()

@@ -148,3 +148,23 @@ def wait_for(condition, seconds=120):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.05)
     return result
+
+
+def feed_item(guid=None, text="Some words", date="Tue, 03 Mar 2020 10:00:00 +0100", more=""):
+    named = "" if guid is None else f"<guid>{guid}</guid>"
+    return f"<item>{named}<pubDate>{date}</pubDate>{more}<description>{text}</description></item>"
+
+
+def rss(*items, head=""):
+    spaces = 'xmlns:atom="http://www.w3.org/2005/Atom" xmlns:media="http://search.yahoo.com/mrss/" '
+    spaces += 'xmlns:itunes="http://www.itunes.com/dtds/podcast-1.0.dtd"'
+    return f'<rss version="2.0" {spaces}><channel>{head}{"".join(items)}</channel></rss>'.encode()
+
+
+def web_sources(project, web, *names, source="", top="", rest=""):
+    """Settings with a source for each of these pages, and a webhook."""
+    sources = (f'[[sources]]\nname = "{name}"\npath = "http://{web.address}/{name}"\n{source}\n' for name in names)
+    alerts = rest or f'[[alerts]]\nurl = "json://{web.address}/hook"'
+    project.folder.mkdir(exist_ok=True)
+    project.config.write_text(f'period = "month"\n{top}\n{"".join(sources)}[track]\njobs = ["nurse"]\n{alerts}')
+    return project

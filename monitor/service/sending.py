@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 _SECONDS_OF_FAILING = 60  # for each address in a run
 _SHORT_FORM = 300  # characters
+_JOINT = 16  # many services join title and body, with marks between
 _CUT = "… (The rest is in the view alert_history.)"
 _NOTICE = "unsent"
 
@@ -36,11 +37,9 @@ class Recipient:
 
     def send(self, title: str, body: str, longest: int | None = None) -> bool:
         plugin = self.service[0]
-        room = min(plugin.body_maxlen, longest or plugin.body_maxlen)
-        if plugin.title_maxlen <= 0 or getattr(plugin, "overflow_amalgamate_title", False):
-            room -= len(title) + 2  # the service joins the two
-        if len(body) > room:
-            body = body[: max(room - len(_CUT), 1)] + _CUT
+        room = min(plugin.body_maxlen - len(title) - _JOINT, longest or plugin.body_maxlen)
+        if len(body) > room > len(_CUT):
+            body = body[: room - len(_CUT)] + _CUT
         # Declared as text, so that Apprise escapes it for services that read markup.
         return bool(self.service.notify(title=title, body=body, body_format="text"))
 

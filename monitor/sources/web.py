@@ -19,6 +19,7 @@ from monitor.errors import InputError, ServerBusy
 from monitor.redact import expand, redact
 from monitor.settings.schema import Source
 from monitor.sources import limits
+from monitor.sources.dates import BadDate, date_in_path
 from monitor.sources.deadline import Deadline
 from monitor.sources.files import UNPACKERS, File
 from monitor.sources.formats import FORMATS
@@ -74,6 +75,7 @@ class Download:
                     return Page(file, url, is_unchanged=True)
                 self._require_success(response)
                 file = _as_served(file, response, self._url)
+                file = self._dated(file)
                 size = self._save(response, target, limits.FEED_BYTES if self._is_feed(file) else limits.DOWNLOAD_BYTES)
         except (requests.RequestException, ValueError) as error:
             raise InputError(f"{self._place} could not be fetched ({_cause(error)}). Check the address.") from None
@@ -85,6 +87,13 @@ class Download:
         """From the address as the settings write it, since what a variable holds may be a token."""
         name = _last_part(self._source.path or "") or "feed"
         return redact(name if number == 1 else f"page {number} of {name}")
+
+    def _dated(self, file: File) -> File:
+        """A single document is dated and known by its name, so that part of a hidden name is kept."""
+        with suppress(BadDate):
+            if FORMATS.get(file.suffix) in ("text", "pdf", "docx") and not date_in_path(file.name, None):
+                return replace(file, name=f"{date_in_path(_last_part(self._url), None) or ''} {file.name}".strip())
+        return file
 
     def _is_feed(self, file: File) -> bool:
         return (self._source.format or FORMATS.get(file.suffix)) == "feed"

@@ -2,7 +2,7 @@ import signal
 import socket
 import subprocess
 import sys
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from email import message_from_bytes, policy
 from pathlib import Path
 
@@ -11,18 +11,9 @@ from aiosmtpd.controller import Controller
 from corpora import Project, documents, wait_for
 
 import monitor
-from monitor import clock
 from monitor.settings.cron import Cron
 
 TURNED = {"female_share": {"nurse": 0.05}}
-
-
-@pytest.fixture
-def at(monkeypatch):
-    def set_clock(moment):
-        monkeypatch.setattr(clock, "now", lambda: datetime.fromisoformat(moment).replace(tzinfo=UTC))
-
-    return set_clock
 
 
 def hook(web):

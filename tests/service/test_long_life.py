@@ -1,0 +1,195 @@
+"""Sources that fail, alerts that are refused, and databases that go away."""
+
+import os
+from contextlib import suppress
+
+import pytest
+import sqlalchemy as sa
+from corpora import JOBS, Project, feed_item, rss, web_sources
+
+import monitor
+from monitor.results.database import Database
+from monitor.service import alerts
+from monitor.service.sending import Recipient, recipients_of, send_queued
+from monitor.study.study import Study
+
+
+@pytest.fixture(autouse=True)
+def no_report(monkeypatch):
+    """It takes longer than all the rest of these runs."""
+    monkeypatch.setattr("monitor.service.job.save_report", lambda *_: None)
+    monkeypatch.setattr("monitor.service.job.warm_up", lambda: None)
+
+
+def titles(web):
+    return [post["title"].removeprefix("[corpus] ") for post in web.posts if "first results" not in post["title"]]
+
+
+def problems(project):
+    row = monitor.status(project.config).iloc[0]
+    assert row.healthy == (not row.problems)
+    return row.problems
+
+
+def queue(project, *bodies):
+    settings = monitor.load_settings(project.config)
+    with Database(settings).writing() as session:
+        for body in bodies:
+            alerts.queue(session, settings, alerts.Message(body, body[:5], body), {1})
+
+
+def send(project):
+    settings = monitor.load_settings(project.config)
+    send_queued(Database(settings), settings, recipients_of(settings))
+
+
+@pytest.mark.quick
+def test_a_healthy_feed_loses_nothing_while_another_is_down(any_project, web):
+    project = web_sources(any_project, web, "down", "well")
+    for poll in range(7):
+        is_down = 0 < poll < 6
+        web.pages["/down"] = (lambda request: request.answer(503)) if is_down else rss(feed_item(1))
+        web.pages["/well"] = rss(*(feed_item(n, f"A nurse {n}") for n in range(5 * poll, 5 * poll + 5)))
+        if is_down:
+            with pytest.raises(monitor.InputError, match="Source 'down'.*503"):
+                project.run()
+            assert "Source 'down'" in problems(project)
+        else:
+            project.run()
+        assert project.column("SELECT documents FROM period_stats") == [5 * poll + 6]
+    assert titles(web) == ["the run failed on source 'down'"] and not problems(project)
+
+
+def test_a_second_source_that_fails_has_its_own_alert(project, web):
+    web_sources(project, web, "a", "b")
+    for pages in ("b", "", "", "ab", "b"):
+        web.pages = {f"/{name}": rss(feed_item(1)) for name in pages}
+        with suppress(monitor.InputError):
+            project.run()
+    assert [title[-2] for title in titles(web)] == ["a", "b", "a"]
+
+
+def test_a_mistyped_source_goes_on_counting(project):
+    project.add(2001, count=3).run()
+    before = project.values()
+    project.config.write_text(project.config.read_text().replace("texts/", "txets/"))
+    with pytest.raises(monitor.InputError, match="No file"):
+        project.run()
+    assert set(project.column("SELECT status FROM documents")) == {"counted"} and project.values() == before
+
+
+def test_a_damaged_file_among_others_is_told_once(project, web):
+    project.configure(rest=f'[[alerts]]\nurl = "json://{web.address}"').add(2001, count=3)
+    project.config.write_text(project.config.read_text().replace("*.jsonl", "*"))
+    (project.folder / "texts/cut.jsonl.gz").write_bytes(b"\x1f\x8b\x08")
+    project.run(), project.run()
+    assert "cut.jsonl.gz" in problems(project) and titles(web) == ["source 'default' has a damaged file"]
+    (project.folder / "texts/cut.jsonl.gz").unlink()
+    project.run()
+    assert not problems(project)
+
+
+@pytest.mark.quick
+def test_a_refused_message_blocks_none_shows_and_is_tried_shorter(project, web):
+    entries = "".join(f'[[alerts]]\nurl = "json://{web.address}/{path}"\n' for path in "ab")
+    queue(project.configure(rest=entries), "long " * 500, "never", "after")
+    web.refuses = lambda post: len(post["message"]) > 2000 or post["message"] == "never"
+    send(project)
+    assert titles(web) == ["after", "an alert could not be sent"] and "2 alert(s)" in problems(project)
+    send(project)
+    assert web.posts[2]["message"].endswith("alert_history.)") and "1 alert(s)" in problems(project)
+    assert project.cli("status").returncode == 1 and project.cli("status", "--dismiss-alerts").returncode == 0
+
+
+@pytest.mark.quick
+def test_a_message_fits_its_service_and_stays_text(project, web, monkeypatch):
+    project.configure(rest=f'[[alerts]]\nurl = "discord://{"1" * 18}/{"a" * 64}"')
+    (discord,) = recipients_of(monitor.load_settings(project.config))
+    sent = []
+    monkeypatch.setattr(type(discord.service[0]), "send", lambda _, body, title="", **__: sent.append(title + body))
+    discord.send("Title", "word " * 1000)  # the service's own limits, with nothing sent to it
+    assert 1500 < len(sent[0]) <= 2000 and sent[0].endswith("alert_history.)")
+
+    project.configure(rest=f'[[alerts]]\nurl = "json://{web.address}?format=markdown"')
+    markdown: Recipient = recipients_of(monitor.load_settings(project.config))[0]
+    markdown.send("Title", "*a* [b](c)")
+    assert "*a*" not in web.posts[0]["message"] and "[b](c)" not in web.posts[0]["message"]
+
+
+def test_a_backlog_follows_its_address(project, web):
+    first, second = (f'[[alerts]]\nurl = "json://{web.address}/{path}"\n' for path in "ab")
+    queue(project.configure(rest=first + second), "for a")
+    send(project.configure(rest=second))
+    assert web.posts == [] and not problems(project)
+    send(project.configure(rest=second + first))
+    assert [post["path"] for post in web.posts] == ["/a"]
+
+
+def test_a_database_that_is_down_alerts_once_each_time(project, web):
+    project.configure(rest=f'[[alerts]]\nurl = "json://{web.address}"').add(2001, count=3)
+    database = project.folder / "monitor.db"
+    for outages in (1, 2):
+        database.unlink(missing_ok=True)
+        database.mkdir()
+        for _ in range(3):
+            with pytest.raises(monitor.DatabaseError):
+                project.run()
+        database.rmdir()
+        project.run()
+        assert titles(web) == ["the run failed"] * outages
+
+
+def take_the_lock_away(project):
+    if not (url := os.environ.get("MONITOR_DATABASE_URL")):
+        next(project.folder.glob("*.lock")).unlink()
+        return
+    with sa.create_engine(url, poolclass=sa.NullPool).connect() as connection:
+        others = "datname = current_database() AND pid <> pg_backend_pid()"
+        connection.exec_driver_sql(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}")
+
+
+@pytest.mark.parametrize("overtaken", [False, True])
+def test_a_run_that_lost_its_lock_cannot_publish(any_project, web, monkeypatch, overtaken):
+    project = any_project.configure(rest=f'[[alerts]]\nurl = "json://{web.address}"').add(2001, count=10)
+    complete = Study.complete
+
+    def lose_the_lock(study):
+        answers = complete(study)
+        monkeypatch.setattr(Study, "complete", complete)
+        take_the_lock_away(project)
+        if overtaken:
+            project.add(2002, count=10).run()
+        return answers
+
+    monkeypatch.setattr(Study, "complete", lose_the_lock)
+    with pytest.raises(monitor.DatabaseError, match="lost its lock"):
+        project.run()
+    assert project.column("SELECT period FROM period_stats ORDER BY 1") == ["2001", "2002"] * overtaken
+    assert titles(web) == ["the run failed"] * (not overtaken)
+    if overtaken:
+        assert project.run().models_trained == 0
+
+
+def test_two_projects_cannot_take_one_name(any_project, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("news", "speeches"):
+        Project(tmp_path / name).add(2001, count=3, seed=name)
+        monitor.init(f"{name}/texts/2001.jsonl", config=f"{name}.toml")
+        monitor.ingest(f"{name}.toml", prune=True)
+    assert any_project.column("SELECT count(*) FROM documents GROUP BY corpus") == [3, 3]
+
+    speeches = tmp_path / "speeches.toml"
+    speeches.write_text(speeches.read_text().replace('"2001-2"', '"2001"'))
+    with pytest.raises(monitor.SettingsError, match="belongs to another project.*news.toml"):
+        monitor.ingest(speeches, prune=True)
+    monitor.ingest((tmp_path / "news.toml").rename("renamed.toml"))
+    assert list(monitor.ingest(speeches, take_over=True).added) == [3]
+
+
+def test_the_run_says_which_verdicts_more_words_changed(project):
+    project.add(2001).add(2002, female_share={"teacher": 0.97}).run()
+    (q,) = project.column("SELECT q_value FROM changes WHERE word = 'teacher' AND test = 'period' AND kind = 'bias'")
+    strict = f"[changes]\nfalse_discovery_rate = {2 * q}"
+    project.configure(rest=strict).run()
+    notes = project.configure(track=[*JOBS, *(f"{a}{n}" for a in "ij" for n in range(20))], rest=strict).run().notes
+    assert "teacher (female, 2002) is no_evidence" in " ".join(notes)

@@ -1,0 +1,157 @@
+"""Feeds and downloads, from a server on loopback."""
+
+import gzip
+import sqlite3
+import time
+from contextlib import closing, suppress
+
+import fsspec
+import pytest
+from corpora import feed_item, rss, web_sources
+
+import monitor
+from monitor.sources import limits
+
+pytestmark = pytest.mark.quick
+CSV = "date,text\n2020-03-03,Привет, мир\n".replace(", м", " м")
+
+
+@pytest.fixture
+def poll(project, web):
+    def serve_and_ingest(page, source="", name="news"):
+        web.pages[f"/{name}"] = page
+        monitor.ingest(web_sources(project, web, name, source=source).config)
+        return sorted(project.column("SELECT text FROM documents"))
+
+    return serve_and_ingest
+
+
+def served(body, **headers):
+    return lambda request: request.answer(200, body, {key.replace("_", "-"): each for key, each in headers.items()})
+
+
+@pytest.mark.parametrize("shared", ["<link>http://example.org/</link>", "<title>Notice</title>", ""])
+def test_entries_with_one_link_or_title_are_a_document_each(poll, project, shared):
+    days = [1, 1, 2, 3, 4]
+    items = [feed_item(text=f"Word{n}", date=f"2020-03-0{day}", more=shared) for n, day in enumerate(days)]
+    for shown in (items[:2], items[1:3], items[3:4], items[4:], items[::-1]):
+        texts = poll(rss(*shown))
+    assert [text[-5:] for text in texts] == [f"Word{n}" for n in range(5)]
+    assert len(set(project.column("SELECT id FROM documents"))) == 5
+
+
+def test_an_edited_entry_with_its_own_link_stays_one_document(poll):
+    poll(rss(feed_item(text="Frist", more="<link>http://example.org/1</link>")))
+    assert poll(rss(feed_item(text="First", more="<link>http://example.org/1</link>"))) == ["First"]
+
+
+@pytest.mark.parametrize("tag", ["media:description", "itunes:summary"])
+def test_a_caption_does_not_replace_the_article(poll, tag):
+    caption = f"<{tag}>A caption</{tag}>"
+    after = feed_item(2, "Two").replace("</item>", f"{caption}</item>")
+    assert poll(
+        rss(
+            feed_item(1, "One", more=caption),
+            after,
+            feed_item(3, "", more=caption).replace("<description></description>", ""),
+        )
+    ) == [
+        "A caption",
+        "One",
+        "Two",
+    ]
+
+
+@pytest.mark.parametrize("date", ["25-12-2020", "2020/03/04", "1583143200", "2020-03-01 00:30:00", "3. März 2020"])
+def test_a_date_is_read_as_in_a_csv(project, web, date):
+    web.pages |= {"/feed": rss(feed_item(1, date=date)), "/rows.csv": f"date,text\n{date},Some words\n".encode()}
+    monitor.ingest(web_sources(project, web, "feed", "rows.csv", top='timezone = "America/New_York"').config)
+    first, second = project.rows("SELECT date, period FROM documents")
+    assert first == second and first["date"].startswith("2020")
+
+
+def test_a_feed_cut_short_is_an_error_and_stored_text_stays(poll, project):
+    whole = rss(feed_item(1, "The whole article", more="<title>Title</title>"))
+    stored = poll(whole)
+    with pytest.raises(monitor.InputError, match="cut short"):
+        poll(whole[: whole.index(b"whole")])
+    assert project.column("SELECT text FROM documents") == stored
+    assert poll(rss(feed_item(1, "Tom & Jerry"))) == ["Tom & Jerry"], "a stray & is no cut"
+
+
+@pytest.mark.parametrize("charset", ["koi8-r", "windows-1251"])
+def test_a_declared_charset_is_used(poll, charset):
+    feed = rss(feed_item(1, "Привет мир")).decode().encode(charset)
+    assert set(poll(served(feed, Content_Type=f"text/xml; charset={charset}"))) == {"Привет мир"}
+    assert set(poll(feed, f'encoding = "{charset}"', name="set")) == {"Привет мир"}
+    assert set(poll(served(CSV.encode(charset), Content_Type=f"text/csv; charset={charset}"), name="a")) == {
+        "Привет мир"
+    }
+    assert poll(served(CSV.encode(), Content_Type="text/csv; charset=iso-8859-1"), name="b") == ["Привет мир"] * 4
+
+
+def paged(number, entries, host=""):
+    return rss(*(feed_item(n, f"Entry {n}") for n in entries), head=f'<atom:link rel="next" href="{host}/p{number}"/>')
+
+
+def test_pages_are_followed_until_nothing_is_new(poll, web, monkeypatch, caplog):
+    web.pages |= {"/p2": paged(3, [3, 2]), "/p3": paged(4, [1, 0], host="http://elsewhere.invalid")}
+    assert len(poll(paged(2, [5, 4]))) == 6 and "another host" in caplog.text
+    web.answers.clear()
+    assert len(poll(paged(2, [6, 5]))) == 7 and len(web.answers) == 2
+    monkeypatch.setattr(limits, "FEED_PAGES", 2)
+    web.pages |= {"/p2": paged(3, [8]), "/p3": paged(4, [7])}
+    assert len(poll(paged(2, [9]))) == 9 and "limit of 2 pages" in caplog.text
+
+
+def test_a_table_is_known_however_it_is_served(poll, web, monkeypatch):
+    monkeypatch.setattr(limits, "FEED_BYTES", 10)
+    web.pages["/data.csv"] = CSV.encode()
+    poll(lambda request: request.answer(302, headers={"Location": "/data.csv"}), name="moved")
+    poll(CSV.encode(), 'format = "csv"', name="large")
+    poll(served(CSV.encode(), Content_Disposition='attachment; filename="rows.csv"'), name="attached")
+    poll(gzip.compress(CSV.encode()), name="packed.csv.gz")
+    assert poll(served(gzip.compress(CSV.encode()), Content_Encoding="gzip"), name="a.csv.gz") == ["Привет мир"] * 5
+
+
+@pytest.mark.parametrize("start", [b"HTTP/1.0 200 OK\r\n\r\n", b"HTTP/1.0 200 OK\r\nSlow: "])
+@pytest.mark.parametrize("setting", ["", 'deadline = "1s"'])
+def test_a_trickle_ends_at_the_deadline(poll, project, monkeypatch, start, setting):
+    def trickle(request):
+        with suppress(OSError):
+            request.wfile.write(start)
+            for _ in range(60):
+                request.wfile.write(b"x")
+                time.sleep(0.05)
+
+    monkeypatch.setattr(limits, "HTTP_SECONDS", 30 if setting else 0.4)
+    with pytest.raises(monitor.InputError, match="Source 'news'.*deadline"):
+        poll(trickle, setting)
+    assert not monitor.status(project.config).healthy[0]
+
+
+def test_retry_after_is_honoured(poll, web, at):
+    at("2020-01-01 10:00")
+    for page in (lambda request: request.answer(429, headers={"Retry-After": "3600"}), rss(feed_item(1))):
+        with pytest.raises(monitor.InputError, match="429.*until 2020-01-01 11:00"):
+            poll(page)
+    at("2020-01-01 11:01")
+    assert poll(rss(feed_item(1))) and web.answers == [429, 200]
+
+
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_no_write_lock_is_held_during_a_download(project, web, dry_run):
+    def write_meanwhile(request):
+        with closing(sqlite3.connect(project.folder / "monitor.db", timeout=0)) as other:
+            other.execute("BEGIN IMMEDIATE")
+        request.answer(200, rss(feed_item(1)))
+
+    web.pages |= {"/a": write_meanwhile, "/b": write_meanwhile}
+    assert list(monitor.ingest(web_sources(project, web, "a", "b").config, dry_run=dry_run).added) == [1, 1]
+    assert project.column("SELECT count(*) FROM documents") == [0 if dry_run else 2]
+
+
+def test_remote_files_are_read_from_a_copy(project):
+    fsspec.filesystem("memory").pipe("/feeds-test/rows.csv", CSV.encode())
+    project.config.write_text(project.config.read_text().replace('texts/*.jsonl"\nid = "id', "memory://feeds-test"))
+    assert list(monitor.ingest(project.config).added) == [1]
