@@ -1,6 +1,7 @@
 """Brings a database's tables up to this version, all or nothing."""
 
-from contextlib import closing
+import sqlite3
+from contextlib import closing, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -40,3 +41,7 @@ def migrate(engine: sa.Engine) -> None:
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(migrations_folder()).replace("%", "%%"))
         command.upgrade(config, "head")
+    if config.attributes.get("cleared_secrets") and engine.dialect.name == "sqlite":
+        # Old values stay in the file's free pages. A reader can hold this up, which is no reason to fail.
+        with closing(engine.raw_connection()) as raw, suppress(sqlite3.OperationalError):
+            raw.cursor().executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
