@@ -97,7 +97,7 @@ def _retrained(study: Study, roster: Roster, train: bool = True) -> Study:
     periods = tokenise_periods(workers, settings, lexicon, [roster])
     if train:
         periods, tasks = plan_models(workers, settings, periods)
-        train_models(workers, lexicon, periods, tasks)
+        periods = train_models(workers, lexicon, periods, tasks)
     earlier = [each for each in study.periods if each.period < roster.period]
     return Study.align(workers, settings, lexicon, study.choice, [*earlier, *periods])
 

@@ -112,6 +112,7 @@ class Shortage(StrEnum):
     TOO_FEW_UNITS = auto()
     CONCEPT_MISSING = auto()
     PERIOD_TOO_SMALL = auto()
+    UNDER_TRAINED = auto()
     NO_VECTOR = auto()
     NOTHING_IN_COMMON = auto()
     NO_TEXT = auto()

@@ -25,11 +25,13 @@ def advice_for(outcome: Outcome, periods: int, settings: Settings) -> str | None
             return f"No word of the concept '{lack.concept}' occurs in these periods. Give it more words in [concepts]."
         case Shortage.PERIOD_TOO_SMALL:
             return (
-                f"A test of meaning needs two periods of {settings.training.min_tokens:,} tokens (min_tokens), each "
-                "with documents to split in halves. A longer period would help."
+                f"A test of meaning needs two periods of {settings.training.min_tokens:,} tokens (min_tokens). "
+                "A longer period would help."
             )
+        case Shortage.UNDER_TRAINED:
+            return 'The model of one side is under-trained. Set training.epochs to "auto" or a higher number.'
         case Shortage.NO_VECTOR:
-            return "It has no vector in the half-models of one side (min_count). A longer period would help."
+            return "The words near it are too rare to have vectors (min_count). A longer period would help."
         case Shortage.NOTHING_IN_COMMON:
             return "No word of it is used on both sides within one segment. A coarser `adjust_for` may help."
         case Shortage.NO_TEXT:

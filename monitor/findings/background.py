@@ -3,12 +3,14 @@
 import numpy as np
 
 from monitor.findings.comparison import Comparison
+from monitor.findings.drifting import Drifting
 from monitor.findings.examine import Background, Examination
 from monitor.findings.lenses import Lenses, mentions
 from monitor.stats.corpus_shift import CorpusShift
 from monitor.stats.scored import Score
 
 _REFERENCE_WORDS = 1000
+_FOR_MEANING = 100  # of those, since its test costs more
 _REFERENCE_USES = 200_000
 
 
@@ -23,8 +25,14 @@ def background_of(lenses: Lenses) -> Background:
                 shifts.append(
                     (lens, contrast, CorpusShift.fit(slope.effect[tested], slope.error[tested], rate[tested]))
                 )
-    excess = lenses.models.excess[comparison.testable_words()] if lenses.models.measures_drift else np.zeros(0)
-    return Background(shifts, float(np.nanmedian(excess)) if np.isfinite(excess).any() else np.nan)
+    return Background(shifts, _typical_excess(lenses, reference))
+
+
+def _typical_excess(lenses: Lenses, reference: list[str]) -> float:
+    if not (reference and lenses.models.measures_drift):
+        return np.nan
+    excesses = Drifting(Examination(lenses, reference[:: -(-len(reference) // _FOR_MEANING)])).excesses()
+    return float(np.median(excesses)) if excesses else np.nan
 
 
 def _reference_words(comparison: Comparison) -> list[str]:

@@ -11,6 +11,7 @@ from scipy.special import ndtri
 from monitor.enums import LensName, Scope
 from monitor.findings.comparison import Comparison
 from monitor.findings.discounting import is_a_discovery
+from monitor.findings.drifting import Drifting
 from monitor.findings.evidence import with_evidence
 from monitor.findings.examine import Background, Examination
 from monitor.findings.lenses import Lenses, concept_weights
@@ -111,14 +112,11 @@ def _bias_candidates(comparison: Comparison, numbers: np.ndarray, background: Ba
 
 def _drift_candidates(lenses: Lenses, numbers: np.ndarray, typical: float) -> _Candidates:
     """Only the words that moved furthest are tested. The others stay in the family, with p = 1."""
-    comparison, excess = lenses.comparison, lenses.models.excess
-    numbers = numbers[np.isfinite(excess[numbers])]
-    furthest = numbers[np.argsort(-excess[numbers], kind="stable")[:_DRIFT_CANDIDATES]]
-    furthest = furthest[excess[furthest] >= comparison.question.rules.min_displacement + max(typical, 0)]
+    furthest = lenses.models.moved_furthest(numbers, _DRIFT_CANDIDATES)
     if not len(furthest):
         return _Candidates(tests=len(numbers))
-    examination = Examination(lenses, [comparison.words[number] for number in furthest])
-    return _Candidates(list(examination.drift_outcomes(typical)), len(numbers))
+    examination = Examination(lenses, [lenses.comparison.words[number] for number in furthest])
+    return _Candidates(list(Drifting(examination).outcomes(typical)), len(numbers))
 
 
 def _sure_effect(threshold: float, outcome: Outcome) -> float:

@@ -1,4 +1,4 @@
-"""Runs the tests of bias and of meaning on words, lists and the corpus as a whole."""
+"""Runs the tests of bias on words, lists and the corpus as a whole."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
@@ -9,14 +9,12 @@ import numpy as np
 
 from monitor.enums import LensName, Scope, Shortage
 from monitor.findings.comparison import ANY_WORD, Comparison
-from monitor.findings.lenses import MEANING, Lenses, mentions
+from monitor.findings.lenses import Lenses, mentions
 from monitor.findings.outcomes import Lack, Outcome, Subject
-from monitor.measures.space import take
 from monitor.stats.corpus_shift import CorpusShift
 from monitor.stats.design import Design
 from monitor.stats.levels import cells_of, linked
-from monitor.stats.meaning import meaning_test
-from monitor.stats.power import ShiftPower, SlopePower
+from monitor.stats.power import SlopePower
 from monitor.stats.scored import Score, ScoredUses
 from monitor.stats.slope import Slopes, slope_test
 from monitor.text.lexicon import Contrast
@@ -126,7 +124,7 @@ class Examination:
             outcome = Outcome(subject=subject, contrast=contrast, split=split, units=units)
             if absent or not slopes.enough[at] or slopes.leverage[at] < _NO_LEVERAGE:
                 lack = (
-                    Lack(Shortage.CONCEPT_MISSING, concept=absent) if absent else self._lack(slopes, at, tested.design)
+                    Lack(Shortage.CONCEPT_MISSING, concept=absent) if absent else self.lack(slopes, at, tested.design)
                 )
                 yield replace(outcome, lack=lack)
                 continue
@@ -140,7 +138,7 @@ class Examination:
                 with_corpus=bool(corpus_shifted and subject.scope is not Scope.CORPUS and with_corpus[lens][at]),
             )
 
-    def _lack(self, slopes: Slopes, subject: int, design: Design) -> Lack:
+    def lack(self, slopes: Slopes, subject: int, design: Design) -> Lack:
         """For a trend, at its most even split."""
         running = np.cumsum(slopes.level_uses[subject])
         smaller_side = np.minimum(running, running[-1] - running)[:-1]
@@ -187,49 +185,6 @@ class Examination:
         without = slope_test([table], tested.design, self.comparison.limits, len(self.words), [rest])
         holds = without.enough[-1] and sign * without.of[score].effect[-1] > 0
         return max(p, float(without.of[score].p[-1])) if holds else 1.0
-
-    def drift_outcomes(self, typical: float) -> Iterator[Outcome]:
-        """A change in meaning must be both large, by the half-models, and sure, by the test on units."""
-        comparison, floor = self.comparison, self.comparison.question.rules.min_displacement
-        excess = take(self.lenses.models.excess, comparison.numbered(self.words))
-        # With a score of nothing, this only tells which subjects have data enough, and a split that the limits allow.
-        slopes = self.slopes(uses=self.uses.with_scores({MEANING: np.zeros(len(self.uses))}))
-        for at, subject in enumerate(self.subjects):
-            split, whole = int(slopes.of[MEANING].split[at]), subject.scope is Scope.CORPUS
-            outcome = Outcome(subject=subject, contrast=None, split=split, units=int(slopes.clusters[at]))
-            values = np.array([typical]) if whole else excess[self.members(at)]
-            if not slopes.enough[at] or np.isnan(values).all():
-                lack = Lack(Shortage.NO_VECTOR) if slopes.enough[at] else self._lack(slopes, at, comparison.design)
-                yield replace(outcome, lack=lack)
-                continue
-            meanings = self.meanings(at)
-            shift = meaning_test(meanings, MEANING, comparison.design)
-            effect, needed = float(np.nanmean(values)), floor if whole else floor + max(typical, 0.0)
-            with_corpus = needed > effect >= floor and typical >= floor
-            p = shift.p if effect >= needed or with_corpus else 1.0
-            if subject.scope is Scope.GROUP and p < 1:
-                p = max(p, self._drift_p_without_strongest(meanings, at, values, floor if with_corpus else needed))
-            if comparison.question.trend and p < 1:
-                split = self._split_along(meanings, shift.direction)
-            power = ShiftPower(shift.null, shift.to_displacement, needed)
-            outcome = replace(outcome, lens=LensName.CONTEXT, split=split, effect=effect, p_value=p)
-            yield replace(outcome, with_corpus=with_corpus, power=power)
-
-    def _drift_p_without_strongest(
-        self, meanings: ScoredUses, subject: int, excess: np.ndarray, needed: float
-    ) -> float:
-        strongest = np.nanargmax(excess)
-        rest = np.delete(excess, strongest)
-        if np.isnan(rest).all() or np.nanmean(rest) < needed:
-            return 1.0
-        others = meanings[meanings.word != self.members(subject)[strongest]]
-        return meaning_test(others, MEANING, self.comparison.design).p
-
-    def _split_along(self, meanings: ScoredUses, direction: np.ndarray) -> int:
-        """Where the words' company, pooled, moved most clearly in one direction."""
-        along = {MEANING: meanings.scores[MEANING] @ direction}
-        pooled = replace(meanings, word=np.zeros(len(meanings), int), scores=along)
-        return int(slope_test([pooled], self.comparison.design, self.comparison.limits, words=1).of[MEANING].split[0])
 
     @cached_property
     def _by_word(self) -> tuple[np.ndarray, np.ndarray]:

@@ -9,6 +9,10 @@ from monitor.results.records import HealthNote
 from monitor.settings.periods import Period
 
 COMMONEST = 500
+UNDER_TRAINED = (
+    "Such a model is still mostly its random start: its values mean little, and it gives no drift or thematic verdict. "
+    'Set training.epochs to "auto" or a higher number, or choose a longer period.'
+)
 _SIZE_FACTOR = 2.0
 _KEPT_VOCABULARY = 0.7
 _DUPLICATE_JUMP = 0.1
@@ -25,6 +29,7 @@ class Profile:
     duplicate_share: float
     commonest: frozenset[str]
     mixes: dict[str, Counter[str]]  # documents by source and by cluster; without `language`, excerpts by language
+    under_trained: bool = False
 
 
 def health_notes(profiles: Sequence[Profile], baseline_periods: int) -> Iterator[HealthNote]:
@@ -33,6 +38,9 @@ def health_notes(profiles: Sequence[Profile], baseline_periods: int) -> Iterator
         if position and (missing := profile.period.index - profiles[position - 1].period.index - 1):
             note = f"The {missing} period(s) before this one have no documents."
             yield HealthNote(period=label, aspect="gap", value=missing, note=note)
+        if profile.under_trained:
+            note = f"The model of this period is under-trained. {UNDER_TRAINED}"
+            yield HealthNote(period=label, aspect="training", value=profile.tokens, note=note)
         measured = [earlier for earlier in profiles[:position] if earlier.measured][-baseline_periods:]
         with_text = [earlier for earlier in profiles[:position] if earlier.tokens][-baseline_periods:]
         # A period too small to measure has no vocabulary to compare, but its size is the news.

@@ -5,17 +5,20 @@ from functools import cached_property
 
 import numpy as np
 
-from monitor.embedding.align import Frame, frames, read_halves
+from monitor.embedding.align import Frame, frames
 from monitor.embedding.store import load_space
+from monitor.enums import Shortage
 from monitor.findings.comparison import Comparison
+from monitor.measures.drift import displacement
 
 _CONTEXT_USES_PER_PERIOD = 10
+_FREQUENCY_BANDS = 10
 
 
 class Models:
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, self._workspace, self._periods = comparison, comparison.workspace, comparison.periods
-        self.measured = [at for at, period in enumerate(self._periods) if period.model]
+        self.measured = [at for at, period in enumerate(self._periods) if period.is_trained]
 
     @cached_property
     def frames(self) -> dict[int, Frame]:
@@ -30,45 +33,29 @@ class Models:
 
     @property
     def measures_drift(self) -> bool:
+        """Whether both sides have a model that may be trusted."""
+        return self._has_both_sides(self.measured)
+
+    @property
+    def shortage(self) -> Shortage:
+        """Why drift is not measured."""
+        with_model = [at for at, period in enumerate(self._periods) if period.model]
+        return Shortage.UNDER_TRAINED if self._has_both_sides(with_model) else Shortage.PERIOD_TOO_SMALL
+
+    def moved_furthest(self, numbers: np.ndarray, count: int) -> np.ndarray:
+        """Of these words, those whose own vectors moved most for their frequency. It is rough, but reads no text."""
         positions = self._comparison.design.positions[self.measured]
-        has_both_sides = len(set(positions.tolist())) > 1
-        return has_both_sides and all(self._periods[period].halves for period in self.measured)
+        is_late = positions > (positions.min() + positions.max()) / 2
+        sides = [np.array(self.measured)[side].tolist() for side in (~is_late, is_late)]
+        distance = displacement(*(self.mean_vectors(side, numbers) for side in sides))
+        uses = np.min([np.sum([self._comparison.counts(at)[numbers] for at in side], axis=0) for side in sides], axis=0)
+        known = np.flatnonzero(np.isfinite(distance))
+        for alike in np.array_split(known[np.argsort(uses[known], kind="stable")], _FREQUENCY_BANDS):
+            distance[alike] -= np.median(distance[alike]) if len(alike) else 0
+        return numbers[known[np.argsort(-distance[known], kind="stable")[:count]]]
 
-    @cached_property
-    def excess(self) -> np.ndarray:
-        """Each word's excess displacement, or NaN.
-
-        It is that between the two sides, their periods weighted by their uses; for a trend, that between
-        the first and last periods that use the word often enough.
-        """
-        comparison, enough = self._comparison, self._comparison.limits.uses
-        frequent = np.flatnonzero(comparison.totals >= 2 * enough)
-        before, after = np.zeros((2, len(frequent), self.dimensions), np.float32)
-        noise_before, noise_after, weight_before, weight_after = np.zeros((4, len(frequent)), np.float32)
-        for period, frame in self.frames.items():
-            if frame.chain != self.frames[self.measured[-1]].chain:
-                continue
-            mean, noise = read_halves(self._workspace, self._periods[period], self._rows(period)[frequent])
-            here = mean @ frame.rotation
-            weight = np.where(np.isfinite(noise), comparison.counts(period)[frequent], 0)
-            if comparison.question.trend:
-                early = (weight >= enough) & (weight_before == 0)
-                late = (weight >= enough) & (weight_before > 0)
-                after[late], noise_after[late], weight_after[late] = 0, 0, 0  # only the last counts
-            else:
-                late = (weight > 0) & (comparison.design.positions[period] > 0)
-                early = (weight > 0) & ~late
-            before[early] += here[early] * weight[early, None]
-            noise_before[early] += noise[early] * weight[early]
-            weight_before[early] += weight[early]
-            after[late] += here[late] * weight[late, None]
-            noise_after[late] += noise[late] * weight[late]
-            weight_after[late] += weight[late]
-        weight_before[weight_before == 0], weight_after[weight_after == 0] = np.nan, np.nan
-        distance = 1 - np.sum(before * after, axis=1) / weight_before / weight_after
-        excess = np.full(len(comparison.words), np.nan)
-        excess[frequent] = distance - (noise_before / weight_before + noise_after / weight_after) / 2
-        return excess
+    def _has_both_sides(self, periods: list[int]) -> bool:
+        return len(set(self._comparison.design.positions[periods].tolist())) > 1
 
     def mean_vectors(self, periods: Sequence[int], numbers: np.ndarray | None = None) -> np.ndarray:
         """Centred, aligned vectors averaged over the periods that have them, by the periods' sizes."""

@@ -9,6 +9,7 @@ from monitor.findings.background import background_of
 from monitor.findings.comparison import ANY_WORD, Comparison, Question
 from monitor.findings.discounting import settle_tracked
 from monitor.findings.discovery import discover
+from monitor.findings.drifting import Drifting
 from monitor.findings.evidence import with_evidence
 from monitor.findings.examine import Background, Examination
 from monitor.findings.lenses import Lenses, mentions
@@ -36,8 +37,7 @@ def judge(
     background = workspace.read_as(scanned, "background", Background)
     examination = Examination(lenses, [*words, ANY_WORD], lists)
     outcomes = examination.bias_outcomes(background)
-    if lenses.models.measures_drift:
-        outcomes += examination.drift_outcomes(background.typical_excess)
+    outcomes += Drifting(examination).outcomes(background.typical_excess)
     yield "outcomes", with_evidence(examination, settle_tracked(examination, outcomes))
 
 

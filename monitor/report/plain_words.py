@@ -52,6 +52,7 @@ SHORTAGES = {
     Shortage.CONCEPT_MISSING: "no word of a concept occurs. Give that concept more words",
     Shortage.PERIOD_TOO_SMALL: "a change of meaning needs models, and so periods of {min_tokens:,} words. Longer "
     "periods would help",
+    Shortage.UNDER_TRAINED: "the model of one side is under-trained. More `epochs` would help, or longer periods",
     Shortage.NO_VECTOR: "the word is too rare for a model to learn its meaning. Longer periods would help",
     Shortage.NOTHING_IN_COMMON: "no segment uses the word on both sides. Coarser segments would help",
     Shortage.NO_TEXT: "one side has no text that counts. Check the settings `language` and `strip`",

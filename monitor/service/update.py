@@ -10,6 +10,7 @@ from itertools import chain
 from monitor.embedding.train import train
 from monitor.enums import Family, Span, Verdict
 from monitor.errors import DamagedArtefact
+from monitor.findings.health import UNDER_TRAINED
 from monitor.results import documents
 from monitor.results.database import Database, Session
 from monitor.results.records import Change, ConceptChoice, KnownStory, PeriodStats, Result, Story
@@ -98,7 +99,9 @@ class Update:
             periods, tasks = import_periods(workers, settings, lexicon), []
         self._announce_revisions(published, periods)
         self._note_other_languages(periods)
-        train_models(workers, lexicon, periods, tasks, self.while_training)
+        periods = train_models(workers, lexicon, periods, tasks, self.while_training)
+        if weak := [each.period.label for each in periods if each.stored.under_trained]:
+            self._note(f"Under-trained: {_listed(weak)}. {UNDER_TRAINED}")
         kept = [] if self.refresh_concepts else choices
         choice = choose_concepts(workers.workspace, settings, lexicon, periods, kept)
         if choices and {old.words for old in choices} - {new.words for new in choice.stored}:

@@ -38,6 +38,25 @@ class Shift:
     null: ChiSquare
     to_displacement: float  # turns a squared length into roughly one minus a cosine
 
+    @property
+    def noise_floor(self) -> float:
+        """The distance between the two sides' mean vectors that the sample of units alone would give."""
+        return self.null.mean * self._to_distance
+
+    @property
+    def distance(self) -> float:
+        """For two sides with means a and b, |a - b|^2 / (|a|^2 + |b|^2): one minus the cosine, if they are as long."""
+        return float(self.direction @ self.direction) * self._to_distance
+
+    @property
+    def excess(self) -> float:
+        return self.distance - self.noise_floor
+
+    @property
+    def _to_distance(self) -> float:
+        # `to_displacement` goes by the pooled mean, which is shorter than a and b by half their difference.
+        return self.to_displacement / (1 + float(self.direction @ self.direction) * self.to_displacement / 2)
+
 
 def meaning_test(uses: ScoredUses, score: Score, design: Design) -> Shift:
     """Test one word or, if the table has several, whether they moved in a common direction."""

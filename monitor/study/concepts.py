@@ -60,13 +60,13 @@ def choose_concepts(
         chosen = choose(f"pairs {bias}", pairs[bias], f"Bias '{bias}' leaves out pairs" if in_use else None)
         columns[bias] = {name: [pair.split()[at] for pair in chosen] for at, name in enumerate(names)}
     related = {}
-    with_text = [each.stored for each in periods if each.measured and each.documents]
+    with_text = [each.stored for each in periods if each.stored.is_trained and each.documents]
     finder = RelatedWords(workspace, with_text)
     for bias, names in settings.biases.items():
         sides = {name: lexicon.concepts[name] for name in names}
         key = digest("related", sides, settings.period, settings.training.min_count, settings.training.min_tokens)
         spared, gendered = set(lexicon.tracked_tokens).union(*sides.values()), built_in_pairs(settings, bias, "swapped")
-        if key in earlier:
+        if key in earlier and with_text:
             related[bias] = earlier[key]
         elif with_text and all(gendered.values()):
             related[bias] = finder.of_pairs(gendered, spared)

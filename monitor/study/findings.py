@@ -61,7 +61,7 @@ class Findings:
         subjects = [Subject(Scope.WORD, word) for word in study.lexicon.tracked_tokens]
         subjects += [Subject(Scope.GROUP, name) for name in study.lexicon.lists]
         subjects.append(Subject(Scope.CORPUS, ""))
-        contrasts = [*study.lexicon.contrasts, *([None] if study.settings.training.splits else [])]
+        contrasts = [*study.lexicon.contrasts, None]
         steps = (each for each in self.changes if each.test is Span.PERIOD and each.family is Family.TRACKED)
         tested = {(change.period, change.kind) for change in steps}
         labels = [] if study.settings.vectors else [each.period.label for each in study.periods]

@@ -8,6 +8,7 @@ from datetime import date
 from typing import Any
 
 from monitor import clock
+from monitor.embedding.maturity import ENOUGH_GROWTH, assess
 from monitor.embedding.train import Half, Recipe, train
 from monitor.enums import Status
 from monitor.results import documents
@@ -187,11 +188,16 @@ def train_models(
     periods: Sequence[Prepared],
     tasks: list[Task],
     meanwhile: Callable[[], None] = lambda: None,
-) -> None:
+) -> list[Prepared]:
+    """Returns the periods, with those marked whose models are under-trained."""
     if missing := sum(task.name not in workers.present for task in tasks):
         log.info("Training %d of %d models.", missing, len(tasks))
     counts = [count_task(each.stored, lexicon) for each in periods if each.measured]  # they fill an idle core
     workers.complete("Training", tasks + counts, meanwhile)
+    assessed = {each.period: Task(assess, each.stored.model) for each in periods if each.measured and each.documents}
+    workers.complete("Assessing", assessed.values())
+    weak = {period for period, task in assessed.items() if workers.workspace.read(task.name, "growth") < ENOUGH_GROWTH}
+    return [with_artefacts(each, under_trained=each.period in weak) for each in periods]
 
 
 def count_task(period: StoredPeriod, lexicon: Lexicon) -> Task:

@@ -26,7 +26,7 @@ def study_of(workers: Workers, settings: Settings, rosters: Iterable[Roster]) ->
     """Train and align these periods, apart from any database."""
     lexicon = Lexicon.of(settings)
     periods, tasks = plan_models(workers, settings, tokenise_periods(workers, settings, lexicon, rosters))
-    train_models(workers, lexicon, periods, tasks)
+    periods = train_models(workers, lexicon, periods, tasks)
     choice = choose_concepts(workers.workspace, settings, lexicon, periods)
     return Study.align(workers, settings, lexicon, choice, periods)
 

@@ -13,18 +13,20 @@ REVISIONS = {
     "tokenise": 2,
     "count": 1,
     "train": 1,
+    "assess": 1,
     "align": 1,
     "measure": 2,
-    "follow": 2,
-    "scan": 8,
-    "judge": 7,
+    "follow": 3,
+    "trace": 1,
+    "scan": 9,
+    "judge": 8,
     "score": 3,
-    "illustrate": 3,
-    "follow_meaning": 2,
+    "illustrate": 4,
+    "follow_meaning": 3,
     "score_segments": 1,
     "count_mentions": 1,
     "find_gaps": 2,
-    "trial": 3,
+    "trial": 4,
     "bias_verdicts": 1,
     "analogise": 2,
     "sample": 1,
@@ -32,7 +34,7 @@ REVISIONS = {
     "search": 2,
     "classify": 2,
 }
-ROWS_REVISION = 3  # how artefacts become rows and sentences
+ROWS_REVISION = 4  # how artefacts become rows and sentences
 REPORT_REVISION = 3
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

@@ -24,6 +24,12 @@ class StoredPeriod:
     sifted: str = field(default="", compare=False)  # what counts of the texts; the tokens follow from it
     counted: str = field(default="", compare=False)  # a digest of that, or empty if all of them counts
     segments: dict[str, str] = field(default_factory=dict, compare=False)  # by segmentation: the texts' labels
+    under_trained: bool = field(default=False, compare=False)  # follows from the model
+
+    @property
+    def is_trained(self) -> bool:
+        """Whether its model may take part in a verdict."""
+        return bool(self.model) and not self.under_trained
 
     @property
     def counted_texts(self) -> str:

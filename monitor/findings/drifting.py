@@ -1,0 +1,95 @@
+"""Runs the tests of meaning on words, lists and the corpus as a whole."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from monitor.enums import LensName, Scope, Shortage
+from monitor.findings.examine import Examination
+from monitor.findings.lenses import MEANING
+from monitor.findings.outcomes import Lack, Outcome
+from monitor.stats.design import Design
+from monitor.stats.meaning import Shift, meaning_test
+from monitor.stats.power import ShiftPower
+from monitor.stats.scored import ScoredUses
+from monitor.stats.slope import Slopes, slope_test
+
+
+class Drifting:
+    """A change of meaning must be both sure, by the test on units, and large."""
+
+    def __init__(self, examination: Examination) -> None:
+        self._examination, self._comparison = examination, examination.comparison
+        self._design, self._models = examination.comparison.design, examination.lenses.models
+        self._floor = self._comparison.question.rules.min_displacement
+
+    def outcomes(self, typical: float) -> Iterator[Outcome]:
+        """`typical` is the excess of the corpus's median word."""
+        examination = self._examination
+        slopes = self._sizes()
+        for at, subject in enumerate(examination.subjects):
+            split, units = int(slopes.of[MEANING].split[at]), int(slopes.clusters[at])
+            outcome = Outcome(subject=subject, contrast=None, split=split, units=units)
+            if not self._models.measures_drift:
+                yield replace(outcome, lack=Lack(self._models.shortage))
+            elif not slopes.enough[at]:
+                yield replace(outcome, lack=examination.lack(slopes, at, self._design))
+            else:
+                yield self._by_contexts(outcome, examination.meanings(at), typical)
+
+    def excesses(self) -> list[float]:
+        """Of the subjects that have data enough."""
+        enough = np.flatnonzero(self._sizes().enough).tolist()
+        shifts = (self._tested(self._examination.meanings(at), split=1)[2] for at in enough)
+        return [shift.excess for shift in shifts if shift.null.mean]
+
+    def _sizes(self) -> Slopes:
+        """With a score of nothing, this tells which subjects have data enough, and a split that the limits allow."""
+        uses = self._examination.uses
+        return self._examination.slopes(uses=uses.with_scores({MEANING: np.zeros(len(uses))}))
+
+    def _by_contexts(self, outcome: Outcome, meanings: ScoredUses, typical: float) -> Outcome:
+        if not meanings.scores[MEANING].any():
+            return replace(outcome, lack=Lack(Shortage.NO_VECTOR))
+        p, split, step = self._tested(meanings, outcome.split)
+        typical, scope = float(np.nan_to_num(typical)), outcome.subject.scope
+        effect = typical if scope is Scope.CORPUS else step.excess
+        needed = self._floor if scope is Scope.CORPUS else self._floor + max(typical, 0.0)
+        with_corpus = needed > effect >= self._floor and typical >= self._floor
+        p = p if effect >= needed or with_corpus else 1.0
+        if scope is Scope.GROUP and p < 1:
+            p = max(p, self._p_without_strongest(meanings, split, step, self._floor if with_corpus else needed))
+        power = ShiftPower(step.null, step.to_displacement, needed)
+        outcome = replace(outcome, lens=LensName.CONTEXT, split=split, effect=effect, p_value=p)
+        return replace(outcome, with_corpus=with_corpus, power=power)
+
+    def _tested(self, meanings: ScoredUses, split: int) -> tuple[float, int, Shift]:
+        """The p-value, the first period after the change, and the step between the two sides."""
+        shift = meaning_test(meanings, MEANING, self._design)
+        if not self._design.trend:
+            return shift.p, split, shift
+        split = self._split_along(meanings, shift.direction)
+        return shift.p, split, meaning_test(meanings, MEANING, self._step_at(split))
+
+    def _step_at(self, split: int) -> Design:
+        if not self._design.trend:
+            return self._design
+        return replace(self._design, positions=(np.arange(self._design.levels) >= split).astype(np.float64))
+
+    def _p_without_strongest(self, meanings: ScoredUses, split: int, step: Shift, needed: float) -> float:
+        """One word alone is no finding about a list."""
+        words, sides = np.unique(meanings.word), self._step_at(split)
+        if len(words) < 2:
+            return 1.0
+        pulls = [meaning_test(meanings[meanings.word == word], MEANING, sides).direction for word in words]
+        rest = meanings[meanings.word != words[np.argmax(np.array(pulls) @ step.direction)]]
+        if meaning_test(rest, MEANING, sides).excess < needed:
+            return 1.0
+        return meaning_test(rest, MEANING, self._design).p
+
+    def _split_along(self, meanings: ScoredUses, direction: np.ndarray) -> int:
+        """Where the words' company, pooled, moved most clearly in one direction."""
+        along = {MEANING: meanings.scores[MEANING] @ direction}
+        pooled = replace(meanings, word=np.zeros(len(meanings), int), scores=along)
+        return int(slope_test([pooled], self._design, self._comparison.limits, words=1).of[MEANING].split[0])
