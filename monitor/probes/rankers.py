@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from monitor.embedding.neural.models import Model, pair_scores, sentence_vectors
+from monitor.embedding.neural.models import Model, pair_scores, search_vectors
 from monitor.measures.ranking import BACKGROUND_DEPTH
 from monitor.measures.space import Space, take, unit
 from monitor.probes.collection import Collection, Ranking, Run
@@ -44,11 +44,14 @@ def word2vec(collection: Collection, queries: Queries, space: Space) -> Run:
 
 def bi_encoder(collection: Collection, queries: Queries, first: Run, depth: int, model: Model) -> Run:
     texts = sorted({text for name, ranking in first.items() for text in _texts(collection, ranking, depth)})
-    texts += [queries[name] for name in first]
-    vector_of = dict(zip(texts, sentence_vectors(model, texts), strict=True)) if texts else {}
+    if not texts:
+        return {}
+    asked = [queries[name] for name in first]
+    query_vectors, text_vectors = search_vectors(model, asked, texts)
+    of_query, of_text = dict(zip(asked, query_vectors, strict=True)), dict(zip(texts, text_vectors, strict=True))
 
     def score(query: str, documents: list[str]) -> np.ndarray:
-        return np.array([vector_of[text] for text in documents]) @ vector_of[query]
+        return np.array([of_text[text] for text in documents]) @ of_query[query]
 
     return _reranked(collection, queries, first, depth, score)
 

@@ -31,7 +31,7 @@ REVISIONS = {
     "analogise": 2,
     "sample": 1,
     "encode": 1,
-    "search": 2,
+    "search": 3,
     "classify": 2,
 }
 ROWS_REVISION = 4  # how artefacts become rows and sentences

@@ -37,6 +37,21 @@ def sentence_vectors(model: Model, texts: Sequence[str]) -> np.ndarray:
     return encoder.encode(list(texts), batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False)
 
 
+def search_vectors(model: Model, queries: Sequence[str], documents: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Unit vectors of both, each after the prompt that the model declares for its side."""
+    encoder = _load(model, "SentenceTransformer")
+
+    def encoded(encode: Callable[..., np.ndarray], texts: Sequence[str], *names: str) -> np.ndarray:
+        # The library fills in an empty "document" prompt, which would hide one that is named "passage".
+        prompt = next(filter(None, map(encoder.prompts.get, (*names, encoder.default_prompt_name))), None)
+        return encode(list(texts), prompt=prompt, batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False)
+
+    return (
+        encoded(encoder.encode_query, queries, "query"),
+        encoded(encoder.encode_document, documents, "document", "passage", "corpus"),
+    )
+
+
 def pair_scores(model: Model, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
     import torch
 
