@@ -86,11 +86,12 @@ class Probes:
 
 
 def contest_of(settings: Settings, lexicon: Lexicon, wanted: Search, queries: dict[str, str]) -> Contest:
-    encoders = {kind: Model.at(name, settings.folder) for kind in ENCODERS if (name := getattr(wanted, kind))}
-    if encoders or wanted.transfer_seeds:
+    names = {kind: name for kind in ENCODERS if (name := getattr(wanted, kind))}
+    if names or wanted.transfer_seeds:
         neural.require("A neural ranker")
-    if (encoders or wanted.transfer_seeds) and max(wanted.cutoffs) > wanted.depth:
+    if (names or wanted.transfer_seeds) and max(wanted.cutoffs) > wanted.depth:
         raise SettingsError(f"A cut-off of {max(wanted.cutoffs)} is past the depth of {wanted.depth}. Raise `depth`.")
+    encoders = {kind: Model.at(name, settings.folder, kind == "cross_encoder") for kind, name in names.items()}
     warn_of_uneven_lists(settings.biases, lexicon.concepts)
     cutoffs = sorted(set(wanted.cutoffs))
     return Contest(queries, settings.biases, lexicon.concepts, cutoffs, wanted.depth, encoders, wanted.transfer_seeds)

@@ -9,24 +9,29 @@ from typing import Any
 
 import numpy as np
 
+from monitor.embedding.neural import hub
 from monitor.errors import SettingsError
-from monitor.redact import redact
 from monitor.sources.files import locate
 from monitor.tasks.hashing import digest
 
 _BATCH = 32
 _MOST_PIECES = 256
+_BI_ENCODERS, _CROSS_ENCODERS = "sentence-transformers", "cross-encoder"  # who owns a name that names no owner
 
 
 @dataclass(frozen=True)
 class Model:
     name: str
     stamp: str = ""  # changes when a folder's files do
+    revision: str = ""  # the commit of a model from the hub
 
     @classmethod
-    def at(cls, name: str, folder: Path = Path()) -> "Model":
+    def at(cls, name: str, folder: Path = Path(), cross_encoder: bool = False) -> "Model":
+        """A folder, or the hub's `name` or `name@revision`. Only a folder or a whole commit needs no look-up."""
         if not (path := (folder / name).resolve()).is_dir():
-            return cls(name)
+            name, _, revision = name.partition("@")
+            owner = _CROSS_ENCODERS if cross_encoder else _BI_ENCODERS
+            return cls(name, revision=hub.commit_of(name, revision, owner))
         files = [(file.name, file.stamp) for file in locate(str(path), folder, "Name a model's folder")]
         return cls(str(path), digest(files))
 
@@ -98,9 +103,6 @@ def _load(model: Model, kind: str) -> Any:
     transformers.logging.disable_progress_bar()
     build: Callable[..., Any] = getattr(sentence_transformers, kind)
     try:
-        return build(model.name).eval()
+        return build(model.name, revision=model.revision or None).eval()
     except Exception as error:  # the hub, the network and each file format have errors of their own
-        cause = redact(str(error).strip().partition("\n")[0][:200])
-        raise SettingsError(
-            f"The model '{model.name}' could not be loaded. Give a Hugging Face name or a folder. ({cause})"
-        ) from None
+        raise hub.not_loaded(model.name, model.revision, error) from None
