@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from monitor.embedding import neural
-from monitor.embedding.neural.models import Model
+from monitor.embedding.neural.models import Model, require_ranking_head
 from monitor.enums import Status
 from monitor.errors import SettingsError
 from monitor.estimate import Estimate
@@ -92,6 +92,8 @@ def contest_of(settings: Settings, lexicon: Lexicon, wanted: Search, queries: di
     if (names or wanted.transfer_seeds) and max(wanted.cutoffs) > wanted.depth:
         raise SettingsError(f"A cut-off of {max(wanted.cutoffs)} is past the depth of {wanted.depth}. Raise `depth`.")
     encoders = {kind: Model.at(name, settings.folder, kind == "cross_encoder") for kind, name in names.items()}
+    if "cross_encoder" in encoders:
+        require_ranking_head(encoders["cross_encoder"])  # now, and not after the training
     warn_of_uneven_lists(settings.biases, lexicon.concepts)
     cutoffs = sorted(set(wanted.cutoffs))
     return Contest(queries, settings.biases, lexicon.concepts, cutoffs, wanted.depth, encoders, wanted.transfer_seeds)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from monitor.embedding.neural.models import Model, sentence_vectors
+import monitor
+from monitor.embedding.neural.models import Model, pair_scores, sentence_vectors
 from monitor.probes.collection import Collection
 from monitor.probes.rankers import bi_encoder, bm25
 from monitor.text.lexicon import Rules
@@ -34,3 +35,14 @@ def test_a_bi_encoder_gets_its_prompts(neural, tmp_path, name):
     run = bi_encoder(collection, queries, bm25(collection, queries), 10, Model.at("prompted", tmp_path))
     query, document = sentence_vectors(Model.at(str(plain)), ["ask nurse pay", "tell nurse pay"])
     assert query @ document < 0.999 and run["q"].scores == pytest.approx([query @ document], abs=1e-5)
+
+
+@pytest.mark.parametrize("architecture", ["BertModel", "BertForMaskedLM", "BertForTokenClassification"])
+def test_a_model_with_no_ranking_head_is_no_cross_encoder(neural, project, architecture):
+    folder = tiny_model(project.folder / "bert", architecture)
+    project.configure(rest='[search]\ncross_encoder = "bert"').add(2001, count=20)
+    with pytest.raises(monitor.InputError, match="no trained head for ranking.* as the bi-encoder"):
+        project.run()
+    assert not list(project.folder.glob("workspace/*/train-*"))
+    with pytest.raises(monitor.InputError, match="no trained head"):
+        pair_scores(Model.at(str(folder)), [("nurse", "pay")])

@@ -1,5 +1,6 @@
 """Loads Hugging Face models, by name or folder, and runs them on text."""
 
+import json
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -57,6 +58,20 @@ def search_vectors(model: Model, queries: Sequence[str], documents: Sequence[str
     )
 
 
+def require_ranking_head(model: Model) -> None:
+    """The library would give any other model a head of random numbers. A config that cannot be read is left to it."""
+    if not (config := _config(model, "config.json")):
+        return
+    architectures = config.get("architectures") or []
+    if any(name.endswith("ForSequenceClassification") for name in architectures):
+        return
+    if _config(model, "config_sentence_transformers.json").get("model_type") != "CrossEncoder":  # a head of modules
+        raise SettingsError(
+            f"'{model.name}' has no trained head for ranking, so its scores would be random. Name it as the "
+            "bi-encoder, or name a cross-encoder such as cross-encoder/ms-marco-MiniLM-L6-v2."
+        )
+
+
 def pair_scores(model: Model, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
     import torch
 
@@ -92,6 +107,15 @@ def word_vectors(model: Model, uses: Sequence[tuple[str, int, int]]) -> np.ndarr
     return np.concatenate(vectors)[np.argsort(order)]
 
 
+def _config(model: Model, file: str) -> dict[str, Any]:
+    path = hub.file_of(model.name, model.revision, _CROSS_ENCODERS, file) if model.revision else Path(model.name, file)
+    try:
+        found = json.loads(path.read_bytes()) if path else {}
+    except (OSError, ValueError):
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
 @lru_cache(maxsize=2)
 def _load(model: Model, kind: str) -> Any:
     import sentence_transformers
@@ -101,6 +125,8 @@ def _load(model: Model, kind: str) -> Any:
     tqdm.tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a stopped worker would leak
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    if kind == "CrossEncoder":
+        require_ranking_head(model)
     build: Callable[..., Any] = getattr(sentence_transformers, kind)
     try:
         return build(model.name, revision=model.revision or None).eval()
