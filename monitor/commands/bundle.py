@@ -24,7 +24,7 @@ _TABLES = (
     *("period_stats", "stories", "changes", "discoveries", "evidence", "context_words", "drivers", "score_trend"),
     *("bias_trend", "group_trend", "association_trend", "drift_trend", "neighbours", "leave_one_out"),
     *("mention_trend", "segment_trend", "segment_gaps", "world_trend", "downstream_trend", "analogies"),
-    *("tracked_words", "concept_words", "related_words", "concept_quality", "corpus_health"),
+    *("tracked_words", "concept_words", "related_words", "concept_quality", "corpus_health", "pretrained_models"),
 )
 # A `strip` pattern spells out text of the corpus, and a query may hold anything.
 _WITHHELD = ("strip", "query")

@@ -6,6 +6,8 @@ from monitor.measures.registry import metric_named
 from monitor.report.plain_words import counted, from_to, joined
 from monitor.report.views import Views
 
+_USES = {"contextual": "contextual encoder", "bi_encoder": "bi-encoder", "cross_encoder": "cross-encoder"}
+
 
 def method_paragraphs(views: Views) -> list[str]:
     parts = [_corpus, _models, _tests, _segments, _further] if views.has_text else [_vectors, _further]
@@ -130,4 +132,8 @@ def _further(views: Views) -> list[str]:
         "A classifier was fitted on each period's vectors, and its true-positive rates were compared between groups."
         if "classification" in tasks
         else "",
+        *(
+            f"The {_USES[each.used_for]} was {each.model}, at revision {each.revision}."
+            for each in views["pretrained_models"].sort_values("used_for").itertuples()
+        ),
     ]

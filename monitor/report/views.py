@@ -18,6 +18,7 @@ _VIEWS = (
     *("stories", "changes", "discoveries", "evidence", "context_words", "passages", "neighbours", "word_paths"),
     *("corpus_health", "repeated_text", "tracked_words", "concept_words", "related_words", "concept_quality"),
     *("downstream_trend", "world_trend", "analogies", "mention_trend", "segment_trend", "segment_gaps", "drivers"),
+    "pretrained_models",
 )
 _QUOTING = ("passages", "repeated_text")
 PageData = dict[str, Any]  # on its way from a view to a template or a chart

@@ -15,6 +15,7 @@ from monitor.results import documents
 from monitor.results.database import Database, Session
 from monitor.results.records import Change, ConceptChoice, KnownStory, PeriodStats, Result, Story
 from monitor.service.freshness import results_key
+from monitor.service.pretrained import pin_models
 from monitor.settings.schema import Settings
 from monitor.study.concepts import choose_concepts
 from monitor.study.dividing import divide_periods
@@ -87,9 +88,10 @@ class Update:
             self._note(f"{len(damaged)} damaged workspace file(s) are being rebuilt.")
 
     def _compute_and_publish(self) -> None:
-        settings, workers, lexicon = self.settings, self.workers, Lexicon.of(self.settings)
+        settings, pretrained = pin_models(self.database, self.settings, self._note)
+        workers, lexicon = self.workers, Lexicon.of(settings)
         with self.database.reading() as session:
-            key, optional = results_key(settings, session.state()["revision"]), OptionalParts(settings, lexicon)
+            key, optional = results_key(self.settings, session.state()["revision"]), OptionalParts(settings, lexicon)
             published, choices = session.read(PeriodStats), session.read(ConceptChoice)
             rosters = list(rosters_of(session, settings))
             periods = tokenise_periods(workers, settings, lexicon, rosters)
@@ -122,7 +124,7 @@ class Update:
                 session.delete(kind.table)
             session.add(chain(corpus_results(study, self.run), series_results(study), optional_results, choice.stored))
             session.add([*findings.results(), *score_values, *stories.stories, *stories.known])
-            session.add([*mentions, *by_segment, *gaps])
+            session.add([*mentions, *by_segment, *gaps, *pretrained])
             listing = workers.workspace.listing()
             session.set_state(
                 results_key=key,
