@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import suppress
 from types import TracebackType
@@ -16,7 +16,7 @@ from typing import Any, Self
 
 from monitor.errors import InputError, MonitorError, SettingsError
 from monitor.redact import redact
-from monitor.tasks.workspace import Members, Task, Workspace
+from monitor.tasks.workspace import InTurn, Members, Task, Workspace
 
 log = logging.getLogger(__name__)
 
@@ -74,6 +74,12 @@ class Workers:
                 executor = self._pool()
                 self._pending[task.name] = task, executor and executor.submit(_run, task, self.workspace)
 
+    def start_in_turn(self, tasks: Sequence[Task]) -> None:
+        """For tasks that each read the artefact of the one before."""
+        self.needed.update(task.name for task in tasks)
+        if missing := [task for task in tasks if task.name not in self.present]:
+            self.start([InTurn(missing)])
+
     def complete(self, activity: str, tasks: Iterable[Task] = (), meanwhile: Callable[[], None] = lambda: None) -> None:
         """Start these tasks, and wait for all that are started."""
         try:
@@ -101,7 +107,7 @@ class Workers:
             bar = progress.add_task(activity, total=sum(task.cost for task, _ in self._pending.values()))
             progress.advance(bar, 1e-9)  # a first sample, so that time left shows once one task is done
             for task in self._as_finished():
-                self.present.add(task.name)
+                self.present.update(task.names)
                 self.finished.append(task)
                 progress.advance(bar, task.cost)
         if not shown:

@@ -8,7 +8,7 @@ import json
 import tempfile
 import uuid
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -140,3 +140,23 @@ class Task:
 
     def run(self, workspace: Workspace) -> None:
         workspace.write(self.name, self.function(workspace, *self.arguments))
+
+    @property
+    def names(self) -> list[str]:
+        return [self.name]
+
+
+class InTurn(Task):
+    """Tasks of which each reads the artefact of the one before. One worker runs them all."""
+
+    def __init__(self, tasks: Sequence[Task]) -> None:
+        self._tasks, self.name, self.cost = tasks, tasks[-1].name, sum(task.cost for task in tasks)
+        self.function = tasks[-1].function
+
+    def run(self, workspace: Workspace) -> None:
+        for task in self._tasks:
+            task.run(workspace)
+
+    @property
+    def names(self) -> list[str]:
+        return [task.name for task in self._tasks]
