@@ -9,7 +9,7 @@ import numpy as np
 from monitor.embedding.neural.models import Model, word_vectors
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.lexicon import Rules
-from monitor.text.spans import uses_at
+from monitor.text.spans import Use, uses_at
 from monitor.text.stored import StoredPeriod, read_units
 from monitor.text.stream import Stream
 
@@ -21,7 +21,7 @@ def sample(workspace: Workspace, period: StoredPeriod, words: list[str], count: 
     """Up to `count` sentences for each word, taken from the units in turn."""
     unit_of_document = read_units(workspace, period.units)[0]
     offsets = defaultdict(list)
-    for word, places in _places(Stream(workspace, period.tokens), words).items():
+    for word, places in places_of(Stream(workspace, period.tokens), words).items():
         random = np.random.default_rng(zlib.crc32(word.encode()))  # a word's sample ignores what else is tracked
         places = random.permutation(places)
         units = unit_of_document[places[:, 0]]
@@ -34,13 +34,19 @@ def sample(workspace: Workspace, period: StoredPeriod, words: list[str], count: 
     found: dict[str, list[Sample]] = defaultdict(list)
     for document, _, uses in uses_at(workspace, period, offsets):
         for use in uses:
-            excerpt = use.excerpt({use.word: "word"}, rules)
-            if marks := excerpt.marks:
-                text, (start, end, _) = excerpt.text, marks[min(use.repeats, len(marks) - 1)]
-                exact = re.compile(rf"\b{re.escape(use.word)}\b", re.IGNORECASE).search(text, start, end)
-                start, end = exact.span() if exact else (start, end)
-                found[use.word].append((text, start, end, int(unit_of_document[document]) % FOLDS))
+            if marked := marked_use(use, rules):
+                found[use.word].append((*marked, int(unit_of_document[document]) % FOLDS))
     yield "samples", found
+
+
+def marked_use(use: Use, rules: Rules) -> tuple[str, int, int] | None:
+    """The text around it, and where in that the word starts and ends."""
+    excerpt = use.excerpt({use.word: "word"}, rules)
+    if not (marks := excerpt.marks):
+        return None
+    start, end, _ = marks[min(use.repeats, len(marks) - 1)]
+    exact = re.compile(rf"\b{re.escape(use.word)}\b", re.IGNORECASE).search(excerpt.text, start, end)
+    return (excerpt.text, *(exact.span() if exact else (start, end)))
 
 
 def encode(workspace: Workspace, model: Model, samples: dict[str, list[Sample]]) -> Members:
@@ -56,7 +62,7 @@ def encode(workspace: Workspace, model: Model, samples: dict[str, list[Sample]])
     yield from {"words": list(samples), "sums": sums, "counts": counts}.items()
 
 
-def _places(stream: Stream, words: list[str]) -> dict[str, np.ndarray]:
+def places_of(stream: Stream, words: list[str]) -> dict[str, np.ndarray]:
     """Each word's uses, as rows of document and offset."""
     wanted = np.fromiter(map(set(words).__contains__, stream.words), bool)
     parts = []

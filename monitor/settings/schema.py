@@ -220,7 +220,8 @@ class Analogies(Section):
 
 
 class Contextual(Section):
-    model: str = Field(min_length=1)
+    model: str = Field(default="distilbert/distilbert-base-uncased", min_length=1)
+    uses: int = Field(default=100, ge=0, le=2000)
     sentences: int = Field(default=40, ge=2, le=10_000)
 
 

@@ -31,11 +31,16 @@ REVISIONS = {
     "analogise": 2,
     "sample": 1,
     "encode": 1,
+    "draw": 1,
+    "read_uses": 1,
+    "measure_shifts": 1,
+    "find_senses": 1,
+    "keep_sense": 1,
     "search": 3,
     "classify": 2,
 }
 ROWS_REVISION = 4  # how artefacts become rows and sentences
-REPORT_REVISION = 3
+REPORT_REVISION = 4
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
 _ALSO_READS = {
@@ -43,6 +48,7 @@ _ALSO_READS = {
     "follow": ("align",),
     "scan": ("count", "align"),
     "judge": ("align",),
+    "measure_shifts": ("align",),
     "illustrate": ("align",),
     "follow_meaning": ("align",),
 }

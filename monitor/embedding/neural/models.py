@@ -83,6 +83,15 @@ def pair_scores(model: Model, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
     return scores
 
 
+def use_vectors(model: Model, uses: Sequence[tuple[str, int, int]]) -> np.ndarray:
+    """As `word_vectors`. A word-in-context model, such as XL-LEXEME, is shown the word between its marks."""
+    if not {"<t>", "</t>"} <= _load(model, "SentenceTransformer").tokenizer.get_added_vocab().keys():
+        return word_vectors(model, uses)
+    return sentence_vectors(
+        model, [f"{text[:start]}<t> {text[start:end]} </t>{text[end:]}" for text, start, end in uses]
+    )
+
+
 def word_vectors(model: Model, uses: Sequence[tuple[str, int, int]]) -> np.ndarray:
     """For each text with a span of characters, the top layer's mean over the span's pieces. NaN if it is cut off."""
     import torch

@@ -1,0 +1,102 @@
+"""Tasks that give a seeded sample of each word's uses a vector of its own, with a frozen encoder."""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from monitor.embedding.contextual import marked_use, places_of
+from monitor.embedding.neural.models import Model, use_vectors
+from monitor.measures.space import unit
+from monitor.tasks.hashing import digest
+from monitor.tasks.workspace import Members, Workspace
+from monitor.text.lexicon import Rules
+from monitor.text.spans import uses_at
+from monitor.text.stored import StoredPeriod
+from monitor.text.stream import Stream
+
+SHARDS = 16  # a newly tracked word has one shard of each period read again
+_WORDS_EACH_WAY = 12  # the cost grows with the length, and further words say little about this one
+_BEFORE = re.compile(rf"(\S+\s+){{0,{_WORDS_EACH_WAY}}}\S*$")
+_AFTER = re.compile(rf"\S*(\s+\S+){{0,{_WORDS_EACH_WAY}}}")
+
+
+@dataclass(frozen=True)
+class Drawn:
+    document: int
+    offset: int
+    text: str
+    start: int  # of the word, in characters
+    end: int
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Names some words' part of an artefact of `draw`. Only its content counts in keys."""
+
+    drawn: str = field(compare=False)
+    number: int
+    content: str
+    size: int
+
+
+@dataclass(frozen=True)
+class Read:
+    """One word's sample in one period, in the order of the text."""
+
+    document: np.ndarray
+    offset: np.ndarray
+    vectors: np.ndarray  # of length 1
+
+
+def shard_of(word: str) -> int:
+    return zlib.crc32(word.encode()) % SHARDS
+
+
+def draw(workspace: Workspace, period: StoredPeriod, words: list[str], count: int, rules: Rules) -> Members:
+    """Up to `count` uses of each word, all equally likely. A word's sample ignores what else is tracked."""
+    offsets = defaultdict(list)
+    for word, places in places_of(Stream(workspace, period.tokens), words).items():
+        random = np.random.default_rng([zlib.crc32(word.encode()), len(places)])
+        for document, offset in places[np.sort(random.permutation(len(places))[:count])].tolist():
+            offsets[document].append(offset)
+    shards: dict[int, dict[str, list[Drawn]]] = defaultdict(lambda: defaultdict(list))
+    for document, _, uses in uses_at(workspace, period, offsets):
+        for offset, use in zip(offsets[document], uses, strict=True):
+            if marked := marked_use(use, rules):
+                shards[shard_of(use.word)][use.word].append(Drawn(document, offset, *_trimmed(*marked)))
+    found = []
+    for number, shard in shards.items():
+        in_order = dict(sorted(shard.items()))
+        yield f"shard{number}", in_order
+        found.append(Shard("", number, digest(in_order), sum(map(len, shard.values()))))
+    yield "shards", found
+
+
+def read_uses(workspace: Workspace, model: Model, shard: Shard) -> Members:
+    drawn = workspace.read_as(shard.drawn, f"shard{shard.number}", dict[str, list[Drawn]])
+    vectors = use_vectors(model, [(use.text, use.start, use.end) for uses in drawn.values() for use in uses])
+    bounds = np.cumsum([len(uses) for uses in drawn.values()])[:-1]
+    yield "words", list(drawn)
+    for number, (uses, own) in enumerate(zip(drawn.values(), np.split(unit(vectors), bounds), strict=True)):
+        whole = np.isfinite(own).all(axis=1)
+        yield f"places{number}", np.array([(use.document, use.offset) for use in uses], np.int32)[whole]
+        yield f"vectors{number}", own[whole].astype(np.float16)
+
+
+def reading_of(workspace: Workspace, shards: Mapping[int, str], word: str) -> Read | None:
+    """From a period's artefacts of `read_uses`. None if the period does not use the word."""
+    name = shards.get(shard_of(word))
+    if not name or word not in (words := workspace.read(name, "words")):
+        return None
+    places, vectors = (workspace.read(name, f"{key}{words.index(word)}") for key in ("places", "vectors"))
+    return Read(places[:, 0], places[:, 1], vectors.astype(np.float32))
+
+
+def _trimmed(text: str, start: int, end: int) -> tuple[str, int, int]:
+    before, after = _BEFORE.search(text[:start]), _AFTER.match(text[end:])
+    assert before and after
+    return before[0] + text[start:end] + after[0], len(before[0]), len(before[0]) + end - start

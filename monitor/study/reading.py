@@ -1,0 +1,34 @@
+"""Has the encoder of [contextual] read a sample of some words' uses."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from monitor.embedding import neural
+from monitor.embedding.neural.models import Model
+from monitor.embedding.reading import Shard, draw, read_uses
+from monitor.settings.schema import Settings
+from monitor.tasks.workers import Workers
+from monitor.tasks.workspace import Task
+from monitor.text.lexicon import Rules
+from monitor.text.stored import StoredPeriod
+
+Readings = dict[str, dict[int, str]]  # by period and shard: the artefacts
+
+
+def readings_of(
+    workers: Workers, settings: Settings, periods: Sequence[StoredPeriod], words: list[str], rules: Rules, count: int
+) -> Readings:
+    assert settings.contextual
+    neural.require("[contextual]")
+    model = Model.at(settings.contextual.model, settings.folder)
+    draws = {each.label: Task(draw, each, sorted(words), count, rules, cost=each.tokens.size) for each in periods}
+    workers.complete("Sampling uses", draws.values())
+    tasks = {
+        label: {
+            shard.number: Task(read_uses, model, replace(shard, drawn=task.name), cost=shard.size)
+            for shard in workers.workspace.read_as(task.name, "shards", list[Shard])
+        }
+        for label, task in draws.items()
+    }
+    workers.complete("Reading uses", (task for shards in tasks.values() for task in shards.values()))
+    return {label: {number: task.name for number, task in shards.items()} for label, shards in tasks.items()}
