@@ -15,6 +15,7 @@ class Status(StrEnum):
     WORD_TOO_RARE = auto()
     WORD_MISSING = auto()
     PERIOD_TOO_SMALL = auto()
+    UNDER_TRAINED = auto()
     NEEDS_TEXT = auto()
     NO_EARLIER_PERIOD = auto()
     ALIGNMENT_FAILED = auto()
@@ -73,6 +74,7 @@ class LensName(StrEnum):
     DIRECT = auto()
     THEMATIC = auto()
     CONTEXT = auto()
+    ENCODER = auto()
 
 
 class Side(StrEnum):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from monitor.enums import Pick, Scope, Side
+from monitor.enums import LensName, Pick, Scope, Side
 from monitor.findings.echoes import echoes, retellings
 from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
@@ -40,7 +40,7 @@ class Case:
         self.comparison, self.lenses = examination.comparison, examination.lenses
         self.finding, self.design = finding, examination.comparison.design
         subject = examination.subjects.index(finding.subject)
-        uses = examination.uses_of(subject)
+        uses = examination.encoded(subject) if finding.lens is LensName.ENCODER else examination.uses_of(subject)
         present, word = np.unique(uses.word, return_inverse=True)
         self.uses, self.words = replace(uses, word=word), [examination.words[number] for number in present]
         self.after = self.design.level_of(uses.document) >= finding.split
@@ -50,10 +50,15 @@ class Case:
         if finding.contrast and finding.lens:
             self.counted = self.lenses.counted(finding.lens, finding.contrast)
             self.lens = self._bias_lens()
+            self.scores = self.lens.scores(self.uses)
+            return
+        direction = unit(meaning_test(examination.meanings(subject), MEANING, self.design).direction).astype(np.float32)
+        if finding.lens is LensName.ENCODER:
+            self.scores = self.uses.scores[MEANING] @ direction
+            self.lens = self._lens_of_company()
         else:
-            direction = unit(meaning_test(examination.meanings(subject), MEANING, self.design).direction)
-            self.lens = replace(self.lenses.meaning, values=self.lenses.meaning.values @ direction.astype(np.float32))
-        self.scores = self.lens.scores(self.uses)
+            self.lens = replace(self.lenses.meaning, values=self.lenses.meaning.values @ direction)
+            self.scores = self.lens.scores(self.uses)
 
     def concept_rates(self) -> dict[str, Rates]:
         """A list's words, and any strata, have the same weights on both sides, as they have in its test."""
@@ -147,7 +152,7 @@ class Case:
         fullness = (self.uses.context != 0).mean(axis=1)
         # A mean over two or three words is extreme by luck, and such a scrap tells a reader little.
         telling = (self.scores - self.scores.mean()) * (1 if side is Side.AFTER else -1)
-        telling *= fullness if self.lens.weights is not None else 1
+        telling *= 1 if self.counted else fullness
         of_carriers = np.isin(self.words, self.carriers or self.words)[self.uses.word]
         candidates = np.flatnonzero(chosen & of_carriers)
         keys = np.array([-fullness, -telling, ~self._shows_a_mover(side), self._told_again])
@@ -195,6 +200,14 @@ class Case:
     def _positions(self) -> np.ndarray:
         return self.design.positions[self.design.level_of(self.uses.document)]
 
+    def _lens_of_company(self) -> Lens:
+        """An encoder has no values for the words nearby, so each gets the mean score of the uses that it is near."""
+        nearby, size = self.uses.context[:, : 2 * THEMATIC_REACH], len(self.comparison.words)
+        scores = np.repeat(self.scores - self.scores.mean(), nearby.shape[1])
+        values = np.bincount(nearby.ravel(), scores, size) / (np.bincount(nearby.ravel(), minlength=size) + 1)
+        values[0] = 0
+        return Lens(MEANING, values.astype(np.float32), THEMATIC_REACH)
+
     def _bias_lens(self, without: str = "") -> Lens:
         assert self.finding.contrast
         sign = float(np.sign(self.finding.effect or 1))
@@ -207,7 +220,8 @@ class Case:
 
     def _p_on(self, uses: Uses) -> float:
         if not self.finding.contrast:
-            return meaning_test(self.lenses.meaning.by_unit(uses, self.design), MEANING, self.design).p
+            rows = uses if MEANING in uses.scores else self.lenses.meaning.by_unit(uses, self.design)
+            return meaning_test(rows, MEANING, self.design).p
         (slope,) = self._slopes(uses, [self.lens])
         return min(1.0, self.finding.lenses_tried * float(slope.p[-1])) if slope.effect[-1] > 0 else 1.0
 

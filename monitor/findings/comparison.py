@@ -1,7 +1,7 @@
 """Several periods opened side by side, on one vocabulary."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +21,15 @@ _SAMPLED_USES = 25_000  # of each period
 
 
 @dataclass(frozen=True)
+class OneSense:
+    """Keeps a word to the uses in one of its senses."""
+
+    word: str
+    sense: int  # from 0
+    kept: dict[str, str]  # by period: the artefact with a mask of its uses
+
+
+@dataclass(frozen=True)
 class Question:
     """What to compare, and by which concepts and rules."""
 
@@ -35,6 +44,8 @@ class Question:
     repeats_once: bool
     segments: dict[str, dict[str, str]]  # by segmentation and period: the artefact of the documents' labels
     after: int = 1  # without `trend`: how many of the last periods are set against the others
+    readings: dict[str, dict[int, str]] = field(default_factory=dict)  # by period and shard: what an encoder read
+    one_sense: OneSense | None = None
 
     @property
     def periods(self) -> list[StoredPeriod]:
@@ -117,7 +128,12 @@ class Comparison:
                 document += int(self.first_document[period])
                 context = np.ascontiguousarray(renumber[block.around(positions, DIRECT_REACH)])
                 found.append(Uses.unscored(subject, document, offset, context))
-        return Uses.joined(found)
+        uses, only = Uses.joined(found), self.question.one_sense
+        if not (only and only.word in words):
+            return uses
+        kept = uses.word != words.index(only.word)
+        kept[~kept] = np.concatenate([self.workspace.read(only.kept[period.label], "kept") for period in self.periods])
+        return uses[kept]
 
     def has_concept(self, concept: str) -> bool:
         return bool((self.numbered(self.question.concepts[concept]) > 0).any())

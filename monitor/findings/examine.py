@@ -7,9 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from monitor.embedding.reading import reading_of
 from monitor.enums import LensName, Scope, Shortage
 from monitor.findings.comparison import ANY_WORD, Comparison
-from monitor.findings.lenses import Lenses, mentions
+from monitor.findings.lenses import MEANING, Lenses, mentions
 from monitor.findings.outcomes import Lack, Outcome, Subject
 from monitor.stats.corpus_shift import CorpusShift
 from monitor.stats.design import Design
@@ -96,7 +97,32 @@ class Examination:
         order, bounds = self._by_word
         return self.uses[np.concatenate([order[bounds[word] : bounds[word + 1]] for word in self.members(subject)])]
 
+    def rows_of(self, uses: Uses) -> np.ndarray:
+        """The places in `self.uses` of some uses of one word."""
+        order, bounds = self._by_word
+        rows = order[bounds[uses.word[0]] : bounds[uses.word[0] + 1]] if len(uses) else order[:0]
+        return rows[
+            np.searchsorted(_keys(self.uses.document[rows], self.uses.offset[rows]), _keys(uses.document, uses.offset))
+        ]
+
+    def is_encoded(self, subject: int) -> bool:
+        return bool(self.comparison.question.readings) and self.subjects[subject].scope is Scope.WORD
+
+    def encoded(self, word: int) -> Uses:
+        """The sample of its uses that the encoder read, with their vectors as the score of meaning."""
+        comparison, uses = self.comparison, self.uses_of(word)
+        keys, rows, vectors = _keys(uses.document, uses.offset), [np.zeros(0, int)], []
+        for period, first in zip(comparison.periods, comparison.first_document, strict=False):
+            if read := reading_of(comparison.workspace, comparison.question.readings[period.label], self.words[word]):
+                sampled = _keys(read.document + first, read.offset)
+                _, row, kept = np.intersect1d(keys, sampled, assume_unique=True, return_indices=True)
+                rows.append(row)
+                vectors.append(read.vectors[kept])
+        return uses[np.concatenate(rows)].with_scores({MEANING: np.vstack(vectors or [np.zeros((0, 1))])})
+
     def meanings(self, subject: int) -> ScoredUses:
+        if self.is_encoded(subject):
+            return self.encoded(subject).by_unit(self.comparison.design)
         return self.lenses.meaning.by_unit(self.uses_of(subject), self.comparison.design)
 
     def bias_outcomes(
@@ -190,3 +216,7 @@ class Examination:
     def _by_word(self) -> tuple[np.ndarray, np.ndarray]:
         order = np.argsort(self.uses.word, kind="stable")
         return order, np.searchsorted(self.uses.word[order], np.arange(len(self.words) + 1))
+
+
+def _keys(document: np.ndarray, offset: np.ndarray) -> np.ndarray:
+    return document.astype(np.int64) << 32 | offset

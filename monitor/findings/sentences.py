@@ -104,7 +104,7 @@ def note_on(course: Course, before: int, since: int) -> str:
 def detail(change: Change, evidence: Evidence, before: str, after: str, carriers: list[str]) -> str:
     """`carriers` are the evidence's, as the settings spell them."""
     carried = f" It comes mostly from {_quoted(carriers)}." if carriers else ""
-    if change.lens is LensName.CONTEXT:
+    if change.lens in (LensName.CONTEXT, LensName.ENCODER):
         return f"Compared with {before}, {_new_company(change, evidence)}.{carried}"
     counted = "{} words" if change.lens is LensName.DIRECT else "words related to {}"
     went = [

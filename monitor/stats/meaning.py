@@ -13,6 +13,8 @@ from monitor.stats.design import Design
 from monitor.stats.scored import Score, ScoredUses
 from monitor.stats.slope import column_sums, undo_drag
 
+_LEAST_SPREAD = 0.01  # where all uses are one sentence, rounding would be a change
+
 
 @dataclass(frozen=True)
 class ChiSquare:
@@ -37,6 +39,7 @@ class Shift:
     direction: np.ndarray
     null: ChiSquare
     to_displacement: float  # turns a squared length into roughly one minus a cosine
+    to_step: float = 0.0  # turns it into the squared length between the means at both ends
 
     @property
     def noise_floor(self) -> float:
@@ -76,8 +79,33 @@ def meaning_test(uses: ScoredUses, score: Score, design: Design) -> Shift:
         return Shift(1.0, total, ChiSquare(), 0.0)
     nulls = [_null(pull), _null(residual * np.sqrt(leverage / cell_uses.sum()))]
     null = max(nulls, key=lambda each: each.p(total @ total))
-    to_displacement = (np.ptp(design.positions) / leverage) ** 2 / max(2 * typical / cell_uses.sum(), 1e-12)
-    return Shift(null.p(total @ total), total, null, float(to_displacement))
+    to_step = float(np.ptp(design.positions) / leverage) ** 2
+    to_displacement = to_step / max(2 * typical / cell_uses.sum(), 1e-12)
+    return Shift(null.p(total @ total), total, null, float(to_displacement), to_step)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Mean distances between two uses from different units, as one minus a cosine."""
+
+    across: float  # the two sides
+    within: float  # one side
+
+    @property
+    def excess(self) -> float:
+        """How much further apart uses are across the sides, as a share. It has one scale for all encoders."""
+        return (self.across - self.within) / max(self.within, _LEAST_SPREAD)
+
+
+def pair_distances(rows: ScoredUses, score: Score, after: np.ndarray) -> Pairs:
+    """`rows` has a row for each unit, with the sum of vectors of length 1."""
+    means, within = [], []
+    for side in (rows[~after], rows[after]):
+        sums, uses = side.scores[score].astype(np.float64), side.count.astype(np.float64)
+        total, pairs = sums.sum(axis=0), uses.sum() ** 2 - uses @ uses
+        means.append(total / uses.sum())
+        within.append(1 - (total @ total - np.sum(sums**2)) / pairs if pairs else np.nan)
+    return Pairs(float(1 - means[0] @ means[1]), float(np.mean(within)))
 
 
 def _null(rows: np.ndarray) -> ChiSquare:
