@@ -1,0 +1,175 @@
+"""The tasks that sort one period's uses into senses. They read the period before, and never a later one."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from monitor.embedding.store import load_space
+from monitor.enums import Side
+from monitor.findings.comparison import Comparison, Question
+from monitor.findings.examine import Examination
+from monitor.findings.lenses import MEANING, Lenses
+from monitor.findings.outcomes import Quotation
+from monitor.findings.passages import Spot, quote
+from monitor.senses.company import Company
+from monitor.senses.memory import Memory, pack_memories, read_memories
+from monitor.stats.intervals import share_of_units
+from monitor.stats.senses import FEWEST_UNITS, centres_of, nearest_sense, with_new_senses
+from monitor.tasks.workspace import Members, Workspace
+from monitor.text.stored import StoredPeriod
+from monitor.text.stream import Stream
+from monitor.text.uses import Uses
+
+NO_SENSE = -1
+FEWEST_TO_BEGIN = 40  # uses of a word; fewer cannot show that it has one sense and not two
+_SAMPLE = 200  # of a period's uses, among which a new sense is sought
+_PASSAGES = 3
+_UNLABELLED = "(no telling words)"
+
+
+@dataclass(frozen=True)
+class Share:
+    period: str
+    word: str
+    sense: int  # from 0
+    label: str
+    share: float
+    low: float
+    high: float
+    uses: int
+
+
+@dataclass(frozen=True)
+class Example:
+    word: str
+    sense: int
+    quotation: Quotation
+
+
+def find_senses(workspace: Workspace, question: Question, words: list[str], model: str, before: str) -> Members:
+    """`model` reads the uses unless the question has an encoder's readings. `before` is the last period's artefact."""
+    period = _Period(Examination(Lenses(Comparison(workspace, question)), words), model, before)
+    senses = np.full(len(period.examination.uses), NO_SENSE, np.int8)
+    centres: dict[str, np.ndarray] = {}
+    shares: list[Share] = []
+    for number, word in enumerate(words):
+        uses, vectors = period.read(number)
+        if len(uses) and (found := period.learn(word, uses, vectors)) is not None:
+            own, centres[word] = nearest_sense(vectors, found), found
+            senses[period.examination.rows_of(uses)] = own
+            shares += period.shares(word, uses, own)
+    yield "shares", shares
+    yield "examples", period.examples()
+    yield "labels", period.labels
+    yield "senses", senses
+    yield "word_of_use", period.examination.uses.word.astype(np.int32)
+    if question.readings:
+        yield from ((f"centres{words.index(word)}", each) for word, each in centres.items())
+    yield from pack_memories(period.memories, list(period.numbers))
+
+
+def keep_sense(workspace: Workspace, question: Question, word: str, number: int, sense: int, found: str) -> Members:
+    """A mask of the word's uses. `number` is its place among the words of `found`, the artefact of `find_senses`.
+
+    Given readings, the uses in them are sorted too.
+    """
+    senses = read_senses(workspace, found, question.periods[0], word, number)
+    if question.readings and (senses != NO_SENSE).any():
+        examination = Examination(Lenses(Comparison(workspace, question)), [word])
+        uses = examination.encoded(0)
+        more = nearest_sense(uses.scores[MEANING], workspace.read(found, f"centres{number}"))
+        rows = examination.rows_of(uses)
+        senses[rows] = np.where(senses[rows] == NO_SENSE, more, senses[rows])
+    yield "kept", senses == sense
+
+
+def read_senses(workspace: Workspace, found: str, period: StoredPeriod, word: str, number: int) -> np.ndarray:
+    """Of one word's uses, in the order of the text."""
+    if not found:
+        return np.full(Stream(workspace, period.tokens).count_of[word], NO_SENSE)
+    return workspace.read(found, "senses")[workspace.read(found, "word_of_use") == number]
+
+
+class _Period:
+    def __init__(self, examination: Examination, model: str, before: str) -> None:
+        self.examination, self._comparison = examination, examination.comparison
+        workspace, totals = self._comparison.workspace, self._comparison.totals
+        self._is_encoded = bool(self._comparison.question.readings)
+        self.numbers = dict(self._comparison.numbers)
+        self.memories = read_memories(workspace, before, self.numbers)
+        self.labels: dict[str, list[str]] = workspace.read(before, "labels") if before else {}
+        self._words = list(self.numbers)
+        space = None if self._is_encoded else load_space(workspace, model)
+        concepts = self._comparison.question.concepts.values()
+        concept_words = np.array([self.numbers.get(word, -1) for words in concepts for word in words], int)
+        self._company = Company(self._words, np.pad(totals, (0, len(self._words) - len(totals))), space, concept_words)
+        self._spots: dict[Spot, tuple[str, int]] = {}
+
+    def read(self, number: int) -> tuple[Uses, np.ndarray]:
+        """A word's uses that have a vector, and those vectors."""
+        if self._is_encoded:
+            uses = self.examination.encoded(number)
+            return uses, uses.scores[MEANING]
+        uses = self.examination.uses_of(number)
+        vectors = self._company.vectors(uses.context, self.numbers.get(self.examination.words[number], 0))
+        known = np.isfinite(vectors[:, 0])
+        return uses[known], vectors[known]
+
+    def learn(self, word: str, uses: Uses, vectors: np.ndarray) -> np.ndarray | None:
+        """Adds a sample of the uses to the word's memory. Returns its senses' centres, once it has senses."""
+        sample = np.random.default_rng(zlib.crc32(word.encode())).permutation(len(uses))[:_SAMPLE]
+        uses, vectors = uses[sample], vectors[sample]
+        new = self._as_memory(uses, vectors)
+        old = self.memories.get(word, new[np.zeros(0, int)])
+        old_vectors = old.vectors if self._is_encoded else self._company.vectors(old.context, self.numbers[word])
+        old_vectors = np.nan_to_num(old_vectors).astype(np.float32)
+        if len(old):
+            new = replace(new, sense=nearest_sense(vectors, centres_of(old_vectors, old.sense)))
+        pool, pooled = Memory.joined([old, new]), np.vstack([old_vectors, vectors])
+        if word not in self.labels and (len(pool) < FEWEST_TO_BEGIN or len(np.unique(pool.unit)) < FEWEST_UNITS):
+            self.memories[word] = pool[np.arange(len(pool))[-_SAMPLE:]]
+            return None
+        # A use whose words this period's model lacks has no vector here, and would make a group with its like.
+        seen, senses = pooled.any(axis=1), pool.sense.copy()
+        is_new = np.arange(len(pool)) >= len(old)
+        known = len(self.labels.setdefault(word, []))
+        senses[seen] = with_new_senses(
+            pooled[seen], senses[seen], pool.unit[seen], pool.is_founder[seen], is_new[seen], max(known, 1)
+        )
+        pool = replace(pool, sense=senses, is_founder=pool.is_founder & (senses == pool.sense))
+        self.memories[word], centres = pool.thinned(), centres_of(pooled, senses)
+        for sense in range(known, len(centres)):
+            own = senses[is_new] == sense
+            self._introduce(word, sense, pool, uses[own], vectors[own] @ centres[sense])
+        return centres
+
+    def shares(self, word: str, uses: Uses, senses: np.ndarray) -> Iterator[Share]:
+        unit = self._comparison.design.unit_of_document[uses.document]
+        for sense, label in enumerate(self.labels[word]):
+            counts = np.bincount(unit, senses == sense)
+            estimate = share_of_units(counts, np.bincount(unit))
+            yield Share(self._comparison.periods[0].label, word, sense, label, *estimate, uses=int(counts.sum()))
+
+    def examples(self) -> list[Example]:
+        quotations = quote(self._comparison, self._spots)
+        return [Example(word, sense, quotations[spot]) for spot, (word, sense) in self._spots.items()]
+
+    def _as_memory(self, uses: Uses, vectors: np.ndarray) -> Memory:
+        unit = (self._comparison.periods[0].index << 32) + self._comparison.design.unit_of_document[uses.document]
+        nothing = np.zeros(len(uses), np.int32)
+        return Memory(nothing, nothing > 0, unit, uses.context, vectors if self._is_encoded else vectors[:, :0])
+
+    def _introduce(self, word: str, sense: int, pool: Memory, uses: Uses, centrality: np.ndarray) -> None:
+        """A sense gets its label and its passages once, when it first appears."""
+        telling = self._company.label(pool.context, pool.unit, pool.sense == sense, self.numbers[word])
+        tokens = [self._words[number] for number in telling]
+        spelled = (self._comparison.spellings.get(token, token).replace("_", " ") for token in tokens)
+        self.labels[word].append(", ".join(spelled) or _UNLABELLED)
+        is_scrap = (uses.context != 0).mean(axis=1) < 1 / 2
+        ranked = np.lexsort((-centrality, is_scrap))
+        one_a_document = ranked[np.sort(np.unique(uses.document[ranked], return_index=True)[1])]
+        for use in one_a_document[:_PASSAGES]:
+            spot = Spot(Side.EXAMPLE, int(uses.document[use]), int(uses.offset[use]), dict.fromkeys(tokens, "context"))
+            self._spots[spot] = word, sense
