@@ -1,0 +1,47 @@
+"""The results on senses. docs/sql.md says what each column means."""
+
+from dataclasses import dataclass
+
+from monitor.estimate import Estimate
+from monitor.results.records import Passage, Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class SenseShare(Result):
+    table = "senses"
+    period: str
+    word: str
+    sense: int
+    label: str
+    estimate: Estimate
+    uses: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class SensePassage(Result):
+    table = "sense_passages"
+    word: str
+    sense: int
+    rank: int
+    period: str
+    source: str
+    document_id: str
+    date: str
+    passage: str
+    marks: str
+    segments: str | None
+
+    @classmethod
+    def of(cls, word: str, sense: int, rank: int, passage: Passage) -> "SensePassage":
+        return cls(
+            word=word,
+            sense=sense,
+            rank=rank,
+            period=passage.period,
+            source=passage.source,
+            document_id=passage.document_id,
+            date=passage.date,
+            passage=passage.passage,
+            marks=passage.marks,
+            segments=passage.segments,
+        )
