@@ -41,12 +41,15 @@ def frames(workspace: Workspace, periods: Sequence[StoredPeriod]) -> list[Frame]
     """Rotations of consecutive measured periods into the space of the first."""
     found: list[Frame] = []
     for period in periods:
-        turn = workspace.read(period.turn, "rotation").astype(np.float32)
-        if found and workspace.read(period.turn, "summary")["aligned"]:
-            found.append(Frame(found[-1].chain, turn @ found[-1].rotation))
-        else:
-            found.append(Frame(len(found), np.eye(len(turn), dtype=np.float32)))
+        found.append(next_frame(workspace, period, found[-1] if found else None))
     return found
+
+
+def next_frame(workspace: Workspace, period: StoredPeriod, before: Frame | None) -> Frame:
+    turn = workspace.read(period.turn, "rotation").astype(np.float32)
+    if before and workspace.read(period.turn, "summary")["aligned"]:
+        return Frame(before.chain, turn @ before.rotation)
+    return Frame(before.chain + 1 if before else 0, np.eye(len(turn), dtype=np.float32))
 
 
 def read_halves(workspace: Workspace, period: StoredPeriod, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

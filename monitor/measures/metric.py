@@ -49,3 +49,8 @@ class VectorMetric(BiasMetric):
 @dataclass(frozen=True, kw_only=True)
 class DriftMetric(Metric):
     distance: Callable[[Standing, Standing], Distances]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShiftMetric(Metric):
+    """A distance between two periods that comes from the vectors of a word's uses, as a verdict on drift does."""

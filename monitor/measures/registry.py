@@ -12,6 +12,8 @@ STANDARD = (
     "cosine",
     "centred_cosine",
     "cooccurrence",
+    "pair_distance",
+    "context_displacement",
     "displacement",
     "excess_displacement",
     "weat",

@@ -34,9 +34,10 @@ from monitor.study.prepare import (
 )
 from monitor.study.scores import Scores
 from monitor.study.segments import mention_results, segment_values
+from monitor.study.senses import sense_passages
 from monitor.study.stories import Stories
 from monitor.study.study import Study
-from monitor.study.tables import corpus_results, series_results
+from monitor.study.tables import as_written, corpus_results, series_results
 from monitor.tasks.hashing import digest
 from monitor.tasks.workers import Workers
 from monitor.text.lexicon import Lexicon
@@ -124,6 +125,8 @@ class Update:
                 session.delete(kind.table)
             session.add(chain(corpus_results(study, self.run), series_results(study), optional_results, choice.stored))
             session.add([*findings.results(), *score_values, *stories.stories, *stories.known])
+            for label in study.sense_tasks:
+                session.add(as_written(study, sense_passages(study, label, findings.passage)))
             session.add([*mentions, *by_segment, *gaps, *pretrained])
             listing = workers.workspace.listing()
             session.set_state(

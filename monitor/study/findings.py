@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from itertools import product
 
 from monitor.enums import Family, Scope, Shortage, Span, Verdict
@@ -14,6 +15,8 @@ from monitor.findings.outcomes import Evidence, Lack, Outcome, Quotation, Subjec
 from monitor.results.documents import Citation
 from monitor.results.records import Change, ContextWord, Passage, Result
 from monitor.results.segment_records import Driver
+from monitor.study.sense_moves import Move, moves
+from monitor.study.senses import shares_in
 from monitor.study.study import Answer, Study
 from monitor.study.tables import terms_by_token
 from monitor.tasks.hashing import digest
@@ -40,6 +43,8 @@ class Findings:
     def __post_init__(self) -> None:
         self._starts = {each.period.label: each.period.start.isoformat() for each in self.study.periods}
         self._terms = terms_by_token(self.study)
+        self._shares_in = cache(partial(shares_in, self.study))
+        self.sense_moves: dict[str, list[Move]] = {}  # by finding
 
     def read(self, answers: Sequence[Answer]) -> "Findings":
         workspace = self.study.workers.workspace
@@ -144,8 +149,20 @@ class Findings:
             carriers = [self._terms[token][0] for token in evidence.carriers]
             sentence = f"{headline}. {sentences.detail(change, evidence, before, after, carriers)}"
             sentence += sentences.drivers(evidence, self.study.settings.changes.adjust_for)
+            if found := self._moves(change, outcome, labels):
+                self.sense_moves[change.finding_id] = found
+                sentence += f" As a share of its uses, the sense {', and the sense '.join(map(str, found))}."
             change = replace(change, headline=headline, sentence=sentence, carried_by=", ".join(carriers) or None)
         return self.keep(change, outcome)
+
+    def _moves(self, change: Change, outcome: Outcome, labels: list[str]) -> list[Move]:
+        if outcome.contrast or change.family is not Family.TRACKED or change.scope is not Scope.WORD:
+            return []
+        self.study.find_senses()
+        sides, word = (labels[: outcome.split], labels[outcome.split :]), outcome.subject.name
+        return moves(
+            *([each for label in side for each in self._shares_in(label) if each.word == word] for side in sides)
+        )
 
     def keep(self, change: Change, outcome: Outcome) -> Change:
         """As `add`, for a change that has its sentence already."""

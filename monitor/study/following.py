@@ -155,13 +155,15 @@ def _of_meaning(study: Study, found: list[_Found]) -> Iterator[Happening]:
     for period, firsts in by_period.items():
         periods = study.with_text[firsts[0].baseline : period + 1 + _MEANING_FOLLOWED_FOR]
         subjects = [(each.outcome.subject, words_of(study, each.outcome.subject)) for each in firsts]
-        tasks[period] = Task(follow_meaning, study.asking(periods), period - firsts[0].baseline, subjects)
+        tasks[period] = Task(
+            follow_meaning, study.with_readings(study.asking(periods)), period - firsts[0].baseline, subjects
+        )
     study.workers.complete("Following", tasks.values())
     for period, firsts in by_period.items():
         for number, each in enumerate(firsts):
             track = study.workers.workspace.read(tasks[period].name, f"track{number}")
             arc = _arc_of_meaning(study, each, Tracks(*np.pad(track, [(0, 0), (0, 0), (each.baseline, 0)])))
-            yield Happening(each.outcome.subject, None, LensName.CONTEXT, arc, [], [])
+            yield Happening(each.outcome.subject, None, each.outcome.lens or LensName.CONTEXT, arc, [], [])
 
 
 def _arc_of_meaning(study: Study, found: _Found, track: Tracks) -> Arc:

@@ -49,6 +49,8 @@ class Stories:
             assert first, "a story either proved to stay, or began with a period that stood out"
             finding = first
             headline = (first.headline or "").removesuffix(f"in {sentences.span([first.period])}") + when
+            for move in self._findings.sense_moves.get(first.finding_id, [])[:1]:
+                headline += f": the sense {move} of its uses"
         return Story(
             story_id=story_id,
             kind=finding.kind,

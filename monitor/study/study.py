@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from monitor.embedding.align import align
-from monitor.findings.comparison import Question
+from monitor.findings.comparison import OneSense, Question
 from monitor.findings.tasks import judge, scan
 from monitor.measures.metric import BiasMetric, DriftMetric, Metric, Need
 from monitor.measures.registry import STANDARD, metrics_of
-from monitor.series.drift import follow
+from monitor.senses.tasks import find_senses
+from monitor.series.drift import Followed, follow, trace
 from monitor.series.leaning import Measuring
 from monitor.series.period import Measures, measure, unmeasured
-from monitor.settings.schema import Settings
+from monitor.settings.schema import Changes, Settings
 from monitor.study.concepts import Choice
 from monitor.study.prepare import Prepared, count_task, with_artefacts
+from monitor.study.reading import Readings, readings_of
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task
 from monitor.text.lexicon import Lexicon
@@ -38,6 +40,7 @@ class Study:
     lexicon: Lexicon
     choice: Choice
     periods: list[Prepared]
+    one_sense: OneSense | None = None
 
     @classmethod
     def align(
@@ -89,16 +92,16 @@ class Study:
             for bias, concepts in self.choice.related.items()
         }
 
-    @property
+    @cached_property
     def chain(self) -> list[StoredPeriod]:
         return [each.stored for each in self.periods if each.measured]
 
-    @property
+    @cached_property
     def with_text(self) -> list[StoredPeriod]:
         """Tests of bias need no model, so they take small periods too."""
         return [each.stored for each in self.periods if each.has_text]
 
-    @property
+    @cached_property
     def measuring(self) -> Measuring:
         lexicon, settings = self.lexicon, self.settings
         return Measuring(
@@ -135,10 +138,37 @@ class Study:
     def measure_task(self, period: StoredPeriod) -> Task:
         return Task(measure, period, self.measuring, cost=1 + period.tokens.size / 4)
 
-    def follow_task(self) -> Task:
-        asked = self.measuring
-        cost = 1 + sum(period.tokens.size for period in self.chain) / 10
-        return Task(follow, self.chain, asked.words, self.drift_metrics, asked.neighbour_uses, cost=cost)
+    @cached_property
+    def follow_tasks(self) -> list[Task]:
+        """One for each period of the chain."""
+        asked = Followed(self.lexicon.tracked_tokens, self.drift_metrics, self.measuring.neighbour_uses)
+        tasks: list[Task] = []
+        for period in self.chain:
+            first, previous = (tasks[0].name, tasks[-1].name) if tasks else ("", "")
+            tasks.append(Task(follow, period, asked, first, previous, cost=1 + period.tokens.size / 10))
+        return tasks
+
+    @cached_property
+    def trace_task(self) -> Task:
+        return Task(trace, [task.name for task in self.follow_tasks], self.lexicon.tracked_tokens)
+
+    @cached_property
+    def sense_tasks(self) -> dict[str, Task]:
+        """By period. Without an encoder, a period that has no trained model is read by the latest that has."""
+        tasks: dict[str, Task] = {}
+        model = before = ""
+        for period in self.with_text:
+            model = period.model if period.is_trained and not self.readings else model
+            if model or self.readings:
+                question = self.with_readings(self.about_meaning([period]))
+                question = replace(question, concepts=self.lexicon.concepts, segments=self._segments([period]))
+                tasks[period.label] = Task(find_senses, question, self.lexicon.tracked_tokens, model, before)
+                before = tasks[period.label].name
+        return tasks
+
+    def find_senses(self) -> None:
+        self.workers.start_in_turn(list(self.sense_tasks.values()))
+        self.workers.complete("Finding senses")
 
     def question(self, compared: Sequence[int], trend: bool = False) -> Question:
         """A comparison of these positions in the chain."""
@@ -157,12 +187,30 @@ class Study:
             rules=self.settings.changes.model_copy(update={"not_related": []}),
             rewriting=self.lexicon.rules,
             repeats_once=self.settings.repeats == "once",
-            segments={
-                name: {period.label: period.segments[name] for period in periods}
-                for name in self.settings.segments
-                if name in periods[0].segments
-            },
+            segments=self._segments(periods),
+            one_sense=self.one_sense,
         )
+
+    def _segments(self, periods: Sequence[StoredPeriod]) -> dict[str, dict[str, str]]:
+        names = (name for name in self.settings.segments if name in periods[0].segments)
+        return {name: {period.label: period.segments[name] for period in periods} for name in names}
+
+    def about_meaning(self, periods: Sequence[StoredPeriod]) -> Question:
+        """Without the biases and the rules of the tests, so that a change to those leaves its answer alone."""
+        compared, rules = tuple(range(len(periods))), self.lexicon.rules
+        return Question(tuple(periods), compared, False, (), {}, {}, Changes(), rules, repeats_once=False, segments={})
+
+    @cached_property
+    def readings(self) -> Readings:
+        """Empty without an encoder."""
+        if not (self.settings.contextual and (count := self.settings.contextual.uses)):
+            return {}
+        words, rules = self.lexicon.tracked_tokens, self.lexicon.rules
+        return readings_of(self.workers, self.settings, self.with_text, words, rules, count)
+
+    def with_readings(self, question: Question) -> Question:
+        labels = [period.label for period in question.periods] if self.readings else []
+        return replace(question, readings={label: self.readings[label] for label in labels})
 
     def asking_by(self, segmentation: str, periods: Sequence[Prepared]) -> Question:
         """Of the text as each segment counts it, with the segments as strata."""
@@ -183,12 +231,21 @@ class Study:
 
     def answer(self, questions: Sequence[Question], alongside: Sequence[Task] = ()) -> list[Answer]:
         costs = [sum(period.tokens.size for period in question.periods) for question in questions]
-        scans = [Task(scan, question, cost=cost) for question, cost in zip(questions, costs, strict=True)]
+        scans = [
+            Task(scan, replace(each, one_sense=None), cost=cost) for each, cost in zip(questions, costs, strict=True)
+        ]
         self.workers.complete("Measuring", [*scans, *alongside])
         words, lists = self.lexicon.tracked_tokens, self.lexicon.lists
-        judged = [Task(judge, task.arguments[0], task.name, words, lists, cost=task.cost) for task in scans]
+        judged = [
+            Task(judge, self.with_readings(question), task.name, words, lists, cost=task.cost)
+            for question, task in zip(questions, scans, strict=True)
+        ]
         self.workers.complete("Testing", judged)
         return [Answer(task.arguments[0], task.arguments[1], task.name) for task in judged]
 
     def complete(self) -> list[Answer]:
-        return self.answer(self.questions(), [self.follow_task(), *map(self.measure_task, self.chain)])
+        self.workers.start_in_turn(list(self.sense_tasks.values()))
+        self.workers.start_in_turn(self.follow_tasks)
+        answers = self.answer(self.questions(), list(map(self.measure_task, self.chain)))
+        self.workers.complete("Tracing", [self.trace_task])
+        return answers

@@ -23,26 +23,31 @@ from monitor.results.records import (
     Result,
     TrackedWord,
 )
+from monitor.results.sense_records import SensePassage, SenseShare
 from monitor.series.drift import no_drift
 from monitor.study.prepare import Prepared, artefacts_of
+from monitor.study.senses import sense_shares
+from monitor.study.shifts import Shifts
 from monitor.study.study import Study
 from monitor.text.stream import Stream
 
-OfOneWord = Association | BiasValue | DriftValue | LeaveOneOut | Neighbour | PathPoint
+OfOneWord = Association | BiasValue | DriftValue | LeaveOneOut | Neighbour | PathPoint | SenseShare | SensePassage
 
 
 def series_results(study: Study) -> Iterator[Result]:
     """A period at a time."""
-    workspace, followed = study.workers.workspace, study.follow_task().name
-    measured = 0
+    workspace, followed = study.workers.workspace, iter(study.follow_tasks)
+    shifts = Shifts(study).complete()
     for each in study.periods:
         if each.measured:
-            drift = workspace.read_as(followed, f"drift{measured}", list[DriftValue])
-            measured += 1
+            drift = workspace.read_as(next(followed).name, "drift", list[DriftValue])
         else:
             drift = no_drift(study.drift_metrics, study.lexicon.tracked_tokens, each.period.label, each.lack)
-        yield from as_written(study, [*study.measures(each).results(), *drift])
-    yield from as_written(study, workspace.read_as(followed, "paths", list[PathPoint]))
+        yield from as_written(
+            study,
+            [*study.measures(each).results(), *drift, *shifts.values(each), *sense_shares(study, each.period.label)],
+        )
+    yield from as_written(study, workspace.read_as(study.trace_task.name, "paths", list[PathPoint]))
 
 
 def as_written(study: Study, results: Iterable[Result]) -> Iterator[Result]:
@@ -134,4 +139,5 @@ def _profile(study: Study, each: Prepared) -> Profile:
     stream = Stream(study.workers.workspace, each.stored.tokens)
     commonest = frozenset(stream.words[word] for word in np.argsort(-stream.counts, kind="stable")[:COMMONEST])
     share = each.duplicates / each.documents
-    return Profile(each.period, each.provisional, each.measured, each.stored.tokens.size, share, commonest, each.mixes)
+    size, weak = each.stored.tokens.size, each.stored.under_trained
+    return Profile(each.period, each.provisional, each.measured, size, share, commonest, each.mixes, weak)

@@ -1,0 +1,46 @@
+"""Names the senses that rose and fell with a change of meaning."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from monitor.senses.tasks import Share
+
+_LEAST_MOVE = 0.1
+
+
+@dataclass(frozen=True)
+class Move:
+    label: str
+    before: float
+    after: float
+
+    def __str__(self) -> str:
+        verb = "rose" if self.after > self.before else "fell"
+        return f"'{self.label}' {verb} from {self.before:.0%} to {self.after:.0%}"
+
+
+def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
+    """From one word's shares on each side: the sense that rose most and the one that fell most, if they clearly did."""
+    if not (before and after):
+        return []
+    found = []
+    for sense, label in {each.sense: each.label for each in (*before, *after)}.items():
+        (then, margin), (now, later_margin) = (_pooled(side, sense) for side in (before, after))
+        if abs(now - then) >= max(_LEAST_MOVE, np.hypot(margin, later_margin)):
+            found.append(Move(label, then, now))
+    found.sort(key=lambda move: move.before - move.after)
+    rose = [move for move in found[:1] if move.after > move.before]
+    return rose + [move for move in found[-1:] if move.after < move.before]
+
+
+def _pooled(shares: Sequence[Share], sense: int) -> tuple[float, float]:
+    """A sense's share of all these periods' uses, and its margin. A period with no interval could have any share."""
+    uses = Counter[str]()
+    for each in shares:
+        uses[each.period] += each.uses
+    own = [each for each in shares if each.sense == sense]
+    margins = [uses[each.period] * np.nan_to_num((each.high - each.low) / 2, nan=1) for each in own]
+    return sum(each.uses for each in own) / uses.total(), float(np.linalg.norm(margins)) / uses.total()

@@ -1,0 +1,94 @@
+"""A study's senses: their shares and passages, and a study kept to one of them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from math import isfinite
+
+import numpy as np
+
+from monitor.enums import Status
+from monitor.errors import InputError
+from monitor.estimate import Estimate
+from monitor.findings.comparison import OneSense
+from monitor.findings.outcomes import Quotation
+from monitor.results.records import Passage
+from monitor.results.sense_records import SensePassage, SenseShare
+from monitor.senses.tasks import FEWEST_TO_BEGIN, Example, Share, keep_sense, read_senses
+from monitor.sources.columns import normal
+from monitor.study.reading import readings_of
+from monitor.study.study import Study
+from monitor.tasks.workspace import Task
+from monitor.text.stored import StoredPeriod
+
+MOST_READ_FOR_A_SENSE = 1000  # uses in a period
+
+
+def shares_in(study: Study, period: str) -> list[Share]:
+    task = study.sense_tasks.get(period)
+    return study.workers.workspace.read_as(task.name, "shares", list[Share]) if task else []
+
+
+def sense_shares(study: Study, period: str) -> Iterator[SenseShare]:
+    for each in shares_in(study, period):
+        has_band = isfinite(each.low)
+        estimate = (
+            Estimate(Status.OK, each.share, each.low, each.high) if has_band else Estimate(Status.NO_BAND, each.share)
+        )
+        yield SenseShare(
+            period=period, word=each.word, sense=each.sense + 1, label=each.label, estimate=estimate, uses=each.uses
+        )
+
+
+def sense_passages(study: Study, period: str, cited: Callable[[Quotation], Passage | None]) -> Iterator[SensePassage]:
+    """Of the senses that first appear in this period."""
+    task, ranks = study.sense_tasks.get(period), Counter[tuple[str, int]]()
+    for each in study.workers.workspace.read_as(task.name, "examples", list[Example]) if task else []:
+        if passage := cited(each.quotation):
+            ranks[each.word, each.sense] += 1
+            yield SensePassage.of(each.word, each.sense + 1, ranks[each.word, each.sense], passage)
+
+
+def senses_of_uses(study: Study, word: str, periods: Sequence[StoredPeriod]) -> np.ndarray:
+    """The number of each use's sense, in the order of the text; 0 where it has none."""
+    workspace, number = study.workers.workspace, study.lexicon.tracked_tokens.index(word)
+    if only := study.one_sense:
+        return np.full(sum(workspace.read(only.kept[period.label], "kept").sum() for period in periods), only.sense + 1)
+    study.find_senses()
+    tasks = (study.sense_tasks.get(period.label) for period in periods)
+    names = (task.name if task else "" for task in tasks)
+    return 1 + np.concatenate(
+        [read_senses(workspace, *each, word, number) for each in zip(names, periods, strict=True)]
+    )
+
+
+def kept_to_sense(study: Study, word: str, sense: int | str) -> Study:
+    """The study with this token's other uses left out. `sense` is a number, a label, or a word of one label."""
+    workers, words = study.workers, study.lexicon.tracked_tokens
+    study.find_senses()
+    last = list(study.sense_tasks.values())[-1:]
+    number = _sense_named(sense, word, workers.workspace.read(last[0].name, "labels").get(word, []) if last else [])
+    readings = {}
+    if study.readings:
+        rules = study.lexicon.rules
+        readings = readings_of(workers, study.settings, study.with_text, [word], rules, MOST_READ_FOR_A_SENSE)
+    tasks = {}
+    for period in study.with_text:
+        own = {period.label: readings[period.label]} if readings else {}
+        question, found = replace(study.about_meaning([period]), readings=own), study.sense_tasks.get(period.label)
+        tasks[period.label] = Task(keep_sense, question, word, words.index(word), number, found.name if found else "")
+    workers.complete("Keeping to one sense", tasks.values())
+    return replace(study, one_sense=OneSense(word, number, {label: task.name for label, task in tasks.items()}))
+
+
+def _sense_named(given: int | str, word: str, labels: list[str]) -> int:
+    if not labels:
+        raise InputError(
+            f"'{word}' has no senses: that takes {FEWEST_TO_BEGIN} uses, and a period with a trained model."
+        )
+    names = [{str(at + 1), normal(label), *map(normal, label.split(", "))} for at, label in enumerate(labels)]
+    found = [at for at, own in enumerate(names) if normal(str(given)) in own]
+    if len(found) != 1:
+        listed = "; ".join(f"{at + 1} ({label})" for at, label in enumerate(labels))
+        raise InputError(f"--sense: '{given}' does not name one sense of '{word}'. Give its number: {listed}.")
+    return found[0]
