@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 _NUMBERS = ["lens", "effect", "detectable", "units", "q_value", "verdict"]
 _GAP_NUMBERS = ["lens", "effect", "low", "high", "units", "q_value", "verdict"]
 _DRIVERS_SHOWN = 5
+_PERIODS_SHOWN = 8
 ByOption = Annotated[str | None, typer.Option(help="An entry of \\[segments].")]
+SenseOption = Annotated[str | None, typer.Option(help="Keep to one sense: its number, or a word of its label.")]
 
 
 @app.command()
@@ -27,10 +29,16 @@ def sql(query: str, config: ConfigOption = SETTINGS, form: FormatOption = Format
 
 
 @app.command()
-def explain(word: str, config: ConfigOption = SETTINGS, form: FormatOption = Format.table, by: ByOption = None) -> None:
+def explain(
+    word: str,
+    config: ConfigOption = SETTINGS,
+    form: FormatOption = Format.table,
+    by: ByOption = None,
+    sense: SenseOption = None,
+) -> None:
     """The trend, verdicts, neighbours and passages of a list or a word. It need not be tracked."""
     logging.getLogger("monitor").setLevel(logging.WARNING)
-    found = monitor.explain(word, config, by=by)
+    found = monitor.explain(word, config, by=by, sense=sense)
     if form is not Format.table:
         import pandas as pd
 
@@ -40,7 +48,15 @@ def explain(word: str, config: ConfigOption = SETTINGS, form: FormatOption = For
         show(pd.concat(parts, names=["section"]).reset_index(level=0), form)
         return
     lean = found.bias[found.bias.metric == "centred_cosine"].drop(columns=["metric", "word"])
-    show(lean, form, f"Lean of '{found.word}' (centred cosine, with its 95% band)")
+    if sense is None:
+        show(lean, form, f"Lean of '{found.word}' (centred cosine, with its 95% band)")
+    else:
+        show(found.scores, form, f"Score of '{found.word}' in sense {sense}, near 100 uses")
+    if found.senses.sense.nunique() > 1:
+        shares = found.senses.pivot(index=["sense", "label"], columns="period", values="share")
+        show(
+            shares[found.senses.period.unique()[-_PERIODS_SHOWN:]].reset_index(), form, "Senses, as shares of its uses"
+        )
     near = found.neighbours.groupby("period", sort=False).neighbour.agg(", ".join).reset_index()
     if len(near):
         show(near, form, "Used most like")
@@ -68,6 +84,7 @@ def uses(
     seed: Annotated[int, typer.Option(min=0, help="The same seed draws the same sample.")] = 0,
     config: ConfigOption = SETTINGS,
     form: FormatOption = Format.table,
+    sense: SenseOption = None,
 ) -> None:
     """Each use of a word or a list, with its context. As CSV or JSON, with its fields and scores too."""
     logging.getLogger("monitor").setLevel(logging.WARNING)
@@ -76,7 +93,7 @@ def uses(
         if not equals:
             raise monitor.InputError(f"--where takes FIELD=VALUE, and got '{name}'.")
         wanted.setdefault(name, []).append(value)
-    rows = monitor.uses(word, config, period=period, where=wanted, sample=sample, seed=seed)
+    rows = monitor.uses(word, config, period=period, where=wanted, sample=sample, seed=seed, sense=sense)
     scores = [name for name in rows if name.startswith("direct ")]
     show(rows[["date", "document_id", *scores, "passage"]] if form is Format.table else rows, form)
 

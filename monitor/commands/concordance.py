@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from monitor.commands.inquiry import asked_about
-from monitor.enums import Side
+from monitor.enums import Scope, Side
 from monitor.errors import InputError, suggestion
 from monitor.findings.comparison import Comparison
 from monitor.findings.examine import Examination
@@ -23,6 +23,7 @@ from monitor.study.following import words_of
 from monitor.study.prepare import Prepared
 from monitor.study.ranges import places_of
 from monitor.study.reopen import reopened
+from monitor.study.senses import senses_of_uses
 from monitor.study.study import Study
 from monitor.tasks.hashing import text_digest
 from monitor.text.archive import text_blocks
@@ -40,29 +41,34 @@ def uses(
     where: Mapping[str, str | Sequence[str]] | None = None,
     sample: int | None = None,
     seed: int = 0,
+    sense: int | str | None = None,
 ) -> pd.DataFrame:
     """A row for each counted use of a word or a list, in order of date, with its scores and its document's fields.
 
     `period` may be a range. `where` keeps the documents with these values in a field or an entry of [segments].
+    `sense` keeps one of a word's senses, by its number or a word of its label.
     """
     if seed < 0 or (sample is not None and sample < 1):
         raise InputError("--sample must be 1 or more, and --seed 0 or more.")
     listed = {name: [each] if isinstance(each, str | int) else each for name, each in (where or {}).items()}
     wanted = {normal(name): set(map(normal, values)) for name, values in listed.items()}
     with reopened(load_settings(config)) as (study, _):
-        asked, with_text = asked_about(word, study), [each for each in study.periods if each.has_text]
+        asked, with_text = asked_about(word, study, sense), [each for each in study.periods if each.has_text]
+        study = asked.study
         if not with_text:
             return pd.DataFrame(columns=_COLUMNS)
         periods = [with_text[place] for place in places_of(period, study)] if period else with_text
         # A segment's numbers count its own first copy of a repeat, so its uses must too.
-        by = next((name for name in study.settings.segments if normal(name) in wanted), None)
+        by = next((name for name in study.settings.segments if normal(name) in wanted and sense is None), None)
         question = study.asking_by(by, periods) if by else study.asking([each.stored for each in periods])
         examination = Examination(Lenses(Comparison(study.workers.workspace, question)), words_of(study, asked.subject))
         cited = _documents(study, periods, question.periods, by)
         kept = np.flatnonzero(_matching([fields for _, fields in cited], wanted)[examination.uses.document])
         if sample is not None and sample < len(kept):
             kept = np.sort(np.random.default_rng(seed).choice(kept, sample, replace=False))
-        return _table(examination, kept, cited)
+        has_senses = asked.subject.scope is Scope.WORD and not by
+        senses = senses_of_uses(study, asked.subject.name, question.periods) if has_senses else None
+        return _table(examination, kept, cited, senses)
 
 
 def _documents(
@@ -101,7 +107,9 @@ def _matching(documents: list[Fields], wanted: dict[str, set[str]]) -> np.ndarra
     return kept
 
 
-def _table(examination: Examination, kept: np.ndarray, cited: list[tuple[Described, Fields]]) -> pd.DataFrame:
+def _table(
+    examination: Examination, kept: np.ndarray, cited: list[tuple[Described, Fields]], senses: np.ndarray | None
+) -> pd.DataFrame:
     comparison, question = examination.comparison, examination.comparison.question
     found = examination.scored(examination.uses[kept])
     spots = [
@@ -121,4 +129,7 @@ def _table(examination: Examination, kept: np.ndarray, cited: list[tuple[Describ
     if "source" in fields and fields.source.equals(table.source):
         fields = fields.drop(columns="source")
     table = table.join(fields.rename(columns={name: f"{name} field" for name in table.columns}))
+    if senses is not None:
+        table = table.rename(columns={"sense": "sense field"})
+        table["sense"] = pd.Series(senses[kept], dtype="Int64").replace(0, pd.NA)
     return table.sort_values(["date", "source", "document_id"], kind="stable", ignore_index=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from monitor.enums import Family, Scope, Side
+from monitor.enums import Family, Kind, Scope, Side
 from monitor.errors import InputError, suggestion
 from monitor.findings.comparison import Comparison
 from monitor.findings.outcomes import Subject
@@ -15,6 +15,7 @@ from monitor.results.database import Database
 from monitor.results.frames import frame_of
 from monitor.results.records import BiasValue, Change, DriftValue, KnownStory, ListValue, Neighbour, Passage, ScoreValue
 from monitor.results.segment_records import Gap, SegmentValue
+from monitor.results.sense_records import SenseShare
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.sources.columns import normal
 from monitor.study.findings import Findings
@@ -24,6 +25,7 @@ from monitor.study.ranges import segmentation_named
 from monitor.study.reopen import reopened
 from monitor.study.scores import Scores
 from monitor.study.segments import segment_values
+from monitor.study.senses import kept_to_sense
 from monitor.study.stories import Stories
 from monitor.study.study import Study
 from monitor.study.tables import OfOneWord, series_results
@@ -64,6 +66,7 @@ _STORY = [
     "finding_id",
 ]
 _SCORES = ["period", "bias", "toward", "lens", "value", "low", "high", "uses"]
+_SENSES = ["period", "sense", "label", "value", "low", "high", "uses"]
 _DRIVERS = ["finding_id", "segmentation", "segment", "within", "mix", "uses"]
 _PASSAGES = ["finding_id", "side", "period", "date", "source", "document_id", "passage", "marks", "choice"]
 
@@ -79,6 +82,7 @@ class Explanation:
     passages: pd.DataFrame
     stories: pd.DataFrame = field(default_factory=pd.DataFrame)
     scores: pd.DataFrame = field(default_factory=pd.DataFrame)
+    senses: pd.DataFrame = field(default_factory=pd.DataFrame, kw_only=True)
     # These three are filled with `by`.
     segments: pd.DataFrame = field(default_factory=pd.DataFrame)
     gaps: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -98,28 +102,35 @@ class Asked:
         return [each for each in results if self.is_of(each)]
 
 
-def asked_about(word: str, study: Study) -> Asked:
+def asked_about(word: str, study: Study, sense: int | str | None = None) -> Asked:
     """A tracked word comes before a list of the same name, and a list before any other word."""
     lexicon = study.lexicon
     lists = {normal(name): name for name in lexicon.lists}
     if normal(word) in lists and normal(word) not in map(normal, lexicon.tracked):
+        if sense is not None:
+            raise InputError(f"--sense: '{word}' is a list, and only its words have senses. Name one of them.")
         return Asked(lists[normal(word)], Subject(Scope.GROUP, lists[normal(word)]), study)
     token = lexicon.rules.token(word)
     word = next((term for term, tracked in lexicon.tracked.items() if tracked == token), word)
     if word not in lexicon.tracked:
         _require_seen(study, word, token)
         study = replace(study, lexicon=replace(lexicon, tracked=lexicon.tracked | {word: token}))
-    return Asked(word, Subject(Scope.WORD, token), study)
+    return Asked(word, Subject(Scope.WORD, token), study if sense is None else kept_to_sense(study, token, sense))
 
 
-def explain(word: str, config: Config = DEFAULT_PATH, *, by: str | None = None) -> Explanation:
+def explain(
+    word: str, config: Config = DEFAULT_PATH, *, by: str | None = None, sense: int | str | None = None
+) -> Explanation:
     """The series, verdicts and evidence of a word or a list. An untracked word is judged along with the tracked ones.
 
     `by` names an entry of [segments], and adds each segment's series, its gap and its part in each finding.
+    `sense` keeps the scores and the tests of bias to one sense, and leaves out the models' values, which mix all.
     """
+    if by is not None and sense is not None:
+        raise InputError("Give --by or --sense, not both. `monitor uses --sense --where` reads one sense in a segment.")
     settings = load_settings(config)
     with reopened(settings) as (study, cite):
-        asked, segmentation = asked_about(word, study), None if by is None else segmentation_named(by, study)
+        asked, segmentation = asked_about(word, study, sense), None if by is None else segmentation_named(by, study)
         study, scores = asked.study, Scores(asked.study)
         answers = study.complete()
         findings = Findings(study, cite).read(answers).add_untested()
@@ -127,8 +138,12 @@ def explain(word: str, config: Config = DEFAULT_PATH, *, by: str | None = None) 
         with Database(settings).reading() as session:
             stories = Stories(findings, happened, session.read(KnownStory)).stories
         verdicts = [each for each in findings.changes if asked.is_of(each) or _is_its_discovery(each, asked)]
-        ids = {change.finding_id for change in verdicts}
         series = [each for each in series_results(study) if isinstance(each, OfOneWord) and each.word == asked.name]
+        if sense is not None:
+            verdicts = [each for each in verdicts if each.kind is Kind.BIAS and each.family is not Family.DISCOVERED]
+            stories = [each for each in stories if each.kind is Kind.BIAS]
+            series = [each for each in series if isinstance(each, SenseShare)]
+        ids = {change.finding_id for change in verdicts}
         passages = [each for each in findings.passages if each.finding_id in ids] or _examples(findings, asked)
         found = Explanation(
             word=asked.name,
@@ -140,6 +155,9 @@ def explain(word: str, config: Config = DEFAULT_PATH, *, by: str | None = None) 
             passages=frame_of(passages, _PASSAGES),
             stories=frame_of(stories, _STORY).rename(columns={"value": "effect"}),
             scores=frame_of(asked.among(scores.results([])), _SCORES),
+            senses=frame_of((each for each in series if isinstance(each, SenseShare)), _SENSES).rename(
+                columns={"value": "share"}
+            ),
         )
         if segmentation is None:
             return found
