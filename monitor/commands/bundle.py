@@ -22,7 +22,7 @@ from monitor.writing import replacing
 # Named one by one, so that a later view which quotes the corpus cannot get in by default.
 _TABLES = (
     *("period_stats", "stories", "changes", "discoveries", "evidence", "context_words", "drivers", "score_trend"),
-    *("bias_trend", "group_trend", "association_trend", "drift_trend", "neighbours", "leave_one_out"),
+    *("bias_trend", "group_trend", "association_trend", "drift_trend", "neighbours", "leave_one_out", "senses"),
     *("mention_trend", "segment_trend", "segment_gaps", "world_trend", "downstream_trend", "analogies"),
     *("tracked_words", "concept_words", "related_words", "concept_quality", "corpus_health", "pretrained_models"),
 )

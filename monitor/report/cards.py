@@ -161,14 +161,14 @@ class Cards:
             interval=None if row.get("low") is None else (scale * row["low"], scale * row["high"]),
             q_value=row["q_value"],
             evidence=evidence,
-            quotes=list(map(self._quote, self._passages[finding_id])),
+            quotes=list(map(self.quote, self._passages[finding_id])),
             context=self._context[finding_id],
             drivers=self._drivers[finding_id],
             segmentation=row.get("segmentation"),
             segment=row.get("segment"),
         )
 
-    def _quote(self, row: PageData) -> Quote:
+    def quote(self, row: PageData) -> Quote:
         title, link = (self._fields.get((row["source"], row["document_id"], name)) for name in ("title", "link"))
         return Quote(
             side=row["side"],

@@ -16,6 +16,8 @@ AnyChart = TypeVar("AnyChart", alt.LayerChart, alt.FacetChart)
 INK, MUTED, RULE, LINE, ACCENT = "#1d2228", "#5c6570", "#d9dcdf", "#14665f", "#a84b00"
 _SCALE = ["#b35806", "#f1a340", "#f7f7f7", "#998ec3", "#542788"]
 _SERIES = ["#1d2228", "#009e73", "#d55e00", "#8c6bb1", "#b8a100", "#0072b2", "#cc79a7", "#56b4e9"]
+_SENSES = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#8a929b"]
+_SHARE = (("share", "share"), ("low", "95% from"), ("high", "95% to"))
 _FONT = "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif"
 CONFIG = {
     "font": _FONT,
@@ -116,6 +118,22 @@ def drift(rows: Rows, periods: Rows) -> alt.LayerChart:
             [_tip("value", "distance"), _tip("noise_floor", "noise alone"), _SAID],
         ),
     )
+
+
+def senses(rows: Rows, periods: Rows) -> alt.LayerChart:
+    legend = alt.Legend(title=None, direction="vertical", labelLimit=280)
+    shares = [alt.Tooltip(f"{name}:Q", title=title, format=".0%") for name, title in _SHARE]
+    bars = alt.Chart().mark_rect(stroke="white", strokeWidth=1 if len(periods) <= _FEW_PERIODS else 0)
+    chart = bars.transform_stack(["from", "to"], "share", ["period"], sort=[alt.SortField("sense")]).encode(
+        x=_time(periods, "start"),
+        x2="end:Q",
+        y=alt.Y("from:Q", title=None, axis=alt.Axis(format="%", tickCount=4), scale=alt.Scale(domain=[0, 1])),
+        y2="to:Q",
+        color=alt.Color("key:N", scale=alt.Scale(range=_SENSES), legend=legend),
+        opacity=alt.condition(_PROVISIONAL, alt.value(0.55), alt.value(1)),
+        tooltip=[alt.Tooltip("name:N", title="sense"), alt.Tooltip("when:N", title="period"), *shares],
+    )
+    return _finish(rows, chart).transform_calculate(key=_as_label("name"))
 
 
 def frequency(rows: Rows, periods: Rows) -> alt.LayerChart:

@@ -10,6 +10,17 @@ from monitor.report.views import PageData, Views, records
 MOST_GAPS_DRAWN = 25
 GAP_KEY = "Lines are 95% intervals. A point is filled if the gap stands when all the other tests are allowed for."
 
+_DRIFT = {  # by lens
+    "context": (
+        "context_displacement",
+        "How far the words around it are from those of the {} period; 1 is unrelated. Grey is what noise gives.",
+    ),
+    "encoder": (
+        "pair_distance",
+        "How far its uses are from those of the {} period. Grey is the distance between two uses of one period.",
+    ),
+}
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -47,8 +58,9 @@ def _score(card: Card, views: Views, series: Series) -> Figure | None:
 
 def _drift(card: Card, series: Series) -> Figure | None:
     reference = "previous" if card.last_period in (None, card.period) else "first"
-    caption = f"How far its vector is from that of the {reference} period; 1 is unrelated. Grey is what noise gives."
-    rows = series.rows("drift_trend", metric="displacement", reference=reference, word=card.topic.word)
+    metric, caption = _DRIFT[card.topic.lens]
+    rows = series.rows("drift_trend", metric=metric, reference=reference, word=card.topic.word)
+    caption = caption.format(reference)
     return _over_time(card, "drift", caption, ["value", "noise_floor"], rows)
 
 

@@ -59,6 +59,14 @@ class Gallery:
         rows = self._series.rows("drift_trend", metric=metric, reference=reference, word=self._word(word))
         return _titled(draw.drift(rows, self._periods), word, f"Distance from the {reference} period; grey is noise")
 
+    def senses(self, word: str) -> alt.LayerChart:
+        shares, periods = self._views["senses"], {each["period"]: each for each in self._periods}
+        rows = [
+            row | periods[row["period"]] | {"name": f"{row['sense']}. {row['label']}"}
+            for row in records(shares[shares.word == self._word(word)])
+        ]
+        return _titled(draw.senses(rows, self._periods), word, "Its senses, as shares of its uses")
+
     def frequency(self, word: str) -> alt.LayerChart:
         return _titled(
             draw.frequency(self._leans(self._contrast(None, None), "centred_cosine", self._word(word)), self._periods),
@@ -152,6 +160,7 @@ class Gallery:
                 yield f"{word}-{bias}-{toward}", self.bias(word, bias=bias, toward=toward)
         for word in self._views.words:
             yield from ((f"{word}-{chart.__name__}", chart(word)) for chart in (self.drift, self.frequency, self.path))
+        yield from ((f"{word}-senses", self.senses(word)) for word in self._views.words_with_senses)
 
     def _leans(self, contrast: Contrast, metric: str, word: str) -> draw.Rows:
         return self._series.rows("bias_trend", **_key(contrast), metric=metric, word=word)

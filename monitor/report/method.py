@@ -82,9 +82,15 @@ def _tests(views: Views) -> list[str]:
         return ["No change was tested, since no comparison had data enough."]
     thematic = views["related_words"].used.astype(bool).any()
     meaning = (
-        "For a change of meaning, each use was scored by the mean vector of the words within five, and the word's own "
-        f"vector also had to move {rules['min_displacement']} further than the median word's, beyond noise."
+        "For a change of meaning, each use was scored by the mean vector of the words within five, and that mean "
+        f"also had to move {rules['min_displacement']} further than the median word's, beyond noise."
     )
+    if (tested.lens == "encoder").any():
+        encoder = views.settings["contextual"]
+        meaning += (
+            f" For single tracked words, {encoder['model']} read up to {encoder['uses']} uses a period instead, and "
+            f"uses across the change had to be {rules['min_displacement']:.0%} further apart than those on one side."
+        )
     return [
         "Changes of lean were tested on the text itself. Each use of a word was scored by the words of one concept "
         "within ten words of it, less those of the others.",

@@ -11,7 +11,7 @@ import jinja2
 import vl_convert
 from markupsafe import Markup
 
-from monitor.measures.metric import BiasMetric, DriftMetric, Need
+from monitor.measures.metric import BiasMetric, Metric, Need
 from monitor.measures.registry import metrics_of
 from monitor.report import charts, optional, plain_words, word_lists
 from monitor.report.cards import Card, Cards, with_folded
@@ -19,6 +19,7 @@ from monitor.report.figures import GAP_KEY, MOST_GAPS_DRAWN, figures_of
 from monitor.report.folding import fold_alike, fold_gaps, fold_tracked
 from monitor.report.method import method_paragraphs
 from monitor.report.probes import Probes, probe_notes
+from monitor.report.senses import senses_of
 from monitor.report.series import Series
 from monitor.report.summary import Summary, summarise
 from monitor.report.tables import DOWNLOADS, packed_views
@@ -58,6 +59,7 @@ def render(views: Views, stamp: str) -> str:
         most_stories=_MOST_STORIES,
         most_gaps=_MOST_GAPS,
         discovered=discovered,
+        senses=senses_of(views, cards),
         health=records(views["corpus_health"].sort_values(["period_start", "aspect"])),
         word_lists=word_lists,
         repeated=_repeated(views),
@@ -102,11 +104,10 @@ def vega_bundle() -> Markup:
     return Markup(vl_convert.javascript_bundle())  # type: ignore[call-arg]  # its stub wrongly wants a snippet
 
 
-def _drift_metrics(views: Views) -> list[DriftMetric]:
+def _drift_metrics(views: Views) -> list[Metric]:
     """The chart draws the noise floor beneath a distance, so a metric that has it taken out is not offered."""
-    stored = set(views["drift_trend"].metric)
-    drawn = (metric for metric in metrics_of(DriftMetric).values() if Need.HALF_MODELS not in metric.needs)
-    return [metric for metric in drawn if metric.name in stored]
+    stored = set(views["drift_trend"].dropna(subset="value").metric) | {"displacement"}
+    return [each for each in metrics_of(Metric).values() if each.name in stored and Need.HALF_MODELS not in each.needs]
 
 
 def _lenses(views: Views) -> dict[str, str]:
@@ -135,6 +136,8 @@ def _data(views: Views, series: Series, cards: list[Card], summary: Summary) -> 
     }
     specs |= {"size": charts.corpus_size([], periods), "path": charts.path([]), "context": charts.context_words([])}
     specs |= {"panels": charts.panels([], periods), "forest": charts.forest([])}
+    if views.words_with_senses:
+        specs["senses"] = charts.senses([], periods)
     if len(views["world_trend"]) or any(optional.list_tests(views)):
         specs |= {"estimate": charts.estimate([], periods), "level": charts.estimate([], periods, zero=False)}
     if len(views["downstream_trend"]):

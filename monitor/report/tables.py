@@ -20,6 +20,7 @@ DOWNLOADS = {
     "bias": "bias_trend",
     "lists": "group_trend",
     "drift": "drift_trend",
+    "senses": "senses",
     "mentions": "mention_trend",
     "segments": "segment_trend",
     "gaps": "segment_gaps",
@@ -31,7 +32,19 @@ DOWNLOADS = {
     "downstream": "downstream_trend",
 }
 _ORDER = ["segmentation", "test", "kind", "bias", "toward", "metric", "lens", "reference", "concept", "scope"]
-_ORDER += ["word_group", "word", "segment", "task", "system", "variant", "label", "period_start", "rank", "finding_id"]
+_ORDER += [
+    "word_group",
+    "word",
+    "sense",
+    "segment",
+    "task",
+    "system",
+    "variant",
+    "label",
+    "period_start",
+    "rank",
+    "finding_id",
+]
 _FLAGS = ("provisional",)  # SQLite has them as numbers
 _MOST_CHARACTERS = 6_500_000  # keeps the file small enough to mail
 

@@ -18,9 +18,10 @@ _VIEWS = (
     *("stories", "changes", "discoveries", "evidence", "context_words", "passages", "neighbours", "word_paths"),
     *("corpus_health", "repeated_text", "tracked_words", "concept_words", "related_words", "concept_quality"),
     *("downstream_trend", "world_trend", "analogies", "mention_trend", "segment_trend", "segment_gaps", "drivers"),
+    *("senses", "sense_passages"),
     "pretrained_models",
 )
-_QUOTING = ("passages", "repeated_text")
+_QUOTING = ("passages", "sense_passages", "repeated_text")
 PageData = dict[str, Any]  # on its way from a view to a template or a chart
 
 
@@ -37,7 +38,7 @@ class Views:
             name: read_view(session, name, sa.true() if quotes or name not in _QUOTING else sa.false())
             for name in _VIEWS
         }
-        frames["document_fields"] = _cited_fields(session, frames["passages"])
+        frames["document_fields"] = _cited_fields(session, quotes)
         periods = frames["period_stats"].sort_values("period_start", ignore_index=True)
         if periods.empty:
             raise InputError(f"There are no results for '{session.corpus}' yet. Run `monitor run` first.")
@@ -88,6 +89,12 @@ class Views:
         return next(each for each in self.contrasts if (each.bias, each.toward) == (bias, toward))
 
     @cached_property
+    def words_with_senses(self) -> list[str]:
+        """Those that have several."""
+        divided = set(self["senses"].word[self["senses"].sense > 1])
+        return [word for word in self.words if word in divided]
+
+    @cached_property
     def metrics(self) -> list[str]:
         return sorted(self["bias_trend"].metric.unique(), key=lambda name: (name != "centred_cosine", name))
 
@@ -100,10 +107,11 @@ def read_view(session: Session, name: str, *where: Any, without: tuple[str, ...]
     return pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame(columns=list(result.keys()))
 
 
-def _cited_fields(session: Session, passages: pd.DataFrame) -> pd.DataFrame:
+def _cited_fields(session: Session, quotes: bool) -> pd.DataFrame:
     """The titles and links of the quoted documents."""
     fields, cited = session.view("document_fields"), sa.select(session.view("passages").c.document_id)
-    wanted = fields.c.id.in_(cited) if len(passages) else sa.false()
+    cited_for_senses = sa.select(session.view("sense_passages").c.document_id)
+    wanted = fields.c.id.in_(sa.union(cited, cited_for_senses)) if quotes else sa.false()
     return read_view(session, "document_fields", fields.c.field.in_(["title", "link"]), wanted)
 
 

@@ -102,6 +102,18 @@ async function segmentGaps() {
   return { spec: "forest", rows, title, lack: "no segment has data enough", caption: notes.filter(Boolean).join(" ") };
 }
 
+async function senses({ word = view.subject.name }) {
+  const shares = await select("senses", { word });
+  const rows = shares.map((row) => ({ ...row, ...data.periods[placeOf(row.period)], name: `${row.sense}. ${row.label}` }));
+  return {
+    spec: "senses",
+    rows: rows.some((row) => row.sense > 1) ? rows : [],
+    lack: rows.length ? "only one sense was found" : "it has too few uses to tell senses apart",
+    title: `${word}: its senses, as shares of its uses`,
+    caption: "Each sense's share of the word's uses. Point at one for its 95% interval. A pale period is still open.",
+  };
+}
+
 const modelLeans = () => select(view.subject.key.word ? "bias_trend" : "group_trend", {
   ...lean(),
   metric: view.metric,
@@ -119,6 +131,7 @@ const FIGURES = {
   }),
   heatMap,
   mentions,
+  senses,
   segmentScores,
   segmentGaps,
   score: async () => ({
