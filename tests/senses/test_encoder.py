@@ -1,0 +1,68 @@
+"""Drift and senses through a pretrained encoder. No period is large enough for word2vec."""
+
+import random
+
+import pytest
+from conftest import BI_ENCODER
+from corpora import Project
+
+import monitor
+from monitor.embedding.neural.models import Model, sentence_vectors, use_vectors, word_vectors
+
+ANIMAL = (
+    ["The cat chased", "An owl caught", "We trapped", "The kitten sniffed", "A snake swallowed", "The fox ate"],
+    ["a grey", "the tiny", "a frightened", "the furry", "a hungry", "one brown"],
+    ["in the barn", "near its nest", "under the hay", "in the field", "by the cheese", "beside its hole"],
+)
+DEVICE = (
+    ["Click with", "Plug in", "Move the cursor with", "Connect", "Scroll using", "Install a driver for"],
+    ["a wireless", "the optical", "a USB", "the Bluetooth", "a gaming", "your computer"],
+    ["on the laptop", "beside the keyboard", "to open the file", "on the desktop", "at the screen", "in Windows"],
+)
+RIVER = (
+    ["They swam in", "We rowed across", "Boats sail on", "Fish live in", "Rain filled", "Ice covered"],
+    ["the wide", "a muddy", "the cold", "a deep", "the slow", "that long"],
+    ["near the town", "below the bridge", "in spring", "past the mill", "at dawn", "by the farm"],
+)
+
+
+def rows(year, devices):
+    rng = random.Random(year)
+    for number in range(60):
+        said = ((DEVICE if number < 60 * devices else ANIMAL, "mouse"), (RIVER, "river"))
+        text = " ".join("{} {} {word} {}.".format(*map(rng.choice, parts), word=word) for parts, word in said)
+        yield {"id": f"{year}-{number}", "date": f"{year}-01-15", "text": text}
+
+
+def test_the_encoder_gives_the_verdict_the_distance_and_the_senses(tmp_path, neural):
+    settings = f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 50'
+    project = Project(tmp_path).configure(top='repeats = "all"', track=["mouse", "river"], rest=settings)
+    project.write(2001, rows(2001, 0)).write(2002, rows(2002, 0.7)).run()
+    tests = project.rows(
+        "SELECT * FROM changes WHERE kind = 'drift' AND test = 'period' AND scope = 'word' ORDER BY word"
+    )
+    assert [(row["lens"], row["verdict"]) for row in tests] == [("encoder", "changed"), ("encoder", "no_evidence")]
+    drawn = "SELECT value / noise_floor - 1 FROM drift_trend WHERE metric = 'pair_distance' AND reference = 'first'"
+    assert project.column(f"{drawn} AND period = '2002' ORDER BY word") == pytest.approx(
+        [row["effect"] for row in tests]
+    )
+    assert "' rose from 0% to " in project.column("SELECT headline FROM stories WHERE word = 'mouse'")[0]
+    clearest = project.column("SELECT passage FROM passages WHERE side = 'after' AND choice = 'clearest'")
+    assert clearest and all(text.startswith(tuple(DEVICE[0])) for text in clearest)
+    first = monitor.uses("mouse", project.config, sense=1, period="2002")
+    assert len(first) > sum(
+        project.column("SELECT uses FROM senses WHERE word = 'mouse' AND sense = 1 AND period = '2002'")
+    )
+    assert all(text.startswith(tuple(ANIMAL[0])) for text in first.passage)
+
+
+def test_a_word_in_context_model_is_shown_the_word_between_its_marks(tmp_path, neural):
+    from sentence_transformers import SentenceTransformer
+
+    plain, use = SentenceTransformer(BI_ENCODER), ("A mouse ran.", 2, 7)
+    plain.tokenizer.add_tokens(["<t>", "</t>"])
+    plain[0].auto_model.resize_token_embeddings(len(plain.tokenizer), mean_resizing=False)
+    plain.save(str(tmp_path))
+    marked = Model.at(str(tmp_path))
+    assert use_vectors(marked, [use]) == pytest.approx(sentence_vectors(marked, ["A <t> mouse </t> ran."]))
+    assert use_vectors(Model.at(BI_ENCODER), [use]) == pytest.approx(word_vectors(marked, [use]), abs=1e-5)

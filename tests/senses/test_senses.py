@@ -1,0 +1,148 @@
+"""Senses, and drift that needs no half-models."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+from corpora import FEMALE, MALE, TOPICS, Project, documents
+
+import monitor
+from monitor.stats.senses import with_new_senses
+
+MINISTER, CLERK = TOPICS[8], TOPICS[9]
+SHARES = {2001: 0.0, 2002: 0.0, 2003: 0.4, 2004: 0.8}
+
+
+def with_secretaries(year, clerks):
+    """The minister stands near male words and the clerk near female ones, in every year."""
+    rng = random.Random(year)
+    for row in documents(year):
+        for _ in range(3):
+            topic, people = (CLERK, FEMALE) if rng.random() < clerks else (MINISTER, MALE)
+            words = [*rng.choices(topic, k=4), "secretary", rng.choice(people), *rng.choices(topic, k=4)]
+            row["text"] += f" {' '.join(words).capitalize()}."
+        yield row
+
+
+def office_with(folder, years):
+    project = Project(folder).configure(track=["secretary", "nurse", "unicorn"])
+    for year in years:
+        project.write(year, with_secretaries(year, SHARES[year]))
+    project.run()
+    return project
+
+
+@pytest.fixture(scope="module")
+def office(tmp_path_factory):
+    return office_with(tmp_path_factory.mktemp("office"), SHARES)
+
+
+@pytest.mark.quick
+def test_a_new_sense_has_its_share_its_label_and_its_passages(office):
+    clerk = office.rows("SELECT * FROM senses WHERE word = 'secretary' AND sense = 2 ORDER BY period")
+    assert [row["period"] for row in clerk] == ["2003", "2004"]
+    assert all(row["low"] < SHARES[int(row["period"])] < row["high"] < row["low"] + 0.2 for row in clerk)
+    assert set(clerk[0]["label"].split(", ")) <= set(CLERK) and clerk[0]["label"] == clerk[1]["label"]
+    assert office.column("SELECT SUM(share) FROM senses GROUP BY word, period") == pytest.approx([1] * 8)
+    assert office.column("SELECT MAX(sense) FROM senses GROUP BY word ORDER BY word") == [1, 2]
+    passages = office.rows(
+        "SELECT p.*, d.text FROM sense_passages p JOIN documents d ON d.id = p.document_id WHERE word = 'secretary'"
+    )
+    assert len(passages) == 6
+    for row in passages:
+        assert row["passage"] in row["text"] and row["passage"].split()[1] in (MINISTER, CLERK)[row["sense"] - 1]
+        assert "secretary" in [row["passage"][start:end] for start, end, _ in json.loads(row["marks"])]
+
+
+def test_a_story_of_drift_names_the_sense_without_half_models(office):
+    (story,) = office.rows("SELECT * FROM stories WHERE kind = 'drift'")
+    (label,) = office.column("SELECT DISTINCT label FROM senses WHERE sense = 2")
+    assert story["word"] == "secretary" and f"the sense '{label}' rose from 0% to " in story["headline"]
+    assert (
+        "fell from 100%"
+        in office.column(f"SELECT sentence FROM evidence WHERE finding_id = '{story['finding_id']}'")[0]
+    )
+
+
+def test_what_is_tested_is_what_is_drawn(tmp_path):
+    project = office_with(tmp_path, [2002, 2003])
+    drawn = "SELECT value - noise_floor FROM drift_trend WHERE metric = 'context_displacement' AND reference = 'first'"
+    tested = "SELECT effect FROM changes WHERE kind = 'drift' AND test = 'period'"
+    drawn, tested = (project.column(f"{each} AND period = '2003' AND word = 'secretary'") for each in (drawn, tested))
+    assert drawn == pytest.approx(tested) and tested[0] > 0.1
+
+
+def test_no_value_depends_on_a_later_period_or_the_order_of_arrival(office, tmp_path):
+    def rows(project, last):
+        queries = (
+            "word, sense, period, label, share, low FROM senses",
+            "word, sense, rank, passage FROM sense_passages",
+        )
+        found = [project.rows(f"SELECT {each} WHERE period <= '{last}' ORDER BY 1, 2, 3") for each in queries]
+        return found, project.values(f"period <= '{last}'" if last == 2004 else "period = '2002'")
+
+    project = office_with(tmp_path, [2002, 2003])
+    project.write(2001, with_secretaries(2001, 0)).run()
+    assert rows(project, 2003)[0] == rows(office, 2003)[0]
+    project.write(2004, with_secretaries(2004, 0.8)).run()
+    assert rows(project, 2004) == rows(office, 2004)
+
+
+def test_bias_keeps_to_one_sense(office):
+    mixed, minister = (monitor.explain("secretary", office.config, sense=sense) for sense in (None, 1))
+    assert "changed" in set(mixed.verdicts.verdict[mixed.verdicts.kind == "bias"])
+    assert set(minister.verdicts.verdict) == {"no_evidence"} and minister.bias.empty
+    assert minister.scores.value[minister.scores.lens == "direct"].tolist() == pytest.approx([-100] * 4)
+    label = minister.senses.label[minister.senses.sense == 2].iloc[0]
+    clerks, every = (monitor.uses("secretary", office.config, sense=sense) for sense in (label.split(", ")[0], None))
+    assert set(clerks.sense) == {2} and set(clerks["direct gender female"]) == {1}
+    assert clerks.passage.tolist() == every.passage[every.sense == 2].tolist()
+    assert len(clerks) == sum(office.column("SELECT uses FROM senses WHERE sense = 2"))
+
+
+@pytest.mark.parametrize(
+    ("word", "sense", "message"),
+    [
+        ("secretary", 3, r"Give its number: 1 \(i\d+"),
+        ("jobs", 1, "is a list"),
+        ("girl", "x", "does not name one sense"),
+    ],
+)
+def test_a_sense_that_is_not_there_is_refused(office, word, sense, message):
+    with pytest.raises(monitor.InputError, match=message):
+        monitor.uses(word, office.config, sense=sense)
+
+
+def test_the_report_draws_the_senses_and_obeys_passages(office, browser, tmp_path):
+    page, (passage, *_) = browser.new_page(), office.column("SELECT passage FROM sense_passages WHERE sense = 2")
+    page.goto(f"{(office.folder / 'report.html').as_uri()}#at=senses-0")
+    page.wait_for_selector("#senses .chart svg")
+    assert page.locator("#senses .mark-rect path").count() == 6
+    assert passage in page.inner_text("#senses")
+    quiet = office.folder / "quiet.toml"
+    quiet.write_text(f"passages = false\n{office.config.read_text()}")
+    page.goto(monitor.write_report(quiet, output=tmp_path / "quiet.html").as_uri())
+    assert page.locator("#senses details").count() == 1 and not page.locator("blockquote").count()
+
+
+@pytest.mark.parametrize(("apart", "least", "most"), [(0, 0, 3), (9, 38, 40)])
+@pytest.mark.parametrize("size", [40, 150])
+def test_one_cloud_is_one_sense_and_two_are_two(size, apart, least, most):
+    random, divided = np.random.default_rng(size), 0
+    for _ in range(40):
+        vectors = random.normal(size=(size, 60)) / np.sqrt(np.arange(1, 61))
+        vectors[: size // 3, 1] += apart
+        nothing = np.zeros(size, int)
+        divided += with_new_senses(vectors, nothing, np.arange(size), nothing > 0, nothing == 0, 1).max() > 0
+    assert least <= divided <= most
+
+
+def test_an_under_trained_model_is_named_and_gives_no_verdict(project):
+    project.config.write_text(project.config.read_text().replace("epochs = 4", "epochs = 1").replace("baker", "mouse"))
+    notes = project.add(2001).add(2002, mouse_topic=9, female_share={"teacher": 0.97}).run().notes
+    assert any(note.startswith("Under-trained: 2001, 2002.") for note in notes)
+    assert project.column("SELECT period FROM corpus_health WHERE aspect = 'training' ORDER BY 1") == ["2001", "2002"]
+    assert project.column("SELECT DISTINCT reason FROM changes WHERE kind = 'drift'") == ["under_trained"]
+    assert project.column("SELECT DISTINCT lens FROM changes WHERE lens IS NOT NULL") == ["direct"]
+    assert "teacher" in project.column("SELECT word FROM changes WHERE verdict = 'changed'")
