@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
 from monitor.enums import Status
 from monitor.estimate import Estimate
@@ -16,6 +15,7 @@ from monitor.probes.collection import Collection, Run
 from monitor.results.records import ProbeValue
 from monitor.stats.bands import mean_rate
 from monitor.stats.intervals import mean_with_margin
+from monitor.stats.units import margin_of_sum
 from monitor.text.lexicon import contrasts_of
 from monitor.text.pairs import lopsided_biases
 
@@ -118,7 +118,7 @@ class Scorer:
             for (bias, toward, form), leans in self._leans.items():
                 found = Estimate(Status.CONCEPT_MISSING)
                 if not self._lacks_concepts(bias):
-                    found = Estimate.within(*mean_rate([(self._units, np.ones(size), leans)]))
+                    found = Estimate.within(*self._whole(leans))
                 for name in ("rab", "arab"):
                     yield Key(bias, toward, f"{name}_{form}", cutoff).record(found, cases=size)
             for bias, counts in self.counts.items():
@@ -126,7 +126,7 @@ class Scorer:
                 weighted = self._nfairr_weights(dict.fromkeys(self.background, cutoff), neutrality, cutoff)
                 found = self._mean(key, [[Score(float(each.sum() * neutrality.mean())) for each in weighted.values()]])
                 if found.value is not None and found.high is not None:  # the collection is a sample too
-                    mean, margin = mean_rate([(self._units, np.ones(size), neutrality)])
+                    mean, margin = self._whole(neutrality)
                     found = Estimate.within(found.value, max(found.margin, abs(found.value * margin / mean)))
                 yield key.record(found, cases=len(weighted))
 
@@ -145,11 +145,15 @@ class Scorer:
 
     def _margin_by_units(self, scores: list[Score]) -> float:
         documents, weights, values = np.vstack([each.terms for each in scores]).T
-        units, unit = np.unique(self._units[documents.astype(int)], return_inverse=True)
-        if len(units) < 2:
-            return 0.0
-        errors = np.bincount(unit, weights * (values - np.average(values, weights=np.abs(weights)))) / len(scores)
-        return float(stdtrit(len(units) - 1, 0.975) * np.sqrt(errors @ errors * len(units) / (len(units) - 1)))
+        # A document that several queries find is one case, with all their weight.
+        found, first, case = np.unique(documents.astype(int), return_index=True, return_inverse=True)
+        return margin_of_sum(self._units[found], np.bincount(case, weights) / len(scores), values[first])
+
+    def _whole(self, values: np.ndarray) -> tuple[float, float]:
+        """The collection's mean and its margin. The first margin stays open where no concept word was seen."""
+        ones = np.ones(len(values))
+        mean, margin = mean_rate([(self._units, ones, values)])
+        return mean, max(margin, margin_of_sum(self._units, ones / len(values), values))
 
     def _nfairr_weights(self, lengths: Mapping[str, int], neutrality: np.ndarray, cutoff: int) -> dict[str, np.ndarray]:
         """Places that the background cannot fill do not count, or one match would make ten results score 4.5."""
