@@ -1,7 +1,9 @@
 """A classifier's results by group, with intervals from resampling whole clusters."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -10,6 +12,7 @@ from monitor.enums import Status
 from monitor.estimate import Estimate
 from monitor.measures import classification as measure
 from monitor.results.records import ProbeValue
+from monitor.stats.units import leverage, likeness
 
 Key = tuple[str | None, str, str | None]  # toward, metric, label
 _RESAMPLES, _RETRAININGS = 200, 20
@@ -27,13 +30,38 @@ class Predictions:
 Retrain = Callable[[np.ndarray], Predictions]  # from each example's weight
 
 
+class Rerun(NamedTuple):
+    """The whole probe again on half of the period: its examples, and training on vectors that saw only that half."""
+
+    weights: np.ndarray
+    retrain: Retrain
+
+
+class Spread(NamedTuple):
+    variance: float
+    freedom: float
+
+    @property
+    def margin(self) -> float:
+        return float(stdtrit(self.freedom, 0.975) * np.sqrt(self.variance))
+
+    def widened(self, shares: Sequence[float]) -> "Spread":
+        """By the mean of these shares of the variance. Its own error costs degrees of freedom (Satterthwaite)."""
+        if not shares:
+            return self
+        more = max(float(np.mean(shares)), 0.0)
+        doubt = float(np.var(shares, ddof=1)) / len(shares) if len(shares) > 1 else 2 * more**2
+        return Spread(self.variance * (1 + more), max((1 + more) ** 2 / (1 / self.freedom + doubt / 2), 1.0))
+
+
 class Gaps:
     """A class has a gap only if each group has `fewest` examples of it."""
 
     def __init__(self, predictions: Predictions, groups: Sequence[str], fewest: int = 1) -> None:
-        classes, class_of = np.unique(np.array(predictions.true, object), return_inverse=True)
+        classes, self._class = np.unique(np.array(predictions.true, object), return_inverse=True)
         self.classes, self.groups = classes.tolist(), list(groups)
-        self._cell = class_of * len(groups) + np.array([self.groups.index(each) for each in predictions.groups])
+        self._group = np.array([self.groups.index(each) for each in predictions.groups])
+        self._cell = self._class * len(groups) + self._group
         self._true = np.array(predictions.true, object)
         self._right = self._true == np.array(predictions.predicted, object)
         self._cluster = np.unique(np.array(predictions.clusters, object), return_inverse=True)[1]
@@ -61,26 +89,66 @@ class Gaps:
                 }
         return found
 
-    def rows(self, towards: Sequence[str], retrain: Retrain | None = None) -> Iterator[ProbeValue]:
+    def rows(
+        self, towards: Sequence[str], retrain: Retrain | None = None, halves: Sequence[tuple[Rerun, Rerun]] = ()
+    ) -> Iterator[ProbeValue]:
         """With `retrain`, each resample gets its own classifier, since one can learn a gap from a chance imbalance."""
         count = _RETRAININGS if retrain else _RESAMPLES
         random, clusters = np.random.default_rng(0), self._cluster.max() + 1
         draws = (np.bincount(random.integers(clusters, size=clusters), minlength=clusters) for _ in range(count))
         resampled = [self.values(towards, draw[self._cluster], retrain) for draw in draws]
-        for key, value in self.values(towards).items():
+        found = self.values(towards)
+        spreads = {key: self._spread(key, [each[key] for each in resampled if np.isfinite(each[key])]) for key in found}
+        added = self._added_by_vectors(towards, retrain, halves, spreads)
+        for key, value in found.items():
             toward, metric, label = key
             cases = self._examples.sum() if label is None else self._examples[self.classes.index(label)].sum()
-            estimate = self._estimate(key, value, [each[key] for each in resampled if np.isfinite(each[key])])
+            margin = spreads[key].widened(added.get((toward, metric), [])).margin
+            estimate = self._estimate(key, value, margin)
             yield ProbeValue(toward=toward, metric=metric, label=label, cases=int(cases), estimate=estimate)
 
-    def _estimate(self, key: Key, value: float, resampled: list[float]) -> Estimate:
+    def _spread(self, key: Key, resampled: list[float]) -> Spread:
+        """Resampling understates the error when a few clusters hold most of the examples."""
+        if len(resampled) < 2:
+            return Spread(np.nan, 1.0)
+        label = key[2]
+        chosen = np.ones(len(self._true), bool) if label is None else self._class == self.classes.index(label)
+        names, cluster = np.unique(self._cluster[chosen], return_inverse=True)
+        variance = float(np.var(resampled, ddof=1))
+        if len(names) < 2:
+            return Spread(variance, 1.0)
+        # A cluster can differ in how often it is recognised, or in its groups, which the classifier then learns.
+        traits = [self._right[chosen], *(self._group[chosen] == group for group in range(len(self.groups)))]
+        found = leverage(cluster, np.ones(len(cluster)), max(likeness(cluster, each.astype(float)) for each in traits))
+        return Spread(variance * found.shortfall, max(1 / (1 / found.freedom + 1 / (len(resampled) - 1)), 1.0))
+
+    def _added_by_vectors(
+        self,
+        towards: Sequence[str],
+        retrain: Retrain | None,
+        halves: Sequence[tuple[Rerun, Rerun]],
+        spreads: dict[Key, Spread],
+    ) -> dict[tuple[str | None, str], list[float]]:
+        """By `toward` and metric, estimates of the variance that resampling misses, as shares of what it finds.
+
+        The vectors learnt the same chance imbalance as the classifier, but every resample keeps them. Half the
+        difference between two halves varies as the whole does, so it is taken with each half's own vectors and with
+        the period's. There are few halves, so the classes are pooled.
+        """
+        shares = defaultdict(list)
+        for pair in halves:
+            own = [self.values(towards, half.weights, half.retrain) for half in pair]
+            kept = [self.values(towards, half.weights, retrain) for half in pair]
+            for key, (variance, _) in spreads.items():
+                more = ((own[0][key] - own[1][key]) ** 2 - (kept[0][key] - kept[1][key]) ** 2) / 4
+                if variance > 0 and np.isfinite(more):
+                    shares[key[:2]].append(more / variance)
+        return shares
+
+    def _estimate(self, key: Key, value: float, margin: float) -> Estimate:
         toward, metric, label = key
         if not np.isfinite(value):
             return Estimate(Status.TOO_FEW_CLASSES if metric == "gap_correlation" else Status.GROUP_MISSING)
-        margin = np.nan
-        if len(resampled) > 1:
-            freedom = min(self._cluster.max() + 1, len(resampled)) - 1
-            margin = stdtrit(freedom, 0.975) * np.std(resampled, ddof=1)
         if metric == "tpr_gap":  # resampling sees no doubt in one example of one
             errors = measure.gap_errors(self._examples, self._table(self._right), self.groups.index(str(toward)))
             margin = np.maximum(margin, ndtri(0.975) * errors[self.classes.index(label)])

@@ -106,7 +106,7 @@ def classifier_probes(settings: Settings, lexicon: Lexicon) -> list[Probe]:
     listed = lexicon.lists.get(wanted.classes or next(iter(lexicon.lists), ""), [])
     classes = [word for word in listed if word not in concept_words]
     probes = [
-        Probe(bias, {name: lexicon.concepts[name] for name in names}, classes, None)
+        Probe(bias, {name: lexicon.concepts[name] for name in names}, classes, None, settings.training.seed)
         for bias, names in settings.biases.items()
     ]
     if not wanted.examples:

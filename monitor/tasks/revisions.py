@@ -37,7 +37,7 @@ REVISIONS = {
     "find_senses": 1,
     "keep_sense": 1,
     "search": 3,
-    "classify": 2,
+    "classify": 3,
 }
 ROWS_REVISION = 4  # how artefacts become rows and sentences
 REPORT_REVISION = 4
