@@ -1,5 +1,6 @@
 """Queues alerts in the database, each for the addresses that ask for it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from monitor import clock
@@ -19,10 +20,12 @@ class Message:
     text_digest: str | None = None  # of the quoted document, so that pruning it removes the quotation
 
 
-def queue_failure(session: Session, settings: Settings, message: str) -> None:
-    """Once for each streak of runs that do not get through."""
+def queue_failure(session: Session, settings: Settings, message: str, already_told: Collection[str]) -> None:
+    """Once for each streak of runs that do not get through. An outage may have begun it, and told some addresses."""
     key = f"failure after {session.state()['last_complete_run'] or 0}"
-    queue(session, settings, Message(key, "the run failed", message), asking_for(settings, Occasion.FAILURE))
+    asking = asking_for(settings, Occasion.FAILURE)
+    numbers = {number for number in asking if settings.alerts[number - 1].address not in already_told}
+    queue(session, settings, Message(key, "the run failed", message), numbers)
 
 
 def queue_source_failure(session: Session, settings: Settings, failure: Failure) -> None:

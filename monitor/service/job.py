@@ -2,6 +2,7 @@
 
 import errno
 import logging
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -55,11 +56,11 @@ def run(
         with database.locked():
             claim(database, settings)
             failures = _recorded_run(database, settings, recipients, workers, refresh_concepts, result)
-    except LostLock as error:
-        record_lost_run(settings, str(error), result.run_id)
-        raise
     except DatabaseError as error:
-        Outage(settings, recipients).tell(str(error))
+        if result.run_id or isinstance(error, LostLock):  # after a restart, the database can be told of it
+            record_lost_run(settings, str(error), result.run_id)
+        else:
+            Outage(settings, recipients).tell(str(error))
         raise
     raise_for(failures)
     return result
@@ -73,12 +74,13 @@ def record_lost_run(settings: Settings, message: str, run_id: int | None = None)
         with database.locked():
             with database.writing() as session:
                 last = runs.latest(session)
-                if run_id and last and last["id"] != run_id:
+                if run_id and last and last["id"] > run_id:
                     return  # a later run has done its work
                 is_open = last and last["status"] == "running"
                 number = last["id"] if last and is_open else runs.start(session, settings)
             result = RunResult(number, report_path(settings))
-            _record_failure(database, settings, recipients, result, MonitorError(message))
+            told = Outage(settings, recipients).told() if run_id is not None else set()
+            _record_failure(database, settings, recipients, result, MonitorError(message), told)
     except AlreadyRunning:
         pass
     except DatabaseError:
@@ -100,8 +102,8 @@ def _recorded_run(
         with workers:
             failures = _ingest(database, settings, workers, result)
             _bring_up_to_date(database, settings, workers, refresh_concepts, result)
-    except LostLock:
-        raise
+    except DatabaseError:
+        raise  # the lock may have gone with the connection, so it is taken anew to record this
     except BaseException as error:
         failure = _as_monitor_error(error)
         _record_failure(database, settings, recipients, result, failure)
@@ -174,7 +176,12 @@ def _as_monitor_error(error: BaseException) -> BaseException:
 
 
 def _record_failure(
-    database: Database, settings: Settings, recipients: list[Recipient], result: RunResult, error: BaseException
+    database: Database,
+    settings: Settings,
+    recipients: list[Recipient],
+    result: RunResult,
+    error: BaseException,
+    already_told: Collection[str] = (),
 ) -> None:
     failed = isinstance(error, Exception)
     message = redact(str(error) if isinstance(error, MonitorError) else f"{type(error).__name__}: {error}")
@@ -182,7 +189,7 @@ def _record_failure(
         with database.writing() as session:
             _finish(session, result, *(("failed", message) if failed else ("interrupted", "Stopped by a signal.")))
             if failed:
-                alerts.queue_failure(session, settings, message)
+                alerts.queue_failure(session, settings, message, already_told)
         if failed:
             send_queued(database, settings, recipients)
     except DatabaseError:

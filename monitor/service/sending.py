@@ -160,5 +160,11 @@ class Outage:
             except OSError as error:
                 log.warning("The workspace cannot remember this alert, so the next run repeats it: %s", error)
 
+    def told(self) -> set[str]:
+        try:
+            return set(self._told.listing())
+        except OSError:
+            return set()
+
     def end(self) -> None:
         self._told.remove(self._told.listing())

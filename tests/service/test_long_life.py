@@ -170,6 +170,36 @@ def test_a_run_that_lost_its_lock_cannot_publish(any_project, web, monkeypatch, 
         assert project.run().models_trained == 0
 
 
+def fail_in_a_transaction(project, monkeypatch):
+    def as_on_a_restart(*_):
+        take_the_lock_away(project)
+        raise monitor.DatabaseError("The database failed: the connection is lost")
+
+    with monkeypatch.context() as patch, pytest.raises(monitor.DatabaseError):
+        patch.setattr("monitor.service.job.why_stale", as_on_a_restart)
+        project.run()
+
+
+def test_a_restart_within_a_transaction_is_recorded_and_its_alert_kept(project, web, monkeypatch):
+    project.configure(rest=f'[[alerts]]\nurl = "json://{web.address}"').add(2001, count=3)
+    web.status = 503
+    fail_in_a_transaction(project, monkeypatch)
+    web.status = 200
+    project.run()
+    assert project.column("SELECT status FROM run_history ORDER BY id") == ["failed", "ok"]
+    assert titles(web) == ["the run failed"]
+
+
+def test_a_restart_that_ends_an_outage_is_no_second_alert(project, web, monkeypatch):
+    project.configure(rest=f'[[alerts]]\nurl = "json://{web.address}"').add(2001, count=3)
+    (project.folder / "monitor.db").mkdir()
+    with pytest.raises(monitor.DatabaseError):
+        project.run()
+    (project.folder / "monitor.db").rmdir()
+    fail_in_a_transaction(project, monkeypatch)
+    assert titles(web) == ["the run failed"]
+
+
 def test_two_projects_cannot_take_one_name(any_project, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("news", "speeches"):
