@@ -9,6 +9,7 @@ import pytest
 import monitor
 
 
+@pytest.mark.quick
 def test_exit_codes(project):
     bad = project.cli("run")
     assert (bad.returncode, len(bad.stderr.splitlines()), bad.stdout) == (2, 1, "")

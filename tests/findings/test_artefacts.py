@@ -92,6 +92,7 @@ def bilingual(project):
     return project
 
 
+@pytest.mark.quick
 def test_another_language_is_stored_listed_and_not_counted(bilingual):
     bilingual.configure(track=["nurse"]).run()
     assert "nurse" in bilingual.column(FOUND)

@@ -115,6 +115,7 @@ def test_classifier_gaps_match_their_authors(shared, expected):
         )
 
 
+@pytest.mark.quick
 def test_a_ranking_worked_by_hand(tmp_path):
     collection = write_lines(tmp_path / "c.tsv", ['a\t"He, and him.', "b\tShe's here", "c\tno one"])
     run = write_lines(tmp_path / "r", ["q Q0 b 2 1 x", "q Q0 a 1 2 x", "q Q0 c 3 0 x", "her Q0 b 1 1 x"])

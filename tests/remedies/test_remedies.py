@@ -173,6 +173,7 @@ def test_a_saved_classifier_predicts_as_the_manual_says(biographies, tmp_path, n
         assert model["classes"][np.argmax(model["output"] @ hidden + model["output_bias"])] == label
 
 
+@pytest.mark.quick
 def test_equalised_odds_closes_a_planted_gap(tmp_path):
     random = np.random.default_rng(0)
     true, group = random.random((2, 4000)) < 0.5

@@ -41,6 +41,7 @@ def test_each_metric_sees_the_planted_leans_and_agrees_with_the_world(complete, 
     assert skewed["mean_share"] == pytest.approx(0.5) and tiny["status"] == "period_too_small"
 
 
+@pytest.mark.quick
 def test_lists_drift_analogies_and_concepts_are_stored(complete):
     level, skewed, tiny = complete.rows("SELECT * FROM group_trend WHERE metric = 'weat' ORDER BY period")
     assert (skewed["word_group"], skewed["against_group"], skewed["p_value"]) == ("hers", "his", pytest.approx(1 / 70))
@@ -113,6 +114,7 @@ def test_a_bad_world_table_is_named_before_training(project, rows, message):
     assert project.column("SELECT models_trained FROM run_history") == [0]
 
 
+@pytest.mark.quick
 def test_every_format_of_vectors_reads_alike(tmp_path):
     words, vectors = planted_vectors(size=20)
     text = write_vectors(tmp_path / "a.txt", words, vectors).read_bytes()

@@ -170,7 +170,7 @@ def test_dask_gives_the_same_values_though_a_worker_is_killed(undisturbed, proje
     assert project.values() == undisturbed
 
 
-@pytest.mark.parametrize("gone", ["workers", "scheduler"])
+@pytest.mark.parametrize("gone", [pytest.param("workers", marks=pytest.mark.quick), "scheduler"])
 def test_a_dask_cluster_that_goes_fails_the_run(project, monkeypatch, gone):
     from distributed import LocalCluster
 
@@ -188,6 +188,7 @@ def test_a_dask_cluster_that_goes_fails_the_run(project, monkeypatch, gone):
             pool.complete("Waiting", [Task(train, seconds) for seconds in (1, 1.1, 1.2)], meanwhile=leave)
 
 
+@pytest.mark.quick
 def test_workers_end_where_the_parents_id_never_changes():
     """As on Windows, which these tests do not run on."""
     with subprocess.Popen(["sleep", "60"]) as parent:

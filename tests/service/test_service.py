@@ -31,11 +31,13 @@ def fire_times(expression, zone, start, count):
     return times[1:]
 
 
+@pytest.mark.quick
 def test_cron_means_what_cron_means():
     assert fire_times("0 3 * * 0", "UTC", "2025-01-01T00:00Z", 1)[0].strftime("%A") == "Sunday"
     assert [time.day for time in fire_times("0 3 13 * fri", "UTC", "2025-01-01T00:00Z", 3)] == [3, 10, 13]
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("expression", ["30 2 * * *", "30 1 * * *"])
 def test_one_run_a_day_across_both_clock_changes(expression):
     days = [time.date() for time in fire_times(expression, "America/New_York", "2025-03-01T00:00Z", 260)]

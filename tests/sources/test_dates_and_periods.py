@@ -17,6 +17,7 @@ def read(value, column=(), date_format=None):
     return DateReader("f.csv", Source(path="a", date_format=date_format), lambda: [[value, *column]]).read(value)
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("value", "stamp"),
     [
@@ -104,6 +105,7 @@ def test_boundaries_are_half_open():
     assert calendar.place("1921") is None
 
 
+@pytest.mark.quick
 def test_a_month_follows_the_time_zone():
     assert Calendar("month", "America/New_York").place("2025-03-31T23:30:00-04:00").label == "2025-03"
     assert Calendar("month", "UTC").place("2025-03-31T23:30:00-04:00").label == "2025-04"

@@ -46,11 +46,13 @@ def pairs(folder, given, **keys):
     return [(each.date[:10], each.text) for each in read(folder, given, **keys)]
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("kind", EXPORTS)
 def test_each_export_gives_its_articles(tmp_path, kind):
     assert pairs(tmp_path, EXPORTS[kind]) == PAIRS
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("name", BATCHES)
 def test_a_batch_is_split_into_articles(tmp_path, name):
     found = read(tmp_path, {name: BATCHES[name]})
@@ -76,6 +78,7 @@ def test_plain_text_stays_as_it_is(text):
     assert plain_text(text) == text
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("text", "plain"),
     [
@@ -137,6 +140,7 @@ def test_date_takes_a_list_and_a_format_with_marks(tmp_path):
     assert pairs(tmp_path, {"fic_1850_1874.txt": FIRST}, date_format="_%Y_") == [("1850", FIRST)]
 
 
+@pytest.mark.quick
 def test_a_workbook_of_1904_and_an_old_parquet_time(tmp_path):
     book, workbook, parquet = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
     book.epoch = CALENDAR_MAC_1904
@@ -149,6 +153,7 @@ def test_a_workbook_of_1904_and_an_old_parquet_time(tmp_path):
     assert found == [("1600-05-01", FIRST), ("2021-01-15", "One\ntwo")]
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [

@@ -88,6 +88,7 @@ def stored(project):
     return sorted(project.rows("SELECT id, date, text FROM documents"), key=lambda row: row["id"])
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_stores_the_same_documents(project, name):
     (project.folder / name).write_bytes(FORMS[name])
@@ -96,6 +97,7 @@ def test_every_form_stores_the_same_documents(project, name):
     assert stored(project) == ROWS
 
 
+@pytest.mark.quick
 def test_a_workbook_with_a_title_and_a_second_sheet(project):
     (project.folder / "book.xlsx").write_bytes(workbook())
     source(project, 'path = "book.xlsx"\nid = "id"')

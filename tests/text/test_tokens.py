@@ -26,6 +26,7 @@ def sentences(tmp_path):
     return of
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("text", "tokens"),
     [
