@@ -146,7 +146,6 @@ def test_passages_can_be_left_out(story, tmp_path):
     assert "moved toward female" in page and "<blockquote" not in page and "window.ran=1" not in page
 
 
-@pytest.mark.quick
 def test_charts_for_notebooks_and_papers(project, tmp_path):
     project.configure(track=["nurse"]).add(2001).add(2002, female_share={"nurse": 0.05}).run()
     gallery = monitor.charts(project.config)

@@ -43,7 +43,6 @@ def send(project):
     send_queued(Database(settings), settings, recipients_of(settings))
 
 
-@pytest.mark.quick
 def test_a_healthy_feed_loses_nothing_while_another_is_down(any_project, web):
     project = web_sources(any_project, web, "down", "well")
     for poll in range(7):

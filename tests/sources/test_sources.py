@@ -154,6 +154,7 @@ def test_rejected_rows_are_kept_with_line_and_reason(any_project):
     assert {line: cause for line, cause in causes.items() if cause in reasons[line]} == causes
 
 
+@pytest.mark.quick
 def test_updates_pruning_and_unchanged_files(any_project):
     project = any_project.write("a", ROWS[:2]).write("b", ROWS[2:])
     assert ingest(project) == [4, 0, 0, 0, 0]
