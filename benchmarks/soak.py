@@ -339,7 +339,6 @@ def load_libraries(work: Path) -> None:
         )
         monitor.run(settings.model_copy(update={"alerts": []}), jobs=1)
     recipients_of(settings)
-    files.warm_up()
     threadpool_limits(1)
     gc.freeze()  # or each run copies the pages that its collector walks through
 
@@ -356,13 +355,14 @@ def main() -> None:
     logging.disable(logging.WARNING)
     job.save_report, job.warm_up = lambda database, settings, path: None, lambda: None
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the cluster is stopped
-    wrong = []
+    faults = 0
     with tempfile.TemporaryDirectory(prefix="soak-") as work:
         load_libraries(Path(work))
         for kind in options.databases:
             found = soak_on(kind, SHORT if options.short else FULL, options.seed, Path(work))
-            wrong += [f"{kind}: {each}" for each in found]
-    sys.exit("\n".join(wrong) or None)
+            print(*(f"  {each}\n" for each in found), sep="", end="", flush=True)
+            faults += len(found)
+    sys.exit(1 if faults else 0)
 
 
 if __name__ == "__main__":
