@@ -17,6 +17,7 @@ from monitor.text.lexicon import Rules
 from monitor.text.spans import uses_at
 from monitor.text.stored import StoredPeriod
 from monitor.text.stream import Stream
+from monitor.text.tokens import words as words_of
 
 SHARDS = 16  # a newly tracked word has one shard of each period read again
 _WORDS_EACH_WAY = 12  # the cost grows with the length, and further words say little about this one
@@ -67,7 +68,7 @@ def draw(workspace: Workspace, period: StoredPeriod, words: list[str], count: in
     for document, _, uses in uses_at(workspace, period, offsets):
         for offset, use in zip(offsets[document], uses, strict=True):
             if marked := marked_use(use, rules):
-                shards[shard_of(use.word)][use.word].append(Drawn(document, offset, *_trimmed(*marked)))
+                shards[shard_of(use.word)][use.word].append(Drawn(document, offset, *_as_shown(use.word, *marked)))
     found = []
     for number, shard in shards.items():
         in_order = dict(sorted(shard.items()))
@@ -96,7 +97,9 @@ def reading_of(workspace: Workspace, shards: Mapping[int, str], word: str) -> Re
     return Read(places[:, 0], places[:, 1], vectors.astype(np.float32))
 
 
-def _trimmed(text: str, start: int, end: int) -> tuple[str, int, int]:
-    before, after = _BEFORE.search(text[:start]), _AFTER.match(text[end:])
+def _as_shown(token: str, text: str, start: int, end: int) -> tuple[str, int, int]:
+    """With less around it, and any form under [merge] as the word itself: an encoder would make senses of forms."""
+    before, after, form = _BEFORE.search(text[:start]), _AFTER.match(text[end:]), text[start:end]
     assert before and after
-    return before[0] + text[start:end] + after[0], len(before[0]), len(before[0]) + end - start
+    shown = form if "_".join(words_of(form)) == token else token.replace("_", " ")
+    return before[0] + shown + after[0], len(before[0]), len(before[0]) + len(shown)
