@@ -10,7 +10,11 @@ down_revision = "0011"
 def upgrade() -> None:
     _table("senses", texts="period word label status", reals="value low high", wholes="sense uses")
     _period_view("senses", "t.word, t.sense, t.label, t.value AS share, t.low, t.high, t.uses, t.status")
-    _table("sense_passages", texts="period word source document_id date passage marks segments", wholes="sense rank")
+    _table(
+        "sense_passages",
+        texts="period word source document_id date text_digest passage marks segments",
+        wholes="sense rank",
+    )
     columns = "t.word, t.sense, t.rank, t.source, t.document_id, t.date, t.passage, t.marks, t.segments"
     _period_view("sense_passages", f"{columns}, 'example' AS side, 'typical' AS choice")
 

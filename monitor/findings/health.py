@@ -1,7 +1,7 @@
 """Jumps in what a corpus is made of. They pass for changes in language."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
@@ -27,28 +27,27 @@ class Profile:
     measured: bool
     tokens: int
     duplicate_share: float
-    commonest: frozenset[str]
+    commonest: Callable[[], frozenset[str]]  # it reads the vocabulary
     mixes: dict[str, Counter[str]]  # documents by source and by cluster; without `language`, excerpts by language
     under_trained: bool = False
 
 
-def health_notes(profiles: Sequence[Profile], baseline_periods: int) -> Iterator[HealthNote]:
-    for position, profile in enumerate(profiles):
-        label = profile.period.label
-        if position and (missing := profile.period.index - profiles[position - 1].period.index - 1):
-            note = f"The {missing} period(s) before this one have no documents."
-            yield HealthNote(period=label, aspect="gap", value=missing, note=note)
-        if profile.under_trained:
-            note = f"The model of this period is under-trained. {UNDER_TRAINED}"
-            yield HealthNote(period=label, aspect="training", value=profile.tokens, note=note)
-        measured = [earlier for earlier in profiles[:position] if earlier.measured][-baseline_periods:]
-        with_text = [earlier for earlier in profiles[:position] if earlier.tokens][-baseline_periods:]
-        # A period too small to measure has no vocabulary to compare, but its size is the news.
-        jumps = [*_size_jump(profile, measured or with_text)] if with_text else []
-        if measured and profile.measured:
-            jumps += _jumps(profile, measured[-1])
-        for aspect, value, note in jumps:
-            yield HealthNote(period=label, aspect=aspect, value=value, note=note)
+def health_notes(profile: Profile, earlier: Sequence[Profile], baseline_periods: int) -> Iterator[HealthNote]:
+    label = profile.period.label
+    if earlier and (missing := profile.period.index - earlier[-1].period.index - 1):
+        note = f"The {missing} period(s) before this one have no documents."
+        yield HealthNote(period=label, aspect="gap", value=missing, note=note)
+    if profile.under_trained:
+        note = f"The model of this period is under-trained. {UNDER_TRAINED}"
+        yield HealthNote(period=label, aspect="training", value=profile.tokens, note=note)
+    measured = [each for each in earlier if each.measured][-baseline_periods:]
+    with_text = [each for each in earlier if each.tokens][-baseline_periods:]
+    # A period too small to measure has no vocabulary to compare, but its size is the news.
+    jumps = [*_size_jump(profile, measured or with_text)] if with_text else []
+    if measured and profile.measured:
+        jumps += _jumps(profile, measured[-1])
+    for aspect, value, note in jumps:
+        yield HealthNote(period=label, aspect=aspect, value=value, note=note)
 
 
 def _size_jump(now: Profile, baseline: list[Profile]) -> Iterator[tuple[str, float, str]]:
@@ -65,7 +64,7 @@ def _size_jump(now: Profile, baseline: list[Profile]) -> Iterator[tuple[str, flo
 
 def _jumps(now: Profile, previous: Profile) -> Iterator[tuple[str, float, str]]:
     since = previous.period.label
-    kept = len(now.commonest & previous.commonest) / len(now.commonest)
+    kept = len((commonest := now.commonest()) & previous.commonest()) / len(commonest)
     if kept < _KEPT_VOCABULARY:
         yield "vocabulary", kept, f"Only {kept:.0%} of its commonest words were as common in {since}."
     if abs(now.duplicate_share - previous.duplicate_share) >= _DUPLICATE_JUMP:

@@ -38,7 +38,9 @@ def judge(
     examination = Examination(lenses, [*words, ANY_WORD], lists)
     outcomes = examination.bias_outcomes(background)
     outcomes += Drifting(examination).outcomes(background.typical_excess)
-    yield "outcomes", with_evidence(examination, settle_tracked(examination, outcomes))
+    outcomes = with_evidence(examination, settle_tracked(examination, outcomes))
+    yield "outcomes", outcomes
+    yield "findings", [outcome for outcome in outcomes if outcome.changed]
 
 
 def score(workspace: Workspace, question: Question, words: list[str], lists: dict[str, list[str]]) -> Members:

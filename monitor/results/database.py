@@ -129,9 +129,16 @@ class Session:
                 raise KeyError(f"The table {name} has no column {min(unknown)}.")
             self.connection.execute(table.insert(), values)
 
-    def add(self, results: Iterable["Result"]) -> None:
+    def add(self, results: Iterable["Result"], part: str | None = None) -> None:
+        """`part` is the start of the period that they are kept with. Without one, the next run writes them again."""
         for name, same_table in groupby(results, key=lambda result: result.table):
-            self.insert(name, (result.columns() for result in same_table))
+            self.insert(name, (result.columns() | {"part": part} for result in same_table))
+
+    def clear(self, name: str, kept_until: str) -> None:
+        """Delete a table's results, but for the parts up to this one."""
+        table = self.table(name)
+        for unkept in (table.c.part.is_(None), table.c.part > kept_until):
+            self.connection.execute(table.delete().where(self.matching(table), unkept))
 
     def read(self, kind: type[R], **equal: Any) -> list[R]:
         """For the records that hold no estimate."""

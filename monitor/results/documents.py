@@ -1,6 +1,7 @@
 """Stored documents. Each distinct text is kept once."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ class Entry(NamedTuple):
     cluster: str
     source: str
     segments: tuple[str, ...] = ()  # one for each entry of [segments]
+    id: str = ""
 
 
 @dataclass(frozen=True)
@@ -107,11 +109,13 @@ def forget_unused_texts(session: Session) -> None:
     """Texts that no document has any more, and every quotation from them."""
     documents = session.table("documents")
     in_use = sa.select(documents.c.text_digest).where(session.matching(documents))
-    for name in ("texts", "passages", "repeated", "alerts"):
+    for name in ("texts", "passages", "sense_passages", "repeated", "alerts"):
         table = session.table(name)
         unused = sa.select(table.c.text_digest).where(session.matching(table)).except_(in_use)
         action = table.update().values(quotation=None) if name == "alerts" else table.delete()
-        session.connection.execute(action.where(session.matching(table), table.c.text_digest.in_(unused)))
+        gone = session.connection.execute(action.where(session.matching(table), table.c.text_digest.in_(unused)))
+        if gone.rowcount and "part" in table.c:  # if the text comes back, so must its quotations
+            session.update("periods", {"results_key": None})
 
 
 def any_count(session: Session) -> bool:
@@ -125,12 +129,14 @@ def count_by(session: Session, column: str) -> dict[Any, int]:
     return dict(session.connection.execute(query).all())
 
 
-def of_period(session: Session, period_start: str) -> list[Entry]:
-    """In an order that follows from the entries alone."""
-    table = session.table("documents")
-    query = sa.select(table.c.text_digest, table.c.date, sa.func.coalesce(table.c.cluster, ""), table.c.source)
-    rows = session.connection.execute(query.where(session.matching(table, period_start=period_start)))
-    return sorted(Entry(*row) for row in rows)
+def by_period(session: Session) -> dict[str, list[Entry]]:
+    """By the period's start, in an order that follows from the entries alone."""
+    table, found = session.table("documents"), defaultdict(list)
+    columns = table.c.period_start, table.c.id, table.c.text_digest, table.c.date, table.c.cluster, table.c.source
+    query = sa.select(*columns).where(session.matching(table), table.c.period_start.is_not(None))
+    for start, identity, text_digest, day, cluster, source in session.connection.execute(query):
+        found[start].append(Entry(text_digest, day, cluster or "", source, (), identity))
+    return {start: sorted(found[start]) for start in sorted(found)}
 
 
 def described(session: Session, **equal: Any) -> Iterator[Described]:

@@ -45,6 +45,7 @@ class PeriodStats(Result):
     alignment_quality: float | None = None
     repeated_words: int | None = None
     other_language_words: int | None = None
+    results_key: str | None = None  # of all that the results kept with this period come from
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -27,6 +27,7 @@ class SensePassage(Result):
     source: str
     document_id: str
     date: str
+    text_digest: str
     passage: str
     marks: str
     segments: str | None
@@ -41,6 +42,7 @@ class SensePassage(Result):
             source=passage.source,
             document_id=passage.document_id,
             date=passage.date,
+            text_digest=passage.text_digest,
             passage=passage.passage,
             marks=passage.marks,
             segments=passage.segments,

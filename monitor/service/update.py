@@ -4,24 +4,17 @@ import json
 import logging
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import chain
 
 from monitor.embedding.train import train
-from monitor.enums import Family, Span, Verdict
 from monitor.errors import DamagedArtefact
 from monitor.findings.health import UNDER_TRAINED
-from monitor.results import documents
 from monitor.results.database import Database, Session
-from monitor.results.records import Change, ConceptChoice, KnownStory, PeriodStats, Result, Story
+from monitor.results.records import Change, ConceptChoice, PeriodStats, Story
 from monitor.service.freshness import results_key
-from monitor.service.pretrained import pin_models
+from monitor.service.publishing import Publication, period_keys
 from monitor.settings.schema import Settings
 from monitor.study.concepts import choose_concepts
 from monitor.study.dividing import divide_periods
-from monitor.study.findings import Findings
-from monitor.study.following import happenings
-from monitor.study.gaps import gap_results, judge_gaps
 from monitor.study.imported import import_periods
 from monitor.study.optional import OptionalParts
 from monitor.study.prepare import (
@@ -32,12 +25,8 @@ from monitor.study.prepare import (
     tokenise_periods,
     train_models,
 )
-from monitor.study.scores import Scores
-from monitor.study.segments import mention_results, segment_values
-from monitor.study.senses import sense_passages
-from monitor.study.stories import Stories
+from monitor.study.pretrained import pin_models
 from monitor.study.study import Study
-from monitor.study.tables import as_written, corpus_results, series_results
 from monitor.tasks.hashing import digest
 from monitor.tasks.workers import Workers
 from monitor.text.lexicon import Lexicon
@@ -56,6 +45,7 @@ class Update:
     on_publish: Callable[[Session, list[Story]], None]  # runs inside the transaction that publishes
     while_training: Callable[[], None]
     notes: list[str] = field(default_factory=list)
+    _is_intact: bool = False  # whether the workspace still has all that the stored results came from
 
     @property
     def models_trained(self) -> int:
@@ -85,6 +75,7 @@ class Update:
         damaged = [name for name in unknown if name.endswith(".npz") and not workspace.is_sound(name)]
         self._remove(damaged + [name for name in unknown if not name.endswith(".npz")])
         self.workers.present = set(listing) - set(damaged)
+        self._is_intact = bool(vouched_for) and vouched_for.keys() <= self.workers.present
         if damaged:
             self._note(f"{len(damaged)} damaged workspace file(s) are being rebuilt.")
 
@@ -110,24 +101,14 @@ class Update:
         if choices and {old.words for old in choices} - {new.words for new in choice.stored}:
             self._note("The concept words changed, so every period's bias is measured again.")
         study = Study.align(workers, settings, lexicon, choice, periods)
-        answers, optional_results = study.complete(), optional.results(study)
-        scores = Scores(study)
-        score_values, happened = list(scores.results(answers)), happenings(study, scores.tracked, answers)
-        by_segment = [value for name in settings.segments for value in segment_values(study, name)]
-        mentions, tested = list(mention_results(study)), judge_gaps(study, list(settings.segments))
+        keys = period_keys(study, rosters, results_key(settings, documents_revision=0))
+        # Artefacts that were made again may differ in their last digits, or in the versions that made them.
+        publication = Publication(study, keys, published if self._is_intact else [], self.run)
+        others = [*optional.results(study), *pretrained]
         with self.database.writing() as session:
-            findings = Findings(study, partial(documents.citation, session)).read(answers).add_untested()
-            stories = Stories(findings, happened, session.read(KnownStory))
-            gaps = [gap for each in tested for gap in gap_results(findings, each, self.run)]
-            if note := revised_verdicts(session, findings.changes):
-                self._note(note)
-            for kind in Result.__subclasses__():
-                session.delete(kind.table)
-            session.add(chain(corpus_results(study, self.run), series_results(study), optional_results, choice.stored))
-            session.add([*findings.results(), *score_values, *stories.stories, *stories.known])
-            for label in study.sense_tasks:
-                session.add(as_written(study, sense_passages(study, label, findings.passage)))
-            session.add([*mentions, *by_segment, *gaps, *pretrained])
+            written = publication.write(session, others)
+            if written.revised:
+                self._note(_revision_note(written.revised))
             listing = workers.workspace.listing()
             session.set_state(
                 results_key=key,
@@ -135,7 +116,7 @@ class Update:
                 rewriting=digest(lexicon.rules),
                 run_id=self.run,
             )
-            self.on_publish(session, stories.stories)
+            self.on_publish(session, written.stories)
         if small := [each.period.label for each in periods if not each.measured]:
             advice = "" if len(small) < len(periods) else " Choose a longer `period`, or add text."
             self._note(
@@ -170,6 +151,8 @@ class Update:
             return "`repeats`, `language`, `strip` or the documents' order changes which text counts"
         if before.tokens != now.tokens:
             return "a tracked phrase, [merge] or a newer version changes how the text is cut into words"
+        if before.model == now.model and len(before.halves) != len(now.halves):
+            return f"training.splits is {len(now.halves)} and was {len(before.halves)}, which changes only the bands"
         return "the clusters changed" if before.units != now.units else "the training settings changed"
 
     def _note_other_languages(self, periods: Sequence[Prepared]) -> None:
@@ -186,18 +169,13 @@ class Update:
         self.notes.append(note)
 
 
-def revised_verdicts(session: Session, changes: list[Change]) -> str | None:
-    """A note on the findings that came or went in closed periods."""
-    closed = {stats.period for stats in session.read(PeriodStats, provisional=False)}
-    stored = session.select("changes", family=Family.TRACKED, test=Span.PERIOD)
-    was_found = {row["finding_id"]: row["verdict"] == Verdict.CHANGED for row in stored if row["period"] in closed}
+def _revision_note(changes: list[Change]) -> str:
     revised = [
         f"{each.word or each.word_group or 'the corpus'} ({each.toward or each.kind}, {each.period}) is {each.verdict}"
         for each in changes
-        if was_found.get(each.finding_id) not in (None, each.verdict is Verdict.CHANGED)
     ]
     why = "the documents, the tracked words, the settings or this version's tests differ"
-    return f"{len(revised)} earlier verdict(s) changed, because {why}: {_listed(revised)}." if revised else None
+    return f"{len(revised)} earlier verdict(s) changed, because {why}: {_listed(revised)}."
 
 
 def _listed(labels: list[str]) -> str:

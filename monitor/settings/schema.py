@@ -173,7 +173,7 @@ class Training(Section):
     window: int = Field(default=5, ge=1, le=50)
     min_count: int = Field(default=5, ge=1)
     epochs: Literal["auto"] | int = "auto"
-    splits: int = Field(default=2, ge=0, le=20)
+    splits: int = Field(default=1, ge=0, le=20)
     min_tokens: int = Field(default=100_000, ge=0)
     seed: int = Field(default=0, ge=0, lt=2**32)
 
@@ -192,6 +192,7 @@ class Changes(Section):
     min_units: int = Field(default=8, ge=1)
     min_displacement: float = Field(default=0.1, ge=0, le=2)
     discoveries: int = Field(default=15, ge=0, le=1000)
+    whole_trend: bool = False
     adjust_for: Name | None = None
     not_related: Annotated[list[Name], BeforeValidator(_listed)] = []
 

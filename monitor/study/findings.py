@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import product
@@ -44,9 +44,9 @@ class Findings:
         self._starts = {each.period.label: each.period.start.isoformat() for each in self.study.periods}
         self._terms = terms_by_token(self.study)
         self._shares_in = cache(partial(shares_in, self.study))
-        self.sense_moves: dict[str, list[Move]] = {}  # by finding
 
-    def read(self, answers: Sequence[Answer]) -> "Findings":
+    def read(self, answers: Sequence[Answer], earlier: Sequence[Change] = ()) -> "Findings":
+        """`earlier` are the findings of the periods before these answers', which they may repeat."""
         workspace = self.study.workers.workspace
         for answer in answers:
             labels = [period.label for period in answer.question.periods]
@@ -57,10 +57,10 @@ class Findings:
             for outcome in workspace.read_as(answer.scanned, "outcomes", list[Outcome]):
                 ranks[outcome.contrast] += 1
                 self._add(outcome, compared, spellings[outcome.subject.name], rank=ranks[outcome.contrast])
-        self._mark_repeats()
+        self._mark_repeats(earlier)
         return self
 
-    def add_untested(self) -> "Findings":
+    def add_untested(self, only: Container[str] | None = None) -> "Findings":
         """Each period after the first has its rows, also where it has no text, or no model for a test of meaning."""
         study = self.study
         subjects = [Subject(Scope.WORD, word) for word in study.lexicon.tracked_tokens]
@@ -71,6 +71,8 @@ class Findings:
         tested = {(change.period, change.kind) for change in steps}
         labels = [] if study.settings.vectors else [each.period.label for each in study.periods]
         for position, label in enumerate(labels[1:], 1):
+            if only is not None and label not in only:
+                continue
             compared = Compared(
                 [labels[max(0, position - study.settings.changes.baseline_periods)], label], Span.PERIOD
             )
@@ -149,17 +151,18 @@ class Findings:
             carriers = [self._terms[token][0] for token in evidence.carriers]
             sentence = f"{headline}. {sentences.detail(change, evidence, before, after, carriers)}"
             sentence += sentences.drivers(evidence, self.study.settings.changes.adjust_for)
-            if found := self._moves(change, outcome, labels):
-                self.sense_moves[change.finding_id] = found
+            if found := self.sense_moves(change, labels[: outcome.split], labels[outcome.split :]):
                 sentence += f" As a share of its uses, the sense {', and the sense '.join(map(str, found))}."
             change = replace(change, headline=headline, sentence=sentence, carried_by=", ".join(carriers) or None)
         return self.keep(change, outcome)
 
-    def _moves(self, change: Change, outcome: Outcome, labels: list[str]) -> list[Move]:
-        if outcome.contrast or change.family is not Family.TRACKED or change.scope is not Scope.WORD:
+    def sense_moves(self, change: Change, *sides: list[str]) -> list[Move]:
+        """`sides` are the periods before a change of a word's meaning, and those after it."""
+        if change.bias or change.family is not Family.TRACKED or not change.word:
             return []
-        self.study.find_senses()
-        sides, word = (labels[: outcome.split], labels[outcome.split :]), outcome.subject.name
+        if not self._shares_in.cache_info().currsize:
+            self.study.find_senses()
+        word = self.study.lexicon.tracked[change.word]
         return moves(
             *([each for label in side for each in self._shares_in(label) if each.word == word] for side in sides)
         )
@@ -199,22 +202,24 @@ class Findings:
             if passage := self.passage(quotation, finding_id, rank):
                 self.passages.append(passage)
 
-    def _mark_repeats(self) -> None:
+    def _mark_repeats(self, earlier: Sequence[Change]) -> None:
         """One step keeps showing while older periods are in the baseline, and so does the way back from it."""
         latest: dict[tuple[object, ...], Change] = {}
-        for at, change in enumerate(self.changes):
+        changes = [*sorted(earlier, key=lambda change: self._starts[change.period]), *self.changes]
+        for at, change in enumerate(changes):
             if change.verdict is Verdict.CHANGED and change.test is Span.PERIOD:
                 rose = (change.effect or 0) > 0
                 same, opposite = (
                     self._in_baseline(latest.get((*_about(change), way)), change) for way in (rose, not rose)
                 )
                 if same:
-                    self.changes[at] = replace(change, repeats=same.repeats or same.finding_id)
+                    changes[at] = replace(change, repeats=same.repeats or same.finding_id)
                     continue
                 if opposite and not opposite.repeats and _undoes(change, opposite):
-                    self.changes[at] = replace(change, repeats=opposite.finding_id)
+                    changes[at] = replace(change, repeats=opposite.finding_id)
                     del latest[*_about(change), not rose]  # a further rise is news again
-                latest[*_about(change), rose] = self.changes[at]
+                latest[*_about(change), rose] = changes[at]
+        self.changes = changes[len(earlier) :]
 
     def _in_baseline(self, step: Change | None, change: Change) -> Change | None:
         return step if step and self._starts[step.period] >= change.baseline_start else None

@@ -58,8 +58,7 @@ def happenings(study: Study, series: Sequence[Series], answers: Sequence[Answer]
         _Found(outcome, place[answer.question.periods[-1].label], place[answer.question.periods[0].label])
         for answer in answers
         if not answer.question.trend
-        for outcome in study.workers.workspace.read_as(answer.judged, "outcomes", list[Outcome])
-        if outcome.changed
+        for outcome in study.workers.workspace.read_as(answer.judged, "findings", list[Outcome])
     ]
     of_bias = list(_of_bias(study, series, [each for each in found if each.outcome.contrast]))
     of_bias = list(_illustrated(study, of_bias))

@@ -26,7 +26,7 @@ class TestedGaps:
 
 
 def judge_gaps(study: Study, segmentations: Sequence[str], pair: Sequence[str] = ()) -> list[TestedGaps]:
-    periods, lexicon = [each for each in study.periods if each.has_text], study.lexicon
+    periods, lexicon = [each for each in study.periods if each.has_text][: study.span], study.lexicon
     tasks = {
         name: Task(find_gaps, study.asking_by(name, periods), lexicon.tracked_tokens, lexicon.lists, list(pair))
         for name in (segmentations if periods else ())
@@ -39,7 +39,7 @@ def judge_gaps(study: Study, segmentations: Sequence[str], pair: Sequence[str] =
 def gap_results(findings: Findings, tested: TestedGaps, run: int | None = None) -> Iterator[Gap]:
     """Evidence is added to the findings, in the family `gap`."""
     study, terms = findings.study, terms_by_token(findings.study)
-    first, *_ = periods = [each.period for each in study.periods if each.has_text]
+    first, *_ = periods = [each.period for each in study.periods if each.has_text][: study.span]
     for each in tested.outcomes:
         outcome, subject, contrast = each.outcome, each.outcome.subject, each.outcome.contrast
         assert contrast

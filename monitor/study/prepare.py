@@ -67,17 +67,13 @@ class Prepared:
 
 def rosters_of(session: Session, settings: Settings) -> Iterator[Roster]:
     divider = Divider(settings, documents.described(session))
-
-    def entries_of(start: str) -> list[Entry]:
-        if not settings.segments:
-            return documents.of_period(session, start)
-        found = documents.described(session, period_start=start)
-        return sorted(Entry(each.text_digest, each.date, each.cluster, each.source, divider(each)) for each in found)
-
-    for start in sorted(filter(None, documents.count_by(session, "period_start"))):
+    for start, entries in documents.by_period(session).items():
+        if settings.segments:
+            found = documents.described(session, period_start=start)
+            entries = sorted(Entry(it.text_digest, it.date, it.cluster, it.source, divider(it), it.id) for it in found)
         period = settings.calendar.containing(date.fromisoformat(start))
         assert period
-        yield Roster(period, entries_of(start), lambda keys: documents.texts(session, keys))
+        yield Roster(period, entries, lambda keys: documents.texts(session, keys))
 
 
 def tokenise_periods(

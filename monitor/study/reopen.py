@@ -14,6 +14,7 @@ from monitor.settings.schema import Settings
 from monitor.study.concepts import choose_concepts
 from monitor.study.findings import Cite
 from monitor.study.prepare import Prepared, from_artefacts
+from monitor.study.pretrained import pin_models
 from monitor.study.study import Study
 from monitor.tasks.hashing import digest
 from monitor.tasks.workers import Workers
@@ -26,8 +27,10 @@ from monitor.text.stored import StoredPeriod
 def reopened(settings: Settings, jobs: int | None = 1) -> Iterator[tuple[Study, Cite]]:
     if settings.vectors:
         raise InputError("This needs the text, and the project has only `vectors`. The report and `monitor sql` work.")
-    lexicon = Lexicon.of(settings)
-    with Database(settings).reading() as session, Workspace.of(settings).scratch() as workspace:
+    lexicon, database = Lexicon.of(settings), Database(settings)
+    if settings.contextual:
+        settings, _ = pin_models(database, settings.model_copy(update={"search": None}), note=lambda _: None)
+    with database.reading() as session, Workspace.of(settings).scratch() as workspace:
         periods = stored_periods(session)
         if session.state()["rewriting"] != digest(lexicon.rules):
             raise InputError("The tracked phrases or [merge] changed since the last run. Run `monitor run` first.")

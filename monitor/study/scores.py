@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -76,18 +77,19 @@ class Scores:
                     found.append(Series(subject, contrast, lens, values, means[row], mentions[row], anchored))
         return found
 
-    def results(self, answers: Sequence[Answer]) -> Iterator[ScoreValue]:
+    def results(self, first: int = 0) -> Iterator[ScoreValue]:
+        """Of what is tracked, from this place in the periods on."""
         terms, labels = terms_by_token(self._study), [period.label for period in self.periods]
         for series in self.tracked:
             for word in terms[series.subject.name] if series.subject.scope is Scope.WORD else [None]:
-                yield from score_values(series, word, labels)
-        yield from self._of_discovered(answers)
+                yield from score_values(series, word, labels, first)
 
-    def _of_discovered(self, answers: Sequence[Answer]) -> Iterator[ScoreValue]:
+    def of_discovered(self, answers: Sequence[Answer]) -> Iterator[ScoreValue]:
         position = {period.label: at for at, period in enumerate(self.periods)}
         wanted: dict[int, dict[tuple[str, Contrast], str]] = defaultdict(dict)
         for answer in answers:
-            spellings = self._workspace.read(answer.scanned, "spellings")
+            if not (spellings := self._workspace.read(answer.scanned, "spellings")):
+                continue
             first, last = (position[answer.question.periods[at].label] for at in (0, -1))
             shown = range(max(0, first - _AROUND_A_DISCOVERY), min(len(position), last + _AROUND_A_DISCOVERY + 1))
             for outcome in self._workspace.read_as(answer.scanned, "outcomes", list[Outcome]):
@@ -121,9 +123,10 @@ class Scores:
         return [task.name for task in tasks]
 
 
-def score_values(series: Series, word: str | None, periods: list[str]) -> Iterator[ScoreValue]:
+def score_values(series: Series, word: str | None, periods: list[str], first: int = 0) -> Iterator[ScoreValue]:
     values, margins = (PER_USES * series.values).tolist(), (PER_USES * series.means.margins).tolist()
-    for period, value, margin, uses in zip(periods, values, margins, series.means.uses.tolist(), strict=True):
+    rows = zip(periods, values, margins, series.means.uses.tolist(), strict=True)
+    for period, value, margin, uses in islice(rows, first, None):
         yield ScoreValue(
             period=period,
             bias=series.contrast.bias,

@@ -1,6 +1,6 @@
 """Who says it: mentions of each concept, and the scores of each segment."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import product
 
 import numpy as np
@@ -18,7 +18,8 @@ from monitor.study.tables import terms_by_token
 from monitor.tasks.workspace import Task
 
 
-def mention_results(study: Study) -> Iterator[Mentions]:
+def mention_results(study: Study, only: Container[str]) -> Iterator[Mentions]:
+    """Of these periods."""
     concepts, tasks = study.lexicon.concepts, {}
     for each, name in product(study.periods, [None, *study.settings.segments]):
         if each.has_text:
@@ -26,6 +27,8 @@ def mention_results(study: Study) -> Iterator[Mentions]:
             tasks[period.label, name] = Task(count_mentions, period.tokens, period.units, labels, [*concepts.values()])
     study.workers.complete("Counting mentions", tasks.values())
     for (label, name), task in tasks.items():
+        if label not in only:
+            continue
         segments, segment_of_row, counts = (
             study.workers.workspace.read(task.name, member) for member in ("segments", "segment_of_row", "counts")
         )
@@ -50,12 +53,12 @@ def _share(mentions: np.ndarray, totals: np.ndarray) -> Estimate:
     return Estimate(Status.OK, share, low, high) if np.isfinite(low) else Estimate(Status.NO_BAND, share)
 
 
-def segment_values(study: Study, segmentation: str) -> Iterator[SegmentValue]:
-    """Only where the segment uses the subject."""
+def segment_values(study: Study, segmentation: str, first: int = 0) -> Iterator[SegmentValue]:
+    """Only where the segment uses the subject, from this place in the periods with text on."""
     terms, labels = terms_by_token(study), [period.label for period in study.with_text]
     for segment, series in _series(study, segmentation):
         for word in terms[series.subject.name] if series.subject.scope is Scope.WORD else [None]:
-            for value in score_values(series, word, labels):
+            for value in score_values(series, word, labels, first):
                 if value.uses:
                     yield SegmentValue(segmentation=segmentation, segment=segment, **vars(value))
 

@@ -35,11 +35,6 @@ class Shifts:
         self._study.workers.complete("Comparing uses", (task for each in self.tasks.values() for task in each.values()))
         return self
 
-    def names(self, period: Prepared) -> list[str]:
-        """The artefacts that a period's values come from."""
-        label = period.period.label
-        return [task.name for metric in self._periods for task in self.tasks.get((metric, label), {}).values()]
-
     def values(self, period: Prepared) -> Iterator[DriftValue]:
         label = period.period.label
         for metric in self._periods:

@@ -18,13 +18,20 @@ from monitor.tasks.hashing import digest
 class Stories:
     """The evidence of a story that proved to stay is added to the findings, in the family `story`."""
 
-    def __init__(self, findings: Findings, happenings: Sequence[Happening], known: Sequence[KnownStory]) -> None:
+    def __init__(
+        self,
+        findings: Findings,
+        happenings: Sequence[Happening],
+        known: Sequence[KnownStory],
+        earlier: Sequence[Change] = (),
+    ) -> None:
+        """`earlier` are the findings that `findings` does not hold."""
         self._findings, self._study = findings, findings.study
         self._periods = [each for each in self._study.periods if each.has_text]
         self._terms = terms_by_token(self._study)
         self._firsts = {
             (each.period, each.scope, each.word, each.word_group, each.bias, each.toward): each
-            for each in findings.changes
+            for each in (*earlier, *findings.changes)
             if (each.family, each.test, each.verdict) == (Family.TRACKED, Span.PERIOD, Verdict.CHANGED)
         }
         today = recognise([self._as_known(each) for each in happenings], known)
@@ -49,7 +56,9 @@ class Stories:
             assert first, "a story either proved to stay, or began with a period that stood out"
             finding = first
             headline = (first.headline or "").removesuffix(f"in {sentences.span([first.period])}") + when
-            for move in self._findings.sense_moves.get(first.finding_id, [])[:1]:
+            assert arc.event
+            baseline = list(map(self._label, range(arc.event.baseline, arc.event.period)))
+            for move in self._findings.sense_moves(first, baseline, [first.period])[:1]:
                 headline += f": the sense {move} of its uses"
         return Story(
             story_id=story_id,

@@ -23,6 +23,8 @@ from monitor.text.lexicon import Lexicon
 from monitor.text.stored import StoredPeriod, split_units
 from monitor.text.stream import Stream
 
+_SHORT_PERIODS, _LONG_HISTORY = ("day", "week", "month"), 60
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -139,18 +141,19 @@ class Study:
         return Task(measure, period, self.measuring, cost=1 + period.tokens.size / 4)
 
     @cached_property
-    def follow_tasks(self) -> list[Task]:
-        """One for each period of the chain."""
+    def follow_tasks(self) -> dict[str, Task]:
+        """By period."""
         asked = Followed(self.lexicon.tracked_tokens, self.drift_metrics, self.measuring.neighbour_uses)
-        tasks: list[Task] = []
+        tasks: dict[str, Task] = {}
+        first = previous = ""
         for period in self.chain:
-            first, previous = (tasks[0].name, tasks[-1].name) if tasks else ("", "")
-            tasks.append(Task(follow, period, asked, first, previous, cost=1 + period.tokens.size / 10))
+            tasks[period.label] = task = Task(follow, period, asked, first, previous, cost=1 + period.tokens.size / 10)
+            first, previous = first or task.name, task.name
         return tasks
 
     @cached_property
     def trace_task(self) -> Task:
-        return Task(trace, [task.name for task in self.follow_tasks], self.lexicon.tracked_tokens)
+        return Task(trace, [task.name for task in self.follow_tasks.values()], self.lexicon.tracked_tokens)
 
     @cached_property
     def sense_tasks(self) -> dict[str, Task]:
@@ -221,7 +224,20 @@ class Study:
         """Each period against those before it, then the trend over all."""
         periods = self.with_text
         steps = [self.asking(periods[self._baseline_of(periods, last) : last + 1]) for last in range(1, len(periods))]
-        return [*steps, self.asking(periods, trend=True)] if steps else []
+        return [*steps, self.asking(periods[: self.span], trend=True)] if steps else []
+
+    @property
+    def span(self) -> int:
+        """How many periods the tests over all of them take in.
+
+        Those read the whole history. Over many short periods they are made again only when it has grown by a
+        sixteenth or so, and never take in the last period, which each new document would change.
+        """
+        count = len(self.with_text)
+        if count <= _LONG_HISTORY or self.settings.period not in _SHORT_PERIODS or self.settings.changes.whole_trend:
+            return count
+        step = 2 ** ((count - 1) // 16).bit_length() // 2
+        return (count - 1) // step * step
 
     def _baseline_of(self, periods: Sequence[StoredPeriod], last: int) -> int:
         """The first period compared. Small periods do not crowd measured ones out of a measured period's baseline."""
@@ -245,7 +261,7 @@ class Study:
 
     def complete(self) -> list[Answer]:
         self.workers.start_in_turn(list(self.sense_tasks.values()))
-        self.workers.start_in_turn(self.follow_tasks)
+        self.workers.start_in_turn(list(self.follow_tasks.values()))
         answers = self.answer(self.questions(), list(map(self.measure_task, self.chain)))
         self.workers.complete("Tracing", [self.trace_task])
         return answers

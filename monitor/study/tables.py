@@ -35,19 +35,25 @@ OfOneWord = Association | BiasValue | DriftValue | LeaveOneOut | Neighbour | Pat
 
 
 def series_results(study: Study) -> Iterator[Result]:
-    """A period at a time."""
-    workspace, followed = study.workers.workspace, iter(study.follow_tasks)
     shifts = Shifts(study).complete()
     for each in study.periods:
-        if each.measured:
-            drift = workspace.read_as(next(followed).name, "drift", list[DriftValue])
-        else:
-            drift = no_drift(study.drift_metrics, study.lexicon.tracked_tokens, each.period.label, each.lack)
-        yield from as_written(
-            study,
-            [*study.measures(each).results(), *drift, *shifts.values(each), *sense_shares(study, each.period.label)],
-        )
-    yield from as_written(study, workspace.read_as(study.trace_task.name, "paths", list[PathPoint]))
+        yield from period_series(study, shifts, each)
+    yield from path_points(study)
+
+
+def period_series(study: Study, shifts: Shifts, each: Prepared) -> Iterator[Result]:
+    label = each.period.label
+    if each.measured:
+        drift = study.workers.workspace.read_as(study.follow_tasks[label].name, "drift", list[DriftValue])
+    else:
+        drift = no_drift(study.drift_metrics, study.lexicon.tracked_tokens, label, each.lack)
+    return as_written(
+        study, [*study.measures(each).results(), *drift, *shifts.values(each), *sense_shares(study, label)]
+    )
+
+
+def path_points(study: Study) -> Iterator[Result]:
+    return as_written(study, study.workers.workspace.read_as(study.trace_task.name, "paths", list[PathPoint]))
 
 
 def as_written(study: Study, results: Iterable[Result]) -> Iterator[Result]:
@@ -63,12 +69,17 @@ def under_terms(results: Iterable[Result], terms: dict[str, list[str]]) -> Itera
             yield result
 
 
-def corpus_results(study: Study, run: int) -> Iterator[Result]:
+def period_facts(study: Study, each: Prepared, run: int, key: str) -> Iterator[Result]:
+    """What is known of the period's text and model."""
+    yield replace(_period_stats(study, each, run), results_key=key)
+    yield from _left_out(each)
+    if each.documents:
+        earlier = [_profile(study, other) for other in study.periods if other.documents and other.period < each.period]
+        yield from health_notes(_profile(study, each), earlier, study.settings.changes.baseline_periods)
+
+
+def word_lists(study: Study) -> Iterator[Result]:
     settings = study.settings
-    yield from (_period_stats(study, each, run) for each in study.periods)
-    yield from (result for each in study.periods for result in _left_out(each))
-    profiles = [_profile(study, each) for each in study.periods if each.documents]
-    yield from health_notes(profiles, settings.changes.baseline_periods)
     tracked = [(name, word) for name, words in settings.track.items() for word in words]
     for position, (name, word) in enumerate(tracked):
         yield TrackedWord(word_group=name, word=word, position=position)
@@ -136,8 +147,10 @@ def _period_stats(study: Study, each: Prepared, run: int) -> PeriodStats:
 
 
 def _profile(study: Study, each: Prepared) -> Profile:
-    stream = Stream(study.workers.workspace, each.stored.tokens)
-    commonest = frozenset(stream.words[word] for word in np.argsort(-stream.counts, kind="stable")[:COMMONEST])
+    def commonest() -> frozenset[str]:
+        stream = Stream(study.workers.workspace, each.stored.tokens)
+        return frozenset(stream.words[word] for word in np.argsort(-stream.counts, kind="stable")[:COMMONEST])
+
     share = each.duplicates / each.documents
     size, weak = each.stored.tokens.size, each.stored.under_trained
     return Profile(each.period, each.provisional, each.measured, size, share, commonest, each.mixes, weak)

@@ -10,7 +10,7 @@ from monitor.embedding.neural.models import Model, pair_scores, sentence_vectors
 from monitor.probes.collection import Collection
 from monitor.probes.rankers import bi_encoder, bm25
 from monitor.results.database import Database
-from monitor.service.pretrained import pin_models
+from monitor.study.pretrained import pin_models
 from monitor.text.lexicon import Rules
 
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "ask", "tell", "nurse", "pay", "she"]

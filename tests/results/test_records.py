@@ -19,7 +19,7 @@ def test_each_record_has_the_columns_of_its_table(database):
             names = {field.name for field in fields(kind)}
             if "estimate" in names:
                 names = names - {"estimate"} | {"status", "value", "low", "high"}
-            assert names == set(session.table(kind.table).c.keys()) - {"corpus"}, kind
+            assert names == set(session.table(kind.table).c.keys()) - {"corpus", "part"}, kind
 
 
 def test_a_record_comes_back_as_it_went_in(database):

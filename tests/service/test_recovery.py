@@ -123,7 +123,7 @@ def test_readers_never_see_half_a_run(any_project, monkeypatch):
 
     monkeypatch.setattr(Session, "insert", look_then_insert)
     any_project.add(2002).run()
-    assert seen == [before] != [any_project.values()]
+    assert seen and all(each == before != any_project.values() for each in seen)
 
 
 def test_a_run_waits_for_another_writer(project):

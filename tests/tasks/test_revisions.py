@@ -9,7 +9,7 @@ from monitor.tasks.revisions import REVISIONS
         ("judge", {"judge"}),
         ("scan", {"scan", "judge"}),
         ("count", {"count", "measure", "scan", "judge"}),
-        ("align", {"align", "follow", "scan", "judge"}),
+        ("align", {"align", "follow", "trace", "measure_shifts", "scan", "judge"}),
     ],
 )
 def test_a_new_revision_redoes_its_task_and_those_that_read_it(project, monkeypatch, raised, redone):

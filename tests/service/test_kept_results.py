@@ -1,0 +1,68 @@
+"""A run writes only the periods that changed, and ends with what a first run would give."""
+
+from datetime import date, timedelta
+
+import sqlalchemy as sa
+from corpora import JOBS, Project, documents
+
+import monitor
+from monitor.results.database import Database, Session
+
+SEGMENTS = '[segments]\ndesk = "source"'
+
+
+def every_view(project):
+    views = set(sa.inspect(Database(monitor.load_settings(project.config)).engine).get_view_names())
+    frames = {name: monitor.sql(f"SELECT * FROM {name}", project.config) for name in views if "history" not in name}
+    frames = {name: frame.drop(columns=["run_id", "story_id"], errors="ignore") for name, frame in frames.items()}
+    return {name: sorted(frame.to_csv(index=False).splitlines()) for name, frame in frames.items()}
+
+
+def test_only_the_periods_from_a_change_on_are_written(any_project, tmp_path, monkeypatch):
+    def grow(project):
+        project.configure(track=[*JOBS[:3], "mouse"], rest=SEGMENTS).add(2001, count=30)
+        return project.add(2002, 2003, count=30, female_share={"teacher": 0.99}, mouse_topic=9)
+
+    written, insert = set(), Session.insert
+
+    def note_then_insert(session, name, rows):
+        rows = list(rows)
+        written.update(row["period"] for row in rows if name in ("bias", "drift", "senses", "periods"))
+        insert(session, name, rows)
+
+    grow(any_project).run()
+    monkeypatch.setattr(Session, "insert", note_then_insert)
+    any_project.write("late", documents(2003, count=1, seed=1)).run()
+    assert written == {"2003"}
+    assert any_project.column("SELECT DISTINCT run_id FROM bias_trend") == [2]
+    assert "2003" in any_project.column("SELECT period FROM changes WHERE repeats IS NOT NULL")
+    grown = every_view(any_project)
+
+    monkeypatch.delenv("MONITOR_DATABASE_URL", raising=False)
+    at_once = grow(Project(tmp_path / "at_once")).write("late", documents(2003, count=1, seed=1))
+    at_once.run()
+    if (tmp_path / "monitor.db").exists():
+        assert grown == every_view(at_once)
+    else:  # the two databases spell flags differently
+        assert {name: len(rows) for name, rows in grown.items()} == {k: len(v) for k, v in every_view(at_once).items()}
+
+
+def test_a_long_history_of_short_periods_is_not_read_again_for_one_document(project):
+    def week(number, name):
+        day = date(2001, 1, 1) + timedelta(weeks=number)
+        return (
+            {"id": f"{name}{n}", "date": str(day), "text": f"The nurse saw {name} {n} times, she said."} for n in "ab"
+        )
+
+    def scans():
+        return {path.name for path in project.folder.glob("workspace/*/scan-*")}
+
+    project.configure(top='repeats = "all"', track=["nurse"])
+    project.config.write_text(project.config.read_text().replace('"year"', '"week"'))
+    project.write("old", (row for number in range(67) for row in week(number, f"w{number}"))).run()
+    before, units = scans(), "SELECT units FROM changes WHERE test = 'trend' AND kind = 'bias' AND word = 'nurse'"
+    project.write("new", week(66, "late")).run()
+    assert len(scans() - before) == 1 and project.column(units) == [2 * 64]
+    project.config.write_text(f"{project.config.read_text()}\n[changes]\nwhole_trend = true")
+    project.run()
+    assert project.column(units) == [2 * 68]
