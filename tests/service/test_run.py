@@ -160,3 +160,9 @@ def test_results_trace_to_their_run_and_documents(story):
     assert '"dimensions": 16' in run["settings"] and "gensim" in run["versions"]
     assert story.column("SELECT COUNT(*) FROM documents WHERE period = '2002'") == [50]
     assert min(story.column("SELECT alignment_quality FROM period_stats WHERE shared_words > 0")) > 0.5
+
+
+def test_fewer_splits_train_nothing_and_the_run_says_what_changes(project):
+    project.configure(splits=2).add(2001, count=20).run()
+    result = project.configure(splits=1).run()
+    assert result.models_trained == 0 and "training.splits is 1 and was 2" in result.notes[0]
