@@ -11,7 +11,7 @@ from monitor.text.function_words import says_nothing
 from monitor.text.uses import DIRECT_REACH
 
 _COMMON_SHARE = 1e-3
-_NEARNESS = np.repeat(np.arange(DIRECT_REACH, 0, -1, dtype=np.float32), 2)  # it tapers as word2vec's window does
+_NEARNESS = np.repeat(1 / np.arange(1, DIRECT_REACH + 1, dtype=np.float32), 2)  # the next word tells the sense best
 _LABEL_WORDS = 3
 
 
@@ -41,9 +41,9 @@ class Company:
         present, place = np.unique(context, return_inverse=True)
         place = place.reshape(context.shape)
         nearness = np.zeros((len(context), len(present)), np.float32)
-        np.maximum.at(nearness, (np.arange(len(context))[:, None], place), _NEARNESS / DIRECT_REACH)
+        np.maximum.at(nearness, (np.arange(len(context))[:, None], place), _NEARNESS)
         own, others = nearness[is_own].mean(axis=0), nearness[~is_own].sum(axis=0) / max(np.sum(~is_own), 1)
-        expected = np.maximum(others, DIRECT_REACH * self._shares[present])
+        expected = np.maximum(others, _NEARNESS.sum() * self._shares[present])
         score = own * np.log(np.maximum(own, 1e-9) / expected) * (self._tells[present] & (present != word))
         ranked = np.argsort(-score, kind="stable")[: np.sum(score > 0)]
         widespread = (at for at in ranked if len(np.unique(units[is_own & (nearness[:, at] > 0)])) > 1)

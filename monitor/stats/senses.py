@@ -36,7 +36,7 @@ def with_new_senses(
     senses, waiting = senses.copy(), list(range(known))
     while waiting and known < MOST_SENSES:
         members = np.flatnonzero(senses == (sense := waiting.pop(0)))
-        part = _new_sense(vectors[members], units[members], is_founder[members], is_new[members])
+        part = _new_sense(vectors[members], units[members], is_founder[members], is_new[members], is_new.sum())
         if part is not None:
             senses[members[part]] = known
             is_founder = is_founder & (senses != known)
@@ -45,14 +45,19 @@ def with_new_senses(
     return senses
 
 
-def _new_sense(vectors: np.ndarray, units: np.ndarray, is_founder: np.ndarray, is_new: np.ndarray) -> np.ndarray | None:
-    """A mask of a group that was rare at first, and either stands apart from the other uses or has since risen."""
+def _new_sense(
+    vectors: np.ndarray, units: np.ndarray, is_founder: np.ndarray, is_new: np.ndarray, all_new: int
+) -> np.ndarray | None:
+    """A mask of a group that was rare at first, and either stands apart from the other uses or has since risen.
+
+    `all_new` counts the word's new uses in every sense. A small group that rose is a topic of the day.
+    """
     for number, part in enumerate(_two_means(vectors) if len(vectors) >= 2 * FEWEST_USES else []):
         part = part ^ ((part[is_founder] if is_founder.any() else part).mean() > 1 / 2)
         was_rare = part[is_founder].sum() <= _RARE * is_founder.sum()
         if not (was_rare and is_new[part].any() and _both_have_enough(part, units)):
             continue
-        if _has_risen(part, units, is_founder, is_new):
+        if part[is_new].sum() >= _LEAST_RISE * all_new and _has_risen(part, units, is_founder, is_new):
             return part
         if number == 0 and _valley_p(_held_out_places(vectors, units, _axis(vectors, part))) <= _LEVEL:
             return part
