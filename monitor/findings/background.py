@@ -10,7 +10,7 @@ from monitor.stats.corpus_shift import CorpusShift
 from monitor.stats.scored import Score
 
 _REFERENCE_WORDS = 1000
-_FOR_MEANING = 100  # of those, since its test costs more
+_FOR_MEANING = 50  # of those, since its test costs more
 _REFERENCE_USES = 200_000
 
 

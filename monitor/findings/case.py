@@ -168,7 +168,9 @@ class Case:
     @cached_property
     def _told_again(self) -> np.ndarray:
         """A stock line is often the clearest use, but a finding has to stand without it."""
-        again = echoes(self.comparison, self.uses, with_originals=True) | retellings(self.comparison, self.uses)
+        again = retellings(self.comparison, self.uses)
+        if self.finding.subject.scope is not Scope.CORPUS:  # whose uses are a sample of all words, and echo nothing
+            again |= echoes(self.comparison, self.uses, with_originals=True)
         return again & self.comparison.question.repeats_once
 
     def _typical(self, chosen: np.ndarray, quoted: list[int]) -> list[int]:

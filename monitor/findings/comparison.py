@@ -18,6 +18,7 @@ from monitor.text.uses import DIRECT_REACH, Uses
 
 ANY_WORD = ""  # as a subject: an even sample of all the text
 _SAMPLED_USES = 25_000  # of each period
+_MOST_SAMPLED_USES = 500_000  # of all periods
 
 
 @dataclass(frozen=True)
@@ -111,9 +112,9 @@ class Comparison:
         subject_of = np.full(len(self.words), -1, np.int32)
         numbers = self.numbered(words)
         subject_of[numbers[numbers > 0]] = np.flatnonzero(numbers > 0)
-        found = []
+        found, sampled = [], min(_SAMPLED_USES, _MOST_SAMPLED_USES // len(self.periods))
         for period, renumber in enumerate(self.renumbering):
-            step = max(1, self.periods[period].tokens.size // _SAMPLED_USES)
+            step = max(1, self.periods[period].tokens.size // sampled)
             local_subject = subject_of[renumber]
             wanted = local_subject >= 0
             for block in Stream(self.workspace, self.periods[period].tokens).blocks():

@@ -22,7 +22,7 @@ from monitor.stats.slope import slope_test
 from monitor.text.counts import counted_uses
 from monitor.text.lexicon import Contrast
 
-_DRIFT_CANDIDATES = 300
+_FEWEST_CANDIDATES, _DRIFT_CANDIDATES = 20, 300  # and between those, one word in twenty
 _SPARE = 3  # times as many are looked into as are kept, since some rest on echoes
 _CELLS_AT_ONCE = 2_000_000  # words x periods x strata
 
@@ -112,7 +112,7 @@ def _bias_candidates(comparison: Comparison, numbers: np.ndarray, background: Ba
 
 def _drift_candidates(lenses: Lenses, numbers: np.ndarray, typical: float) -> _Candidates:
     """Only the words that moved furthest are tested. The others stay in the family, with p = 1."""
-    furthest = lenses.models.moved_furthest(numbers, _DRIFT_CANDIDATES)
+    furthest = lenses.models.moved_furthest(numbers, min(_DRIFT_CANDIDATES, _FEWEST_CANDIDATES + len(numbers) // 20))
     if not len(furthest):
         return _Candidates(tests=len(numbers))
     examination = Examination(lenses, [lenses.comparison.words[number] for number in furthest])

@@ -14,15 +14,25 @@ from monitor.text.uses import Uses
 
 _RUN = 4  # words beside the use itself
 _RAREST, _SHARED = 7, 3
+_USES_AT_ONCE = 20_000
 _RETOLD_SHARE = 0.2
 _COMMON_SHARE = 0.002  # of the text; commoner words meet by chance
 
 
 def echoes(comparison: Comparison, uses: Uses, with_originals: bool = False) -> np.ndarray:
     """A mask of those that share a run of five words, or three telling words, with an earlier use in the period."""
+    found, level = np.zeros(len(uses), bool), comparison.design.level_of(uses.document)
+    rarity, place = _rarity(comparison), uses.word.astype(np.int64) * comparison.design.levels + level
+    # Echoes keep to one word in one period, so those can be taken a few at a time.
+    batch = (np.cumsum(np.bincount(place)) // _USES_AT_ONCE)[place]
+    for rows in (np.flatnonzero(batch == each) for each in np.unique(batch)):
+        found[rows] = _echoes(uses[rows], place[rows, None], rarity, with_originals)
+    return found
+
+
+def _echoes(uses: Uses, place: np.ndarray, rarity: np.ndarray, with_originals: bool) -> np.ndarray:
     found = np.zeros(len(uses), bool)
-    place = np.column_stack([uses.word, comparison.design.level_of(uses.document)])
-    for tables in (_runs(uses), _telling_words(comparison, uses)):
+    for tables in (_runs(uses), _telling_words(rarity, uses)):
         rows, keys = [], []
         for words in tables:
             complete = np.flatnonzero(words.all(axis=1))
@@ -56,13 +66,18 @@ def _runs(uses: Uses) -> Iterator[np.ndarray]:
         yield np.hstack([np.full((len(uses), 1), leading + 1), before[:, :leading], after[:, : _RUN - leading]])
 
 
-def _telling_words(comparison: Comparison, uses: Uses) -> Iterator[np.ndarray]:
-    """Each choice of three among the seven rarest words nearby; 0 where there are too few."""
+def _rarity(comparison: Comparison) -> np.ndarray:
+    """Each word's rank from the commonest, or 0 if it tells nothing."""
     common = comparison.totals > _COMMON_SHARE * comparison.totals.sum()
     totals = np.where(comparison.says_nothing | common, 0, comparison.totals)
     rarity = np.empty(len(totals), np.int32)
     rarity[np.argsort(-totals, kind="stable")] = np.arange(1, len(totals) + 1)
-    nearby = np.sort(np.where(totals > 0, rarity, 0)[uses.context], axis=1)
+    return np.where(totals > 0, rarity, 0)
+
+
+def _telling_words(rarity: np.ndarray, uses: Uses) -> Iterator[np.ndarray]:
+    """Each choice of three among the seven rarest words nearby; 0 where there are too few."""
+    nearby = np.sort(rarity[uses.context], axis=1)
     nearby[:, :-1][np.diff(nearby, axis=1) == 0] = 0
     rarest = np.sort(nearby, axis=1)[:, -_RAREST:]
     return (rarest[:, chosen] for chosen in combinations(range(_RAREST), _SHARED))

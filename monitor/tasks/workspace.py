@@ -11,7 +11,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 import fsspec
@@ -93,7 +93,7 @@ class Workspace:
 
     def read_as(self, name: str, key: str, kind: type[T]) -> T:
         """Read back records, or a container of them."""
-        return TypeAdapter(kind).validate_python(self.read(name, key))
+        return _adapter(kind).validate_python(self.read(name, key))  # type: ignore[arg-type]  # a type is hashable
 
     def is_sound(self, name: str) -> bool:
         try:
@@ -119,6 +119,11 @@ class Workspace:
             raise DamagedArtefact(
                 f"The workspace file {name} is missing or damaged. `monitor run` rebuilds it."
             ) from error
+
+
+@cache
+def _adapter(kind: type[T]) -> TypeAdapter[T]:
+    return TypeAdapter(kind)
 
 
 def _fields(record: Any) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from monitor.stats.scored import Score, ScoredUses
 
 DIRECT_REACH = 10
 THEMATIC_REACH = 5
+_USES_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class Lens:
     weights: np.ndarray | None = None
 
     def scores(self, uses: Uses) -> np.ndarray:
-        return self._matrix(uses.context, np.arange(len(uses) + 1)) @ self.values
+        parts = np.array_split(uses.context, 1 + len(uses) // _USES_AT_ONCE)
+        return np.concatenate([self._matrix(part, np.arange(len(part) + 1)) @ self.values for part in parts])
 
     def by_unit(self, uses: Uses, design: Design) -> ScoredUses:
         """As `ScoredUses.by_unit`, without ever holding a vector for each use."""
