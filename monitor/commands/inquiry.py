@@ -154,7 +154,7 @@ def explain(
             context_words=frame_of((each for each in findings.context_words if each.finding_id in ids), _CONTEXT_WORDS),
             passages=frame_of(passages, _PASSAGES),
             stories=frame_of(stories, _STORY).rename(columns={"value": "effect"}),
-            scores=frame_of(asked.among(scores.results([])), _SCORES),
+            scores=frame_of(asked.among(scores.results()), _SCORES),
             senses=frame_of((each for each in series if isinstance(each, SenseShare)), _SENSES).rename(
                 columns={"value": "share"}
             ),

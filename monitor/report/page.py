@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from importlib.resources import files
 
 import altair as alt
@@ -24,6 +25,7 @@ from monitor.report.series import Series
 from monitor.report.summary import Summary, summarise
 from monitor.report.tables import DOWNLOADS, packed_views
 from monitor.report.views import PageData, Views, records
+from monitor.text.lexicon import Contrast
 
 _SCRIPTS = ("tables", "drawing", "figures", "subject", "taking", "address")
 # These keep the file small enough to mail. The downloads hold the rest.
@@ -128,23 +130,39 @@ def _discovered(cards: Cards, labels: list[str]) -> list[Discovered]:
     return groups
 
 
+@lru_cache(maxsize=128)
+def _template(name: str, axis: str, contrast: Contrast | None = None) -> PageData:
+    """A chart with no rows, for the periods in the JSON `axis`. Altair takes a tenth of a second or more for each."""
+    periods = json.loads(axis)
+    if contrast:
+        return {"bias": charts.bias, "heat": charts.heat_map}[name]([], periods, contrast).to_dict(validate=False)
+    makers: dict[str, Callable[[], alt.TopLevelMixin]] = {
+        "drift": partial(charts.drift, [], periods),
+        "frequency": partial(charts.frequency, [], periods),
+        "size": partial(charts.corpus_size, [], periods),
+        "path": partial(charts.path, []),
+        "context": partial(charts.context_words, []),
+        "panels": partial(charts.panels, [], periods),
+        "forest": partial(charts.forest, []),
+        "senses": partial(charts.senses, [], periods),
+        "estimate": partial(charts.estimate, [], periods),
+        "level": partial(charts.estimate, [], periods, zero=False),
+        "compared": partial(charts.compared, [], periods),
+        "class_gaps": partial(charts.class_gaps, []),
+    }
+    return makers[name]().to_dict(validate=False)
+
+
 def _data(views: Views, series: Series, cards: list[Card], summary: Summary) -> PageData:
     periods, metrics = series.periods, metrics_of(BiasMetric, views.metrics)
-    specs: dict[str, alt.TopLevelMixin] = {
-        "drift": charts.drift([], periods),
-        "frequency": charts.frequency([], periods),
-    }
-    specs |= {"size": charts.corpus_size([], periods), "path": charts.path([]), "context": charts.context_words([])}
-    specs |= {"panels": charts.panels([], periods), "forest": charts.forest([])}
-    if views.words_with_senses:
-        specs["senses"] = charts.senses([], periods)
-    if len(views["world_trend"]) or any(optional.list_tests(views)):
-        specs |= {"estimate": charts.estimate([], periods), "level": charts.estimate([], periods, zero=False)}
-    if len(views["downstream_trend"]):
-        specs |= {"compared": charts.compared([], periods), "class_gaps": charts.class_gaps([])}
+    names = ["drift", "frequency", "size", "path", "context", "panels", "forest"]
+    names += ["senses"] if views.words_with_senses else []
+    names += ["estimate", "level"] if len(views["world_trend"]) or any(optional.list_tests(views)) else []
+    names += ["compared", "class_gaps"] if len(views["downstream_trend"]) else []
+    axis = json.dumps([{key: each[key] for key in ("period", "start", "end", "x")} for each in periods])
+    specs = {name: _template(name, axis) for name in names}
     for number, contrast in enumerate(views.contrasts):
-        specs[f"bias{number}"] = charts.bias([], periods, contrast)
-        specs[f"heat{number}"] = charts.heat_map([], periods, contrast)
+        specs |= {f"{name}{number}": _template(name, axis, contrast) for name in ("bias", "heat")}
     contrasts = [
         {"bias": each.bias, "toward": each.toward, "others": plain_words.others_of(each)}
         | {"units": {lens: plain_words.score_unit(each, lens) for lens in ("direct", "thematic")}}
@@ -168,7 +186,7 @@ def _data(views: Views, series: Series, cards: list[Card], summary: Summary) -> 
         "mostGaps": MOST_GAPS_DRAWN,
         "gapKey": GAP_KEY,
         "conceptWords": sorted(set(views["concept_words"].word)),
-        "specs": {name: chart.to_dict(validate=False) for name, chart in specs.items()},
+        "specs": specs,
     }
 
 

@@ -103,7 +103,7 @@ def read_view(session: Session, name: str, *where: Any, without: tuple[str, ...]
     view = session.view(name)
     columns = [column for column in view.c if column.name not in without]
     result = session.connection.execute(sa.select(*columns).where(session.matching(view), *where))
-    chunks = [pd.DataFrame(rows, columns=list(result.keys())) for rows in result.partitions(50_000)]
+    chunks = [pd.DataFrame(list(map(tuple, rows)), columns=list(result.keys())) for rows in result.partitions(20_000)]
     return pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame(columns=list(result.keys()))
 
 
