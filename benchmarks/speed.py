@@ -1,5 +1,6 @@
-"""Time, memory and crashes: python benchmarks/speed.py DATA [plain|incremental|scale|million|report|kills]
+"""Time, memory and crashes: python benchmarks/speed.py DATA [PART...]
 
+The parts are plain, novels, history, incremental, scale, million, report and kills.
 `kills` also uses PostgreSQL if MONITOR_TEST_POSTGRES names a server where it may create databases.
 """
 
@@ -11,10 +12,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from datetime import date, timedelta
 from itertools import count, islice
 from pathlib import Path
+from statistics import median
 
 import sqlalchemy as sa
 from corpora import CORPORA, Document, print_row, read
@@ -42,7 +45,7 @@ def project(
     corpus = CORPORA[name]
     concepts = "\n".join(f"{concept} = {json.dumps(terms)}" for concept, terms in corpus["concepts"].items())
     cluster = 'cluster = "country"\n' if name == "un" else ""
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     (folder / "monitor.toml").write_text(
         f'period = "{period or corpus["period"]}"\n[[sources]]\npath = "{path}"\n{cluster}[concepts]\n{concepts}\n'
         f"[biases]\nbias = {json.dumps(list(corpus['concepts']))}\n"
@@ -56,12 +59,39 @@ def write(path: Path, documents: Iterable[Document]) -> None:
         out.writelines(json.dumps(document) + "\n" for document in documents)
 
 
-def plain(data: Path, work: Path) -> None:
-    source = str(data / CORPORA["white-house"]["files"])
-    timed("Plain script", [sys.executable, str(Path(__file__).resolve().with_name("plain_script.py")), source], work)
-    for splits in (0, 2):
-        folder = project(work / str(splits), "white-house", f"epochs = 3\nsplits = {splits}", path=source)
-        timed(f"First run, splits = {splits}", [*MONITOR, "run"], folder)
+def plain(data: Path, work: Path, name: str = "white-house") -> None:
+    source, script = str(data / CORPORA[name]["files"]), str(Path(__file__).resolve().with_name("plain_script.py"))
+    years = {"year": 1, "20y": 20}[CORPORA[name]["period"]]
+    alone = timed(f"{name}: plain script", [sys.executable, script, source, str(years)], work)
+    for title, training in (("without bands", "splits = 0"), ("with bands", "")):
+        folder = project(work / title, name, f"epochs = 3\n{training}", path=source)
+        print_row("Ratio", f"{timed(f'First run, {title}', [*MONITOR, 'run'], folder) / alone:.2f}")
+
+
+def novels(data: Path, work: Path) -> None:
+    plain(data, work, "novels")
+
+
+def history(data: Path, work: Path) -> None:
+    """The same last 30 weeks, with and without 270 before them. Each of three runs adds one document to the last."""
+    by_week: dict[date, list[Document]] = defaultdict(list)
+    for each in read(data, "white-house"):
+        day = date.fromisoformat(each["date"][:10])
+        by_week[day - timedelta(days=day.weekday())].append(each)
+    weeks = [by_week[monday] for monday in sorted(by_week)][:300]
+    counts = Counter(word for week in weeks[::10] for each in week for word in words_of(each["text"]))
+    words, seconds = [word for word, _ in counts.most_common(320)[300:]], {}
+    for length in (30, 300):
+        training = "epochs = 10\ndimensions = 32\nmin_tokens = 10000\nsplits = 0"
+        folder = project(work / str(length), "white-house", training, words, period="week")
+        write(folder / "old.jsonl", (each for week in weeks[-length:] for each in week))
+        timed(f"First run, {length} weeks", [*MONITOR, "run"], folder)
+        times = []
+        for number, each in enumerate(weeks[0][:3]):
+            write(folder / f"new{number}.jsonl", [each | {"id": f"new{number}", "date": weeks[-1][0]["date"]}])
+            times.append(timed(f"One new document after {length} weeks", [*MONITOR, "run"], folder))
+        seconds[length] = median(times)
+    print_row("Ratio", f"{seconds[300] / seconds[30]:.2f}")
 
 
 def incremental(data: Path, work: Path) -> None:
@@ -94,7 +124,7 @@ def report(data: Path, work: Path) -> None:
     documents = [each | {"text": each["text"][:7000]} for each in read(data, "un") if each["date"] >= "1965"]
     counts = Counter(word for each in documents[::10] for word in words_of(each["text"]))
     words = [word for word, _ in counts.most_common(800)[300:]]
-    write(project(work, "un", "epochs = 1\nsplits = 1\ndimensions = 32", words, period="year") / "all.jsonl", documents)
+    write(project(work, "un", "epochs = 3\ndimensions = 32", words, period="year") / "all.jsonl", documents)
     shutil.copy(Path(__file__).parent / "un/regions.csv", work)
     with (work / "monitor.toml").open("a") as settings:
         settings.write('\n[segments]\nregion = { column = "country", table = "regions.csv" }\n')
@@ -154,7 +184,7 @@ def kills(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (plain, incremental, scale, million, report, kills)}
+    parts = {part.__name__: part for part in (plain, novels, history, incremental, scale, million, report, kills)}
     for name in sys.argv[2:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(sys.argv[1]).resolve(), Path(scratch))
