@@ -7,16 +7,23 @@ import gzip
 import json
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from corpora import print_row
+from corpora import print_row, share
 from scipy.stats import spearmanr
 from sklearn.metrics import adjusted_rand_score
 
 import monitor
+from monitor.findings.comparison import Comparison
+from monitor.findings.examine import Examination
+from monitor.findings.lenses import Lenses
+from monitor.findings.trials import Trials
+from monitor.study.reopen import reopened
 
+_SHUFFLES = 100
 _UNCLEAR = -1  # the sense of a use that people could not place
 
 
@@ -64,6 +71,18 @@ def senses(config: Path, uses: pd.DataFrame, truth: pd.DataFrame) -> None:
         print_row(f"Adjusted Rand index, {title} words", f"{rows.agreement.mean():.2f}", divided)
 
 
+def shuffled(config: Path) -> None:
+    """The books are dealt to two periods at random. The test goes without its floor, which can only remove alarms."""
+    with reopened(monitor.load_settings(config)) as (study, _):
+        comparison = Comparison(study.workers.workspace, study.with_readings(study.questions()[0]))
+        trials, design = Trials(Examination(Lenses(comparison), study.lexicon.tracked_tokens)), comparison.design
+        random = np.random.default_rng(0)
+        for ratio in (1, 3, 9):
+            later = (np.arange(design.units) < design.units / (1 + ratio)).astype(int)
+            designs = (replace(design, level_of_unit=random.permutation(later)) for _ in range(_SHUFFLES))
+            print_row(f"Shuffles with any finding, 1:{ratio}", share(list(map(trials.drift_alarm, designs))))
+
+
 if __name__ == "__main__":
     gold, work = Path(sys.argv[1]), Path(sys.argv[2])
     judgements = pd.read_csv(gold / "truth.csv", index_col="word")
@@ -73,3 +92,4 @@ if __name__ == "__main__":
     monitor.run(settings)
     drift(settings, judgements)
     senses(settings, all_uses, judgements)
+    shuffled(settings)

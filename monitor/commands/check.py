@@ -76,7 +76,10 @@ def _quick_trials(study: Study, shuffles: int, results: Results) -> list[Plant]:
     """The latest few comparisons, and the trend."""
     words, lists, seed = study.lexicon.tracked_tokens, study.lexicon.lists, study.settings.training.seed
     questions = study.questions()[-_COMPARISONS - 1 :]
-    tasks = [Task(trial, question, words, lists, shuffles, seed, cost=len(question.compared)) for question in questions]
+    tasks = [
+        Task(trial, study.with_readings(question), words, lists, shuffles, seed, cost=len(question.compared))
+        for question in questions
+    ]
     study.workers.complete("Shuffling", tasks)
     plants = []
     for question, task in zip(questions, tasks, strict=True):

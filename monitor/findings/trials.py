@@ -59,9 +59,11 @@ class Trials:
         return settle(outcomes, self._rate, size).outcomes
 
     def drift_alarm(self, design: Design) -> bool:
-        """By the test alone. The floor on displacement needs new models, and can only remove alarms."""
+        """By the test alone. The floor on its size can only remove alarms."""
         p = []
         for subject in np.flatnonzero(self.examination.slopes(design).enough).tolist():
+            if not (self.examination.is_encoded(subject) or self.examination.lenses.models.measures_drift):
+                continue
             if subject not in self._meanings:
                 self._meanings[subject] = self.examination.meanings(subject)
             p.append(meaning_test(self._meanings[subject], MEANING, design).p)
@@ -125,18 +127,18 @@ def trial(
 ) -> Members:
     lenses = Lenses(Comparison(workspace, question))
     trials, random = Trials(Examination(lenses, [*words, ANY_WORD], lists)), np.random.default_rng(seed)
-    tried = Tried()
+    tried, measures_drift = Tried(), lenses.models.measures_drift or bool(question.readings)
     for number in range(shuffles):
         design = trials.shuffled(random)
         family = trials.bias_family(design)
         tried.bias_alarms.append(any(outcome.changed for outcome in family))
-        if lenses.models.measures_drift and number % _BIAS_SHUFFLES_PER_DRIFT == 0:
+        if measures_drift and number % _BIAS_SHUFFLES_PER_DRIFT == 0:
             tried.drift_alarms.append(trials.drift_alarm(design))
         if not question.trend:
             tried.covered.extend(trials.covered(design))
             subjects = random.choice(len(words), max(1, round(_PLANTED_SHARE * len(words))), replace=False)
             size = sum(outcome.p_value is not None for outcome in family)
-            size += lenses.models.measures_drift * size // len(question.contrasts)
+            size += measures_drift * size // len(question.contrasts)
             share = SWAPPED_SHARES[number % len(SWAPPED_SHARES)]
             tried.plants.extend(trials.planted(design, subjects.tolist(), share, random, size))
     yield "tried", tried
