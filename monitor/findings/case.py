@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from monitor.enums import LensName, Pick, Scope, Side
-from monitor.findings.echoes import echoes, retellings
+from monitor.findings.echoes import Echoes, echoes, retellings
 from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
 from monitor.findings.outcomes import Mover, Outcome, Rates, Share
@@ -39,6 +39,7 @@ class Case:
     def __init__(self, examination: Examination, finding: Outcome) -> None:
         self.comparison, self.lenses = examination.comparison, examination.lenses
         self.finding, self.design = finding, examination.comparison.design
+        self._known_echoes = examination.known_echoes
         subject = examination.subjects.index(finding.subject)
         uses = examination.encoded(subject) if finding.lens is LensName.ENCODER else examination.uses_of(subject)
         present, word = np.unique(uses.word, return_inverse=True)
@@ -117,7 +118,7 @@ class Case:
 
     def without_echoes(self, or_retellings: bool = False) -> Remainder:
         retold = or_retellings and retellings(self.comparison, self.uses)
-        rest = self.uses[~(echoes(self.comparison, self.uses) | retold)]
+        rest = self.uses[~(self._echoes.later | retold)]
         if not len(rest):
             return Remainder(1.0, 1.0)
         (whole,), (part,) = (self._slopes(uses, [self.lens]) for uses in (self.uses, rest))
@@ -165,12 +166,20 @@ class Case:
         nearby = self.uses.context[:, : 2 * THEMATIC_REACH]
         return np.isin(nearby, self.comparison.numbered(named)).sum(axis=1) > 0
 
+    @property
+    def _echoes(self) -> Echoes:
+        """Several findings, and several looks at one, have the same uses."""
+        key = self.finding.subject, self.finding.lens is LensName.ENCODER
+        if key not in self._known_echoes:
+            self._known_echoes[key] = echoes(self.comparison, self.uses)
+        return self._known_echoes[key]
+
     @cached_property
     def _told_again(self) -> np.ndarray:
         """A stock line is often the clearest use, but a finding has to stand without it."""
         again = retellings(self.comparison, self.uses)
         if self.finding.subject.scope is not Scope.CORPUS:  # whose uses are a sample of all words, and echo nothing
-            again |= echoes(self.comparison, self.uses, with_originals=True)
+            again |= self._echoes.any_copy
         return again & self.comparison.question.repeats_once
 
     def _typical(self, chosen: np.ndarray, quoted: list[int]) -> list[int]:

@@ -19,6 +19,7 @@ from monitor.text.uses import DIRECT_REACH, Uses
 ANY_WORD = ""  # as a subject: an even sample of all the text
 _SAMPLED_USES = 25_000  # of each period
 _MOST_SAMPLED_USES = 500_000  # of all periods
+_COMMON_SHARE = 0.002  # of the text; commoner words meet by chance
 
 
 @dataclass(frozen=True)
@@ -142,6 +143,14 @@ class Comparison:
     @cached_property
     def says_nothing(self) -> np.ndarray:
         return says_nothing(self.words, self.totals)
+
+    @cached_property
+    def rarity(self) -> np.ndarray:
+        """Each word's rank from the commonest, or 0 if it tells nothing."""
+        totals = np.where(self.says_nothing | (self.totals > _COMMON_SHARE * self.totals.sum()), 0, self.totals)
+        rarity = np.empty(len(totals), np.int32)
+        rarity[np.argsort(-totals, kind="stable")] = np.arange(1, len(totals) + 1)
+        return np.where(totals > 0, rarity, 0)
 
     def testable_words(self) -> np.ndarray:
         """The numbers of the words with uses enough for a test, rarest first."""

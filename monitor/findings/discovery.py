@@ -1,7 +1,7 @@
 """Scans the whole vocabulary for change, as one family of tests."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -72,15 +72,18 @@ def discover(lenses: Lenses, background: Background) -> list[Outcome]:
     if not looked_at:
         return []
     examination = Examination(lenses, sorted({outcome.subject.name for outcome in looked_at}))
-    sound = (each for each in looked_at if is_a_discovery(examination, each, settled.threshold))
-    return with_evidence(examination, Settled(_first_of_each_kind(sound, rules.discoveries), settled.threshold))
+    is_sound = partial(is_a_discovery, examination, threshold=settled.threshold)
+    kept = _first_of_each_kind(looked_at, rules.discoveries, is_sound)
+    return with_evidence(examination, Settled(kept, settled.threshold))
 
 
-def _first_of_each_kind(outcomes: Iterable[Outcome], count: int) -> list[Outcome]:
-    kept, seen = [], Counter[Contrast | None]()
+def _first_of_each_kind(
+    outcomes: Iterable[Outcome], count: int, passes: Callable[[Outcome], bool] = lambda _: True
+) -> list[Outcome]:
+    kept, taken = [], Counter[Contrast | None]()
     for outcome in outcomes:
-        seen[outcome.contrast] += 1
-        if seen[outcome.contrast] <= count:
+        if taken[outcome.contrast] < count and passes(outcome):
+            taken[outcome.contrast] += 1
             kept.append(outcome)
     return kept
 

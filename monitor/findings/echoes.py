@@ -4,6 +4,7 @@ A speaker's stock line comes out a little differently each time, and a hundred t
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -16,37 +17,36 @@ _RUN = 4  # words beside the use itself
 _RAREST, _SHARED = 7, 3
 _USES_AT_ONCE = 20_000
 _RETOLD_SHARE = 0.2
-_COMMON_SHARE = 0.002  # of the text; commoner words meet by chance
 
 
-def echoes(comparison: Comparison, uses: Uses, with_originals: bool = False) -> np.ndarray:
-    """A mask of those that share a run of five words, or three telling words, with an earlier use in the period."""
-    found, level = np.zeros(len(uses), bool), comparison.design.level_of(uses.document)
-    rarity, place = _rarity(comparison), uses.word.astype(np.int64) * comparison.design.levels + level
+@dataclass(frozen=True)
+class Echoes:
+    """Masks of the uses that share a run of five words, or three telling words, with another use in the period."""
+
+    later: np.ndarray
+    any_copy: np.ndarray  # with the first of each
+
+
+def echoes(comparison: Comparison, uses: Uses) -> Echoes:
+    found = Echoes(*np.zeros((2, len(uses)), bool))
+    place = uses.word.astype(np.int64) * comparison.design.levels + comparison.design.level_of(uses.document)
     # Echoes keep to one word in one period, so those can be taken a few at a time.
     batch = (np.cumsum(np.bincount(place)) // _USES_AT_ONCE)[place]
     for rows in (np.flatnonzero(batch == each) for each in np.unique(batch)):
-        found[rows] = _echoes(uses[rows], place[rows, None], rarity, with_originals)
+        part = uses[rows]
+        for tables in (_runs(part), _telling_words(comparison.rarity, part)):
+            later, first = _pairs(place[rows], tables)
+            found.later[rows[later]] = found.any_copy[rows[later]] = found.any_copy[rows[first]] = True
     return found
 
 
-def _echoes(uses: Uses, place: np.ndarray, rarity: np.ndarray, with_originals: bool) -> np.ndarray:
-    found = np.zeros(len(uses), bool)
-    for tables in (_runs(uses), _telling_words(rarity, uses)):
-        rows, keys = [], []
-        for words in tables:
-            complete = np.flatnonzero(words.all(axis=1))
-            rows.append(complete)
-            keys.append(row_hashes(np.hstack([place[complete], words[complete]])))
-        row = np.concatenate(rows)
-        order = np.argsort(row, kind="stable")
-        first, _ = first_and_previous(np.concatenate(keys)[order])
-        row = row[order]
-        again = row[first] < row
-        found[row[again]] = True
-        if with_originals:
-            found[row[first][again]] = True
-    return found
+def _pairs(place: np.ndarray, tables: Iterator[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that have some words of an earlier row, in any of the tables; and for each, the first such row."""
+    words = np.stack(list(tables), axis=1)
+    row, table = np.nonzero(words.all(axis=2))
+    first, _ = first_and_previous(row_hashes(np.column_stack([place[row], words[row, table]])))
+    again = row[first] < row
+    return row[again], row[first][again]
 
 
 def retellings(comparison: Comparison, uses: Uses) -> np.ndarray:
@@ -64,15 +64,6 @@ def _runs(uses: Uses) -> Iterator[np.ndarray]:
     before, after = uses.context[:, 0::2], uses.context[:, 1::2]
     for leading in range(_RUN + 1):
         yield np.hstack([np.full((len(uses), 1), leading + 1), before[:, :leading], after[:, : _RUN - leading]])
-
-
-def _rarity(comparison: Comparison) -> np.ndarray:
-    """Each word's rank from the commonest, or 0 if it tells nothing."""
-    common = comparison.totals > _COMMON_SHARE * comparison.totals.sum()
-    totals = np.where(comparison.says_nothing | common, 0, comparison.totals)
-    rarity = np.empty(len(totals), np.int32)
-    rarity[np.argsort(-totals, kind="stable")] = np.arange(1, len(totals) + 1)
-    return np.where(totals > 0, rarity, 0)
 
 
 def _telling_words(rarity: np.ndarray, uses: Uses) -> Iterator[np.ndarray]:

@@ -10,6 +10,7 @@ import numpy as np
 from monitor.embedding.reading import reading_of
 from monitor.enums import LensName, Scope, Shortage
 from monitor.findings.comparison import ANY_WORD, Comparison
+from monitor.findings.echoes import Echoes
 from monitor.findings.lenses import MEANING, Lenses, mentions
 from monitor.findings.outcomes import Lack, Outcome, Subject
 from monitor.stats.corpus_shift import CorpusShift
@@ -64,12 +65,13 @@ class Examination:
         self.subjects += [Subject(Scope.GROUP, name) for name in self.lists]
         self.uses = self.comparison.find(self.words)
         self.is_over_time = True
+        self.known_echoes: dict[tuple[Subject, bool], Echoes] = {}  # by subject, and whether they are of a sample
 
     def under(self, design: Design) -> "Examination":
         """The same uses, for evidence of a contrast other than time."""
         other = copy(self)
         other.comparison = copy(self.comparison)
-        other.comparison.design, other.is_over_time = design, False
+        other.comparison.design, other.is_over_time, other.known_echoes = design, False, {}
         return other
 
     def scored(self, uses: Uses) -> Uses:
