@@ -24,7 +24,7 @@ from monitor.study.gaps import GAP_COLUMNS, gap_results, judge_gaps
 from monitor.study.ranges import segmentation_named
 from monitor.study.reopen import reopened
 from monitor.study.scores import Scores
-from monitor.study.segments import segment_values
+from monitor.study.segments import SegmentScores
 from monitor.study.senses import kept_to_sense
 from monitor.study.stories import Stories
 from monitor.study.study import Study
@@ -165,7 +165,7 @@ def explain(
         drivers = [each for each in findings.drivers if each.finding_id in ids and each.segmentation == segmentation]
         return replace(
             found,
-            segments=frame_of(asked.among(segment_values(study, segmentation)), ["segment", *_SCORES]),
+            segments=frame_of(asked.among(SegmentScores(study, segmentation).results()), ["segment", *_SCORES]),
             gaps=frame_of(asked.among(gaps), GAP_COLUMNS),
             drivers=frame_of(drivers, _DRIVERS),
         )

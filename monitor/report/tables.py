@@ -78,7 +78,8 @@ def packed_views(views: Views) -> dict[str, Packed]:
 
 def _pack(view: str, frame: pd.DataFrame, left_out: str = "") -> Packed:
     frame = frame.sort_values([name for name in _ORDER if name in frame])
-    text = json.dumps([_column(name, frame[name]) for name in frame.columns], allow_nan=False, separators=(",", ":"))
+    columns = (json.dumps(_column(name, frame[name]), allow_nan=False, separators=(",", ":")) for name in frame.columns)
+    text = f"[{','.join(columns)}]"
     return Packed(view, len(frame), base64.b64encode(zlib.compress(text.encode(), level=6)).decode(), left_out)
 
 

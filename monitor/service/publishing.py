@@ -9,14 +9,14 @@ from itertools import chain, takewhile
 from monitor.enums import Family, Span, Verdict
 from monitor.results import documents
 from monitor.results.database import Session
-from monitor.results.records import Change, KnownStory, PeriodStats, Result, ScoreValue, Story
-from monitor.results.segment_records import Mentions, SegmentValue
+from monitor.results.records import Change, KnownStory, PeriodStats, Result, Story
+from monitor.results.segment_records import Mentions
 from monitor.study.findings import Findings
 from monitor.study.following import happenings
 from monitor.study.gaps import gap_results, judge_gaps
 from monitor.study.prepare import Roster
 from monitor.study.scores import Scores
-from monitor.study.segments import mention_results, segment_values
+from monitor.study.segments import SegmentScores, mention_results
 from monitor.study.senses import sense_passages
 from monitor.study.shifts import Shifts
 from monitor.study.stories import Stories
@@ -53,9 +53,13 @@ class Publication:
         self._happened = happenings(study, scores.tracked, self._answers)
         self._discovered = list(scores.of_discovered(self._answers))
         self._gaps = judge_gaps(study, list(study.settings.segments))
-        first = sum(each.has_text for each in kept)
-        by_segment = (value for name in study.settings.segments for value in segment_values(study, name, first))
-        self._scores = _by_period(chain(scores.results(first), mention_results(study, self._fresh), by_segment))
+        self._scores: list[Scores | SegmentScores] = [
+            scores,
+            *(SegmentScores(study, name) for name in study.settings.segments),
+        ]
+        self._mentions: dict[str, list[Mentions]] = defaultdict(list)
+        for each in mention_results(study, self._fresh):
+            self._mentions[each.period].append(each)
 
     def write(self, session: Session, others: Iterable[Result]) -> Published:
         """`others` are further results, which the next run writes again."""
@@ -81,14 +85,16 @@ class Publication:
         study, period = self._study, self._fresh[label]
         findings = Findings(study, partial(documents.citation, session))
         findings.read([step] if step else [], earlier).add_untested([label])
+        place = [at for at, each in enumerate(study.with_text) if each.label == label]  # none, if it has no text
         results = chain(
             period_facts(study, period, self._run, self._keys[label]),
             period_series(study, self._shifts, period),
             as_written(study, sense_passages(study, label, findings.passage)),
-            self._scores.pop(label, []),
+            *(each.results(place) for each in self._scores),
+            self._mentions[label],
             findings.results(),
         )
-        session.add(list(results), part=period.period.start.isoformat())
+        session.add(results, part=period.period.start.isoformat())
         return findings.changes
 
     def _verdicts(self, session: Session) -> dict[str, bool]:
@@ -96,10 +102,3 @@ class Publication:
         closed = [row["period"] for row in session.select("periods", provisional=False) if row["period"] in self._fresh]
         tests = (session.select("changes", period=each, family=Family.TRACKED, test=Span.PERIOD) for each in closed)
         return {row["finding_id"]: row["verdict"] == Verdict.CHANGED for rows in tests for row in rows}
-
-
-def _by_period(results: Iterable[ScoreValue | Mentions | SegmentValue]) -> dict[str, list[Result]]:
-    found: dict[str, list[Result]] = defaultdict(list)
-    for result in results:
-        found[result.period].append(result)
-    return found

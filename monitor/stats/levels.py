@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import stdtrit
@@ -22,7 +23,7 @@ class Means:
     def __getitem__(self, subject: int) -> "Means":
         return Means(self.uses[subject], self.units[subject], self.totals[subject], self.squares[subject])
 
-    @property
+    @cached_property
     def margins(self) -> np.ndarray:
         """Of the 95% interval. One imagined concept word keeps it open where none was seen."""
         freedom = np.maximum(self.units - 1, 1)

@@ -1,10 +1,9 @@
 """The scores that the tests of bias use, as a series for each subject."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 
@@ -77,12 +76,12 @@ class Scores:
                     found.append(Series(subject, contrast, lens, values, means[row], mentions[row], anchored))
         return found
 
-    def results(self, first: int = 0) -> Iterator[ScoreValue]:
-        """Of what is tracked, from this place in the periods on."""
-        terms, labels = terms_by_token(self._study), [period.label for period in self.periods]
+    def results(self, places: Iterable[int] | None = None) -> Iterator[ScoreValue]:
+        """Of what is tracked, at these places in the periods; by default at all."""
+        terms, places = terms_by_token(self._study), range(len(self.periods)) if places is None else list(places)
         for series in self.tracked:
             for word in terms[series.subject.name] if series.subject.scope is Scope.WORD else [None]:
-                yield from score_values(series, word, labels, first)
+                yield from (score_value(series, word, at, self.periods[at].label) for at in places)
 
     def of_discovered(self, answers: Sequence[Answer]) -> Iterator[ScoreValue]:
         position = {period.label: at for at, period in enumerate(self.periods)}
@@ -113,7 +112,7 @@ class Scores:
             values = linked(*side_by_side([each.cells for each in own]), self._study.settings.changes.baseline_periods)
             joined = Means(*np.hstack([astuple(each.means) for each in own]))
             series = Series(Subject(Scope.WORD, token), contrast, LensName.DIRECT, values, joined)
-            yield from score_values(series, spelled, [each.period for each in own])
+            yield from (score_value(series, spelled, at, each.period) for at, each in enumerate(own))
 
     def _scored(self, asked: list[tuple[Question, list[str]]], lists: dict[str, list[str]]) -> list[str]:
         tasks = [
@@ -123,18 +122,16 @@ class Scores:
         return [task.name for task in tasks]
 
 
-def score_values(series: Series, word: str | None, periods: list[str], first: int = 0) -> Iterator[ScoreValue]:
-    values, margins = (PER_USES * series.values).tolist(), (PER_USES * series.means.margins).tolist()
-    rows = zip(periods, values, margins, series.means.uses.tolist(), strict=True)
-    for period, value, margin, uses in islice(rows, first, None):
-        yield ScoreValue(
-            period=period,
-            bias=series.contrast.bias,
-            toward=series.contrast.toward,
-            lens=series.lens,
-            scope=series.subject.scope,
-            word=word,
-            word_group=series.subject.name if series.subject.scope is Scope.GROUP else None,
-            estimate=Estimate.within(value, margin) if uses else Estimate(Status.WORD_TOO_RARE),
-            uses=int(uses),
-        )
+def score_value(series: Series, word: str | None, at: int, period: str) -> ScoreValue:
+    value, margin, uses = (float(each[at]) for each in (series.values, series.means.margins, series.means.uses))
+    return ScoreValue(
+        period=period,
+        bias=series.contrast.bias,
+        toward=series.contrast.toward,
+        lens=series.lens,
+        scope=series.subject.scope,
+        word=word,
+        word_group=series.subject.name if series.subject.scope is Scope.GROUP else None,
+        estimate=Estimate.within(PER_USES * value, PER_USES * margin) if uses else Estimate(Status.WORD_TOO_RARE),
+        uses=int(uses),
+    )

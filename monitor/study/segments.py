@@ -1,6 +1,6 @@
 """Who says it: mentions of each concept, and the scores of each segment."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import product
 
 import numpy as np
@@ -12,7 +12,7 @@ from monitor.findings.segment_tasks import count_mentions, score_segments
 from monitor.results.segment_records import Mentions, SegmentValue
 from monitor.stats.intervals import share_of_units
 from monitor.stats.levels import Means, linked
-from monitor.study.scores import Series, score_values, subjects_of
+from monitor.study.scores import Series, score_value, subjects_of
 from monitor.study.study import Study
 from monitor.study.tables import terms_by_token
 from monitor.tasks.workspace import Task
@@ -53,14 +53,21 @@ def _share(mentions: np.ndarray, totals: np.ndarray) -> Estimate:
     return Estimate(Status.OK, share, low, high) if np.isfinite(low) else Estimate(Status.NO_BAND, share)
 
 
-def segment_values(study: Study, segmentation: str, first: int = 0) -> Iterator[SegmentValue]:
-    """Only where the segment uses the subject, from this place in the periods with text on."""
-    terms, labels = terms_by_token(study), [period.label for period in study.with_text]
-    for segment, series in _series(study, segmentation):
-        for word in terms[series.subject.name] if series.subject.scope is Scope.WORD else [None]:
-            for value in score_values(series, word, labels, first):
-                if value.uses:
-                    yield SegmentValue(segmentation=segmentation, segment=segment, **vars(value))
+class SegmentScores:
+    def __init__(self, study: Study, segmentation: str) -> None:
+        self._study, self._segmentation = study, segmentation
+        self._series = list(_series(study, segmentation))
+
+    def results(self, places: Iterable[int] | None = None) -> Iterator[SegmentValue]:
+        """At these places in the periods with text, or at all; but only where the segment uses the subject."""
+        terms, periods = terms_by_token(self._study), self._study.with_text
+        places = range(len(periods)) if places is None else list(places)
+        for segment, series in self._series:
+            words = terms[series.subject.name] if series.subject.scope is Scope.WORD else [None]
+            for word, at in product(words, places):
+                if series.means.uses[at]:
+                    value = score_value(series, word, at, periods[at].label)
+                    yield SegmentValue(segmentation=self._segmentation, segment=segment, **vars(value))
 
 
 def _series(study: Study, segmentation: str) -> Iterator[tuple[str, Series]]:
