@@ -54,6 +54,7 @@ def uses(
     wanted = {normal(name): set(map(normal, values)) for name, values in listed.items()}
     with reopened(load_settings(config)) as (study, _):
         asked, with_text = asked_about(word, study, sense), [each for each in study.periods if each.has_text]
+        has_senses = sense is not None or (asked.subject.scope is Scope.WORD and asked.name in study.lexicon.tracked)
         study = asked.study
         if not with_text:
             return pd.DataFrame(columns=_COLUMNS)
@@ -66,8 +67,7 @@ def uses(
         kept = np.flatnonzero(_matching([fields for _, fields in cited], wanted)[examination.uses.document])
         if sample is not None and sample < len(kept):
             kept = np.sort(np.random.default_rng(seed).choice(kept, sample, replace=False))
-        has_senses = asked.subject.scope is Scope.WORD and not by
-        senses = senses_of_uses(study, asked.subject.name, question.periods) if has_senses else None
+        senses = senses_of_uses(study, asked.subject.name, question.periods) if has_senses and not by else None
         return _table(examination, kept, cited, senses)
 
 

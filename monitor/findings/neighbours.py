@@ -34,6 +34,8 @@ class Neighbourhoods:
             return [], []
         word = self._comparison.numbers[finding.subject.name]
         before, after = (self._lists[period, word] for period in periods)
+        if not (before and after):  # it has no vector on one side
+            return [], []
         spell = self._comparison.spell
         gained = [spell(word) for word in after[:_NEIGHBOURS] if word not in before]
         return gained, [spell(word) for word in before[:_NEIGHBOURS] if word not in after]

@@ -40,7 +40,7 @@ def _shift(examination: Examination, word: int) -> DriftValue:
         return found
     rows = examination.meanings(word)
     after = comparison.design.level_of(rows.document) > 0
-    if min(np.sum(after), np.sum(~after)) < _FEWEST_UNITS:
+    if min(np.sum(after), np.sum(~after)) < _FEWEST_UNITS or not rows.scores[MEANING].any():
         return found
     if is_encoded:
         pairs = pair_distances(rows, MEANING, after)

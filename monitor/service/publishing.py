@@ -34,7 +34,8 @@ class Published:
 def period_keys(study: Study, rosters: Sequence[Roster], settings_key: str) -> dict[str, str]:
     """By period: a digest of all that its results come from. Nothing there depends on a later period."""
     entries = {roster.period: roster.entries for roster in rosters}
-    keys, key = {}, digest(settings_key, study.choice)
+    has_clusters = any(source.cluster for source in study.settings.sources)  # the advice speaks of them
+    keys, key = {}, digest(settings_key, study.choice, has_clusters)
     for each in study.periods:
         keys[each.period.label] = key = digest(key, each.stored, each.provisional, entries.get(each.period))
     return keys

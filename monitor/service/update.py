@@ -75,7 +75,7 @@ class Update:
         damaged = [name for name in unknown if name.endswith(".npz") and not workspace.is_sound(name)]
         self._remove(damaged + [name for name in unknown if not name.endswith(".npz")])
         self.workers.present = set(listing) - set(damaged)
-        self._is_intact = bool(vouched_for) and vouched_for.keys() <= self.workers.present
+        self._is_intact = bool(vouched_for) and vouched_for.items() <= listing.items()
         if damaged:
             self._note(f"{len(damaged)} damaged workspace file(s) are being rebuilt.")
 

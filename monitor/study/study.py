@@ -208,6 +208,7 @@ class Study:
         """Empty without an encoder."""
         if not (self.settings.contextual and (count := self.settings.contextual.uses)):
             return {}
+        count = max(count, self.settings.changes.min_occurrences)  # fewer could never be tested
         words, rules = self.lexicon.tracked_tokens, self.lexicon.rules
         return readings_of(self.workers, self.settings, self.with_text, words, rules, count)
 
