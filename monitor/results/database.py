@@ -25,6 +25,7 @@ if TYPE_CHECKING:  # defining the records takes longer than an idle run can spar
 R = TypeVar("R", bound="Result")
 
 _BATCH = 5000
+_SHAPES: dict[tuple[str, str], sa.Table] = {}  # by dialect and name; every database is migrated before it is read
 _LOCK_PATIENCE = 1.0  # seconds; `status` holds the lock for an instant to see whether a run is alive
 
 
@@ -41,7 +42,6 @@ class Database:
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         if self.is_sqlite:
             Path(str(self.url.database)).parent.mkdir(parents=True, exist_ok=True)
-        self._metadata = sa.MetaData()
         self._is_held: IsHeld | None = None
         self._trial: Session | None = None
         with translated(self.url):
@@ -60,7 +60,7 @@ class Database:
                     f"This run of '{self.corpus}' lost its lock, as when the database restarts, and stopped writing. "
                     "Finished models are kept: run again."
                 )
-            yield Session(connection, self.corpus, self._metadata)
+            yield Session(connection, self.corpus)
 
     @contextmanager
     def trying(self) -> Iterator[None]:
@@ -77,7 +77,7 @@ class Database:
         """Every read inside sees one state of the database."""
         engine = self.engine if self.is_sqlite else self.engine.execution_options(isolation_level="REPEATABLE READ")
         with translated(self.url), engine.begin() as connection:
-            yield Session(connection, self.corpus, self._metadata)
+            yield Session(connection, self.corpus)
 
     @contextmanager
     def locked(self, patience: float = _LOCK_PATIENCE) -> Iterator[None]:
@@ -92,16 +92,17 @@ class Database:
 class Session:
     """A transaction whose reads and writes stay within one corpus. The migrations define the tables."""
 
-    def __init__(self, connection: sa.Connection, corpus: str, metadata: sa.MetaData) -> None:
-        self.connection, self.corpus, self._metadata = connection, corpus, metadata
+    def __init__(self, connection: sa.Connection, corpus: str) -> None:
+        self.connection, self.corpus = connection, corpus
 
     def table(self, name: str) -> sa.Table:
         return self.view(f"monitor_{name}")
 
     def view(self, name: str) -> sa.Table:
-        if name not in self._metadata.tables:
-            sa.Table(name, self._metadata, autoload_with=self.connection)
-        return self._metadata.tables[name]
+        key = self.connection.dialect.name, name
+        if key not in _SHAPES:
+            _SHAPES[key] = sa.Table(name, sa.MetaData(), autoload_with=self.connection)
+        return _SHAPES[key]
 
     def matching(self, table: sa.Table, **equal: Any) -> sa.ColumnElement[bool]:
         return sa.and_(

@@ -11,6 +11,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import suppress
+from functools import lru_cache
 from types import TracebackType
 from typing import Any, Self
 
@@ -174,10 +175,16 @@ def _has_workers(client: Any) -> bool:
 
 
 def _run(task: Task, workspace: Workspace) -> None:
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1):  # sums come out the same whatever the machine's number of cores
+    with _thread_pools(len(sys.modules)).limit(limits=1):  # sums come out the same whatever the number of cores
         task.run(workspace)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> Any:
+    """Finding them takes longer than a small task, and only an import can add one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _begin(parent: int) -> None:
