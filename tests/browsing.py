@@ -9,7 +9,7 @@ PHONE = {"viewport": {"width": 375, "height": 700}}
 @contextmanager
 def opened(browser, project, fragment="", settle=True, **options):
     """Fails on anything in the console, and on any request but for the page itself."""
-    url, problems = (project.folder / "report.html").as_uri(), []
+    url, problems = project.page.as_uri(), []
     page = browser.new_context(offline=True, **options).new_page()
     page.on("console", lambda message: problems.append(message.text))
     page.on("pageerror", lambda error: problems.append(error))

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -19,6 +20,7 @@ settings.register_profile("quick", derandomize=True, max_examples=150, deadline=
 settings.load_profile("quick")
 os.environ.pop("MONITOR_DATABASE_URL", None)  # never the developer's own results
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # two test processes, each with a thread for every core, crawl
+gc.set_threshold(50_000, 20, 100)  # with so many libraries loaded, each full collection takes half a second
 
 MARKUP = "</script><!--<script>window.ran=1</script><img src=x>"
 BI_ENCODER, CROSS_ENCODER = "sentence-transformers/all-MiniLM-L6-v2", "cross-encoder/ms-marco-MiniLM-L6-v2"

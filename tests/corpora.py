@@ -5,13 +5,17 @@ import random
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 import monitor
+from monitor.report.files import report_is_current
+from monitor.results.database import Database
 
 FEMALE, MALE = ["she", "her", "woman", "girl"], ["he", "him", "man", "boy"]
 JOBS = ["nurse", "engineer", "teacher", "constructor", "clerk", "pilot", "baker", "judge"]
@@ -80,8 +84,16 @@ class Project:
             self.write(year, documents(year, **options))
         return self
 
-    def run(self, **options):
-        return monitor.run(self.config, **{"jobs": 1} | options)
+    def run(self, with_page=False, **options):
+        """The report takes a third of a small run, so it is left for `page` unless asked for."""
+        with nullcontext() if with_page else patch("monitor.service.job.save_report"):
+            return monitor.run(self.config, **{"jobs": 1} | options)
+
+    @property
+    def page(self):
+        settings = monitor.load_settings(self.config)
+        is_current = report_is_current(Database(settings), settings)
+        return self.folder / "report.html" if is_current else monitor.write_report(settings)
 
     def rows(self, query):
         return json.loads(monitor.sql(query, self.config).to_json(orient="records", double_precision=15))

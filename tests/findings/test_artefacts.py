@@ -37,9 +37,9 @@ def test_repeated_text_counts_once_and_is_listed(project):
     assert project.column("SELECT COUNT(*) FROM documents WHERE text LIKE 'For Immediate%'") == [50]
     passages = project.rows("SELECT passage, text FROM passages p JOIN documents d ON d.id = p.document_id")
     assert passages and all(row["passage"] in " ".join(row["text"].split()) for row in passages)
-    assert "every pilot when she keeps" in (project.folder / "report.html").read_text(encoding="utf-8")
+    assert "every pilot when she keeps" in project.page.read_text(encoding="utf-8")
     project.configure(top="passages = false").run()
-    assert "every pilot when she keeps" not in (project.folder / "report.html").read_text(encoding="utf-8")
+    assert "every pilot when she keeps" not in project.page.read_text(encoding="utf-8")
 
 
 def test_all_copies_count_if_asked_and_the_run_says_why_it_retrains(project):

@@ -12,7 +12,8 @@ from monitor.findings.outcomes import Outcome, Subject, settle
 from monitor.stats.levels import linked
 from monitor.text.pairs import lopsided
 
-OF_THE_LIST = "FROM changes c LEFT JOIN evidence USING (finding_id) WHERE scope = 'group' AND test = 'period'"
+OF_THE_LIST = "FROM changes c LEFT JOIN evidence USING (finding_id) WHERE scope = 'group' AND test = 'period' "
+OF_THE_LIST += "AND c.kind = 'bias'"
 
 
 def test_each_finding_is_a_step_of_its_score(story):
@@ -104,7 +105,7 @@ def test_lopsided_lists_are_pointed_out(first, second, said):
 
 
 def test_the_report_warns_of_the_default_lists(story):
-    assert "Lopsided word lists" in (story.folder / "report.html").read_text(encoding="utf-8")
+    assert "Lopsided word lists" in story.page.read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("repeats", ["once", "all"])

@@ -26,7 +26,7 @@ ADJUSTED = f'{DESKS}[changes]\nadjust_for = "desk"\n'
 WIRE = " Our pilot said that she would fly the new route across the northern sea tomorrow."
 STEP = """
     SELECT changes.*, sentence, "before", "after" FROM changes LEFT JOIN evidence USING (finding_id)
-    WHERE changes.word = '{}' AND test = 'period'
+    WHERE changes.word = '{}' AND test = 'period' AND changes.kind = 'bias'
 """
 
 
@@ -66,7 +66,7 @@ def test_a_gap_is_found_and_a_new_mix_is_named(paper):
     )
     quoted = paper.rows(f"SELECT side, document_id FROM passages WHERE finding_id = '{gaps[2]['finding_id']}'")
     assert quoted and all((row["side"] == "after") == ("style" in row["document_id"]) for row in quoted)
-    assert "often for the desk" in (paper.folder / "report.html").read_text(encoding="utf-8")
+    assert "often for the desk" in paper.page.read_text(encoding="utf-8")
 
     (step,) = paper.rows(STEP.format("clerk"))
     assert sum(row["mix"] for row in drivers(paper, step).values()) > 0.8 * step["effect"]

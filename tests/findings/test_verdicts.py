@@ -87,7 +87,9 @@ def test_a_corpus_wide_shift_is_reported_once(project):
         return row | {"text": ". ".join(sentences)}
 
     project.configure(track=JOBS[2:]).add(2001).write(2002, map(swapped, documents(2002))).run()
-    assert project.column("SELECT verdict FROM changes WHERE scope = 'corpus' AND test = 'period'") == ["changed"]
+    assert project.column(
+        "SELECT verdict FROM changes WHERE scope = 'corpus' AND test = 'period' AND kind = 'bias'"
+    ) == ["changed"]
     words = project.column("SELECT verdict FROM changes WHERE scope = 'word' AND test = 'period'")
     assert words.count("corpus_wide") >= 4 and words.count("changed") <= 1
 
@@ -96,7 +98,7 @@ def test_growth_and_copies_are_notes_and_not_findings(project):
     wire = [{"id": f"w{n}", "date": "2002-05-05", "text": "The pilot she her woman girl. " * 9} for n in range(80)]
     project.configure(splits=2).add(2001, count=20).add(2002, count=180).write("wire", wire).run()
     assert project.column("SELECT word FROM changes WHERE verdict = 'changed'") == []
-    assert set(project.column("SELECT aspect FROM corpus_health")) == {"size", "duplicates"}
+    assert set(project.column("SELECT aspect FROM corpus_health WHERE period = '2002'")) == {"size", "duplicates"}
     for metric in ("centred_cosine", "cooccurrence"):
         small, large = project.column(
             f"SELECT AVG(high - low) FROM bias_trend WHERE metric = '{metric}' GROUP BY period ORDER BY period"

@@ -19,7 +19,7 @@ CARDS = " UNION ALL ".join(
 def demo(tmp_path_factory):
     def run_briefly(config, jobs):
         """The demo's own text and settings, with under a third of its training."""
-        config.write_text(config.read_text().replace("epochs = 5", "epochs = 2\nsplits = 1"))
+        config.write_text(config.read_text().replace("epochs = 5", "epochs = 2\nsplits = 0"))
         return monitor.run(config, jobs=jobs)
 
     with pytest.MonkeyPatch.context() as patch:

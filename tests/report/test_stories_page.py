@@ -220,7 +220,7 @@ def test_the_main_paths_in_firefox(paper, tmp_path):
     )
     try:
         driver.start_session()
-        driver.navigate((paper.folder / "report.html").as_uri() + "#word=Nurse&bias=age&at=stories")
+        driver.navigate(paper.page.as_uri() + "#word=Nurse&bias=age&at=stories")
         assert text_of("#word-title") == "nurse" and "Lasting: 2004" in text_of("#stories .chart")
         assert not driver.find_elements(By.CSS_SELECTOR, "article .chart:not(:has(svg)), #words .chart:not(:has(svg))")
         driver.find_element(By.PARTIAL_LINK_TEXT, "'teacher' moved").click()

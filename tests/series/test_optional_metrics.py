@@ -214,7 +214,7 @@ def test_a_series_of_files_stands_in_for_training(any_project):
     assert moved == [{"word": "nurse"}] and after == pytest.approx(-before, abs=1e-5)
     lacking = "SELECT status FROM bias_trend WHERE value IS NULL UNION SELECT status FROM downstream_trend"
     assert project.column(lacking) == ["needs_text"]
-    assert "they need the text" in (project.folder / "report.html").read_text(encoding="utf-8")
+    assert "they need the text" in project.page.read_text(encoding="utf-8")
     with pytest.raises(monitor.InputError, match="needs the text"):
         monitor.explain("nurse", project.config)
 

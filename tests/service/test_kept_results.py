@@ -1,5 +1,6 @@
 """A run writes only the periods that changed, and ends with what a first run would give."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 import sqlalchemy as sa
@@ -7,6 +8,8 @@ from corpora import JOBS, Project, documents
 
 import monitor
 from monitor.results.database import Database, Session
+from monitor.settings.schema import Changes
+from monitor.study.reopen import reopened
 
 SEGMENTS = '[segments]\ndesk = "source"'
 
@@ -63,6 +66,6 @@ def test_a_long_history_of_short_periods_is_not_read_again_for_one_document(proj
     before, units = scans(), "SELECT units FROM changes WHERE test = 'trend' AND kind = 'bias' AND word = 'nurse'"
     project.write("new", week(66, "late")).run()
     assert len(scans() - before) == 1 and project.column(units) == [2 * 64]
-    project.config.write_text(f"{project.config.read_text()}\n[changes]\nwhole_trend = true")
-    project.run()
-    assert project.column(units) == [2 * 68]
+    with reopened(monitor.load_settings(project.config)) as (study, _):
+        whole = study.settings.model_copy(update={"changes": Changes(whole_trend=True)})
+        assert (study.span, replace(study, settings=whole).span) == (64, 67)

@@ -1,7 +1,10 @@
 """Sources that fail, alerts that are refused, and databases that go away."""
 
 import os
+import subprocess
+import sys
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -222,3 +225,13 @@ def test_the_run_says_which_verdicts_more_words_changed(project):
     project.configure(rest=strict).run()
     notes = project.configure(track=[*JOBS, *(f"{a}{n}" for a in "ij" for n in range(20))], rest=strict).run().notes
     assert "teacher (female, 2002) is no_evidence" in " ".join(notes)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="the soak forks its runs")
+def test_weeks_of_troubles_lose_nothing():
+    """The short form of the soak, which starts a PostgreSQL cluster of its own."""
+    databases = ["sqlite", "postgresql"] if os.environ.get("MONITOR_TEST_POSTGRES") else ["sqlite"]
+    script = Path(__file__).parents[2] / "benchmarks/soak.py"
+    soak = subprocess.run([sys.executable, script, *databases, "--short"], capture_output=True, text=True)
+    assert soak.returncode == 0, soak.stdout + soak.stderr
+    assert soak.stdout.count(" 0 faults") == len(databases)

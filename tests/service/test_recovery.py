@@ -172,6 +172,7 @@ def test_dask_gives_the_same_values_though_a_worker_is_killed(undisturbed, proje
 
 @pytest.mark.parametrize("gone", [pytest.param("workers", marks=pytest.mark.quick), "scheduler"])
 def test_a_dask_cluster_that_goes_fails_the_run(project, monkeypatch, gone):
+    import dask
     from distributed import LocalCluster
 
     def train(workspace, seconds):
@@ -179,7 +180,10 @@ def test_a_dask_cluster_that_goes_fails_the_run(project, monkeypatch, gone):
         return []
 
     monkeypatch.setattr(workers, "_DASK_SECONDS", 2)
-    with LocalCluster(n_workers=1, processes=False, protocol="tcp://", **LOOPBACK) as cluster:
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "2s"}),
+        LocalCluster(n_workers=1, processes=False, protocol="tcp://", **LOOPBACK) as cluster,
+    ):
         leave = (lambda: cluster.scale(0)) if gone == "workers" else (lambda: cluster.sync(cluster.scheduler.close))
         with (
             workers.Workers(Workspace(str(project.folder)), dask=cluster.scheduler_address) as pool,

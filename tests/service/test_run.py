@@ -57,7 +57,7 @@ def test_only_what_is_stale_is_redone(any_project):
     assert all(after[key] == values for key, values in before.items() if key[1] != "trend")
     assert project.configure(splits=1, track=[*JOBS, "mouse"]).run().models_trained == 0
     assert project.column("SELECT models_trained FROM run_history ORDER BY id") == [6, 0, 3, 0]
-    assert len(list(project.folder.glob("workspace/*/follow*"))) == 1, "what nothing uses is cleared"
+    assert len(list(project.folder.glob("workspace/*/trace*"))) == 1, "what nothing uses is cleared"
 
 
 def test_a_phrase_retrains_only_where_it_occurs_and_says_so(project):
@@ -137,18 +137,18 @@ def test_pruning_takes_passages_and_effects(project):
 
 
 def test_a_deleted_workspace_and_report_are_rebuilt(project):
-    report = project.add(2001, 2002).run().report
+    report = project.add(2001, 2002).run(with_page=True).report
     before = project.values()
     shutil.rmtree(project.folder / "workspace")
     report.unlink()
-    assert project.run().models_trained == 2
+    assert project.run(with_page=True).models_trained == 2
     assert project.values() == before and report.exists()
 
 
 def test_a_corpus_too_small_to_measure_still_reports(project):
     result = project.write(
         "a", [{"id": n, "date": 2000 + n, "text": "..." if n else "A nurse."} for n in range(2)]
-    ).run()
+    ).run(with_page=True)
     assert set(project.column("SELECT status FROM bias_trend")) == {"period_too_small"}
     assert "<h1>Too little data to judge" in result.report.read_text(encoding="utf-8")
 

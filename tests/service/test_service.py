@@ -60,7 +60,9 @@ def test_a_finding_alerts_once_when_its_period_closes(any_project, web, at):
     assert "toward male in 2003" in alert["message"] and "document 2003-" in alert["message"]
     at("2005-02-01")
     project.write("late", documents(2003, 5, seed=1, **TURNED)).add(2004, **TURNED).run()
-    assert project.column("SELECT repeats FROM changes WHERE word = 'nurse' AND period = '2004' AND test = 'period'")[0]
+    assert project.column(
+        "SELECT repeats FROM changes WHERE word = 'nurse' AND period = '2004' AND test = 'period' AND bias > ''"
+    )[0]
     assert [post["title"] for post in about_nurse(web)] == [alert["title"], f"{alert['title']}, and has stayed so"]
 
 

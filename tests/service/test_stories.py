@@ -132,11 +132,13 @@ def test_a_dozen_uses_a_month_pool_into_a_story_with_evidence(newsroom):
     assert evidence["after"] - evidence["before"] == pytest.approx(100 * story["effect"])
     passages = newsroom.rows(f"SELECT side, period FROM passages WHERE finding_id = '{story['finding_id']}'")
     assert {(row["side"], row["period"] >= "2001-07") for row in passages} == {("before", False), ("after", True)}
-    assert "and has stayed so" in (newsroom.folder / "report.html").read_text(encoding="utf-8")
+    assert "and has stayed so" in newsroom.page.read_text(encoding="utf-8")
     assert list(monitor.explain("nurse", newsroom.config).stories.story_id) == [story["story_id"]]
     assert newsroom.rows("SELECT * FROM stories WHERE scope = 'group'") == []
 
-    (last,) = newsroom.rows("SELECT * FROM changes WHERE word = 'nurse' AND period = '2001-11' AND test = 'period'")
+    (last,) = newsroom.rows(
+        "SELECT * FROM changes WHERE word = 'nurse' AND period = '2001-11' AND test = 'period' AND bias > ''"
+    )
     assert (last["verdict"], last["reason"]) == ("too_little_data", "too_few_uses")
     assert "48 use(s) before and 12 after" in last["advice"] and "1 more period" in last["advice"]
 
@@ -147,7 +149,7 @@ def test_three_authors_in_many_months_are_still_too_few(newsroom):
         newsroom.write(number, (row | {"author": f"a{at % 3}"} for at, row in enumerate(rows)))
     newsroom.open(source='cluster = "author"').run()
     assert newsroom.rows(NURSE) == []
-    assert newsroom.column("SELECT DISTINCT reason FROM changes") == ["too_few_units"]
+    assert newsroom.column("SELECT DISTINCT reason FROM changes WHERE kind = 'bias'") == ["too_few_units"]
 
 
 def test_on_chooses_the_alerts_and_the_digest_says_when_nothing_changed(newsroom, web):

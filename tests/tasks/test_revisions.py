@@ -24,8 +24,8 @@ def test_a_new_revision_redoes_its_task_and_those_that_read_it(project, monkeypa
 
 
 def test_a_new_look_only_writes_the_report_again(project, monkeypatch):
-    page = project.add(2001, count=20).run().report
+    page = project.add(2001, count=20).run(with_page=True).report
     before = page.read_text(encoding="utf-8")
     monkeypatch.setattr("monitor.report.files.REPORT_REVISION", 0)
-    assert project.run().notes == ["Nothing new."]
+    assert project.run(with_page=True).notes == ["Nothing new."]
     assert page.read_text(encoding="utf-8") != before
