@@ -15,6 +15,8 @@ from corpora import JOBS, SKEWED, Project, documents
 from hypothesis import settings
 
 from monitor import clock
+from monitor.results.engine import create_engine
+from monitor.results.migrate import migrate
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("quick")
@@ -35,6 +37,25 @@ questions = [["he", "engineer", "she"], ["he", "unicorn", "she"]]
 [search]
 [classifier]
 """
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shortcuts(tmp_path_factory):
+    """Two steps that would take a third of each small run. Commands in their own process take neither shortcut."""
+    migrated = tmp_path_factory.mktemp("migrated") / "monitor.db"
+
+    def copy_then_migrate(engine):
+        if engine.dialect.name == "sqlite" and not Path(engine.url.database).exists():
+            if not migrated.exists():
+                migrate(template := create_engine(engine.url.set(database=str(migrated))))
+                template.dispose()
+            shutil.copy(migrated, engine.url.database)
+        migrate(engine)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("monitor.results.database.migrate", copy_then_migrate)
+        patch.setattr("monitor.text.sifting._EXCERPTS", 30)
+        yield
 
 
 @pytest.fixture

@@ -5,11 +5,18 @@ import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
 import monitor
+from monitor.cli import inquire, operate  # noqa: F401
+from monitor.cli.app import app
 
 
 @pytest.mark.quick
+def test_the_command_starts(project):
+    assert "occupations" in project.cli("lists").stdout
+
+
 def test_exit_codes(project):
     bad = project.cli("run")
     assert (bad.returncode, len(bad.stderr.splitlines()), bad.stdout) == (2, 1, "")
@@ -39,8 +46,11 @@ def test_tables_come_as_json_csv_or_text(story):
     ],
 )
 def test_commands_answer(story, arguments, shown):
-    assert shown in story.cli(*arguments).stdout
-    assert json.loads(story.cli(*arguments, "--format", "json").stdout)[0].keys()
+    def printed(*more):
+        return CliRunner().invoke(app, [*arguments, *more, "--config", str(story.config)]).stdout
+
+    assert shown in printed()
+    assert json.loads(printed("--format", "json"))[0].keys()
 
 
 @pytest.mark.parametrize(
@@ -62,5 +72,6 @@ def test_sql_only_reads(any_project, query):
 def test_status_and_an_idle_run_import_nothing_heavy(story):
     script = "import sys, monitor; from monitor.service.status import status_row as row; c = sys.argv[1]; "
     script += "row(monitor.load_settings(c)); monitor.run(c); print(*sys.modules)"
+    assert story.page.exists()
     loaded = subprocess.run([sys.executable, "-c", script, story.config], capture_output=True, text=True, check=True)
     assert not {"gensim", "pandas", "altair", "scipy", "alembic"} & set(loaded.stdout.split())

@@ -49,7 +49,7 @@ def test_a_new_sense_has_its_share_its_label_and_its_passages(office):
     passages = office.rows(
         "SELECT p.*, d.text FROM sense_passages p JOIN documents d ON d.id = p.document_id WHERE word = 'secretary'"
     )
-    assert len(passages) == 6
+    assert len(passages) == 6 and clerk[0]["label"] in office.page.read_text(encoding="utf-8")
     for row in passages:
         assert row["passage"] in row["text"] and row["passage"].split()[1] in (MINISTER, CLERK)[row["sense"] - 1]
         assert "secretary" in [row["passage"][start:end] for start, end, _ in json.loads(row["marks"])]
@@ -116,7 +116,7 @@ def test_a_sense_that_is_not_there_is_refused(office, word, sense, message):
 
 def test_the_report_draws_the_senses_and_obeys_passages(office, browser, tmp_path):
     page, (passage, *_) = browser.new_page(), office.column("SELECT passage FROM sense_passages WHERE sense = 2")
-    page.goto(f"{(office.folder / 'report.html').as_uri()}#at=senses-0")
+    page.goto(f"{office.page.as_uri()}#at=senses-0")
     page.wait_for_selector("#senses .chart svg")
     assert page.locator("#senses .mark-rect path").count() == 6
     assert passage in page.inner_text("#senses")

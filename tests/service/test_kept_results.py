@@ -21,7 +21,7 @@ def every_view(project):
     return {name: sorted(frame.to_csv(index=False).splitlines()) for name, frame in frames.items()}
 
 
-def test_only_the_periods_from_a_change_on_are_written(any_project, tmp_path, monkeypatch):
+def test_only_the_periods_from_a_change_on_are_written(project, tmp_path, monkeypatch):
     def grow(project):
         project.configure(track=[*JOBS[:3], "mouse"], rest=SEGMENTS).add(2001, count=30)
         return project.add(2002, 2003, count=30, female_share={"teacher": 0.99}, mouse_topic=9)
@@ -33,21 +33,17 @@ def test_only_the_periods_from_a_change_on_are_written(any_project, tmp_path, mo
         written.update(row["period"] for row in rows if name in ("bias", "drift", "senses", "periods"))
         insert(session, name, rows)
 
-    grow(any_project).run()
+    grow(project).run()
     monkeypatch.setattr(Session, "insert", note_then_insert)
-    any_project.write("late", documents(2003, count=1, seed=1)).run()
+    project.write("late", documents(2003, count=1, seed=1)).run()
     assert written == {"2003"}
-    assert any_project.column("SELECT DISTINCT run_id FROM bias_trend") == [2]
-    assert "2003" in any_project.column("SELECT period FROM changes WHERE repeats IS NOT NULL")
-    grown = every_view(any_project)
+    assert project.column("SELECT DISTINCT run_id FROM bias_trend") == [2]
+    assert "2003" in project.column("SELECT period FROM changes WHERE repeats IS NOT NULL")
+    grown = every_view(project)
 
-    monkeypatch.delenv("MONITOR_DATABASE_URL", raising=False)
     at_once = grow(Project(tmp_path / "at_once")).write("late", documents(2003, count=1, seed=1))
     at_once.run()
-    if (tmp_path / "monitor.db").exists():
-        assert grown == every_view(at_once)
-    else:  # the two databases spell flags differently
-        assert {name: len(rows) for name, rows in grown.items()} == {k: len(v) for k, v in every_view(at_once).items()}
+    assert grown == every_view(at_once)
 
 
 def test_a_long_history_of_short_periods_is_not_read_again_for_one_document(project):

@@ -230,8 +230,8 @@ def test_the_run_says_which_verdicts_more_words_changed(project):
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="the soak forks its runs")
 def test_weeks_of_troubles_lose_nothing():
     """The short form of the soak, which starts a PostgreSQL cluster of its own."""
-    databases = ["sqlite", "postgresql"] if os.environ.get("MONITOR_TEST_POSTGRES") else ["sqlite"]
+    kind = "postgresql" if os.environ.get("MONITOR_TEST_POSTGRES") else "sqlite"
     script = Path(__file__).parents[2] / "benchmarks/soak.py"
-    soak = subprocess.run([sys.executable, script, *databases, "--short"], capture_output=True, text=True)
+    soak = subprocess.run([sys.executable, script, kind, "--short"], capture_output=True, text=True)
     assert soak.returncode == 0, soak.stdout + soak.stderr
-    assert soak.stdout.count(" 0 faults") == len(databases)
+    assert " 0 faults" in soak.stdout

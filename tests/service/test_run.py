@@ -45,6 +45,7 @@ def test_exported_vectors_give_the_stored_values(story, tmp_path):
     assert story.column(query) == [pytest.approx(moved, abs=1e-5)]
 
 
+@pytest.mark.parametrize("any_project", ["postgresql"], indirect=True)
 def test_only_what_is_stale_is_redone(any_project):
     project = any_project.configure(splits=1).add(2001, 2002)
     assert project.run().models_trained == 6

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from unittest.mock import patch
 
 import pytest
 from alembic import command
@@ -46,13 +47,13 @@ def test_a_migration_clears_the_stored_ones(any_project, web, monkeypatch, is_se
             command.upgrade(config, "0008")
 
     settings = monitor.load_settings(behind_a_variable(any_project, web, monkeypatch).config)
-    with monkeypatch.context() as patch:
-        patch.setattr(database, "migrate", up_to_0008)
+    with monkeypatch.context() as changed:
+        changed.setattr(database, "migrate", up_to_0008)
         old = database.Database(settings)
     message, link = f"{TOKEN}.xml is not an RSS or Atom feed.", f"http://example.org/1?key={TOKEN}"
     recorded = json.dumps({"sources": [{"name": "news", "path": "${FEED_URL}"}, {"name": "own", "path": "${DIR}"}]})
     document = {"key": link, "id": link, "link": link, "fields": json.dumps({"link": link}), "text_digest": "t"}
-    with old.writing() as session:
+    with patch.object(database, "_SHAPES", {}), old.writing() as session:
         session.insert("runs", [{"id": 1, "status": "failed", "message": message, "settings": recorded}])
         session.insert("alerts", [{"alert_key": "k", "destination": 1, "body": message}])
         session.insert("files", [{"source": "news", "location": "(web)"}, {"source": "own", "location": "a.csv"}])

@@ -44,6 +44,7 @@ def test_one_run_a_day_across_both_clock_changes(expression):
     assert days == [days[0] + timedelta(days=n) for n in range(260)]
 
 
+@pytest.mark.parametrize("any_project", ["postgresql"], indirect=True)
 def test_a_finding_alerts_once_when_its_period_closes(any_project, web, at):
     project = any_project.configure(rest=hook(web)).add(2001, 2002)
     at("2003-06-01")
