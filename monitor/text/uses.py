@@ -11,7 +11,7 @@ from monitor.stats.scored import Score, ScoredUses
 
 DIRECT_REACH = 10
 THEMATIC_REACH = 5
-_USES_AT_ONCE = 50_000
+_USES_AT_ONCE, _MOST_USES = 50_000, 100_000
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,8 @@ class Lens:
         return np.concatenate([self._matrix(part, np.arange(len(part) + 1)) @ self.values for part in parts])
 
     def by_unit(self, uses: Uses, design: Design) -> ScoredUses:
-        """As `ScoredUses.by_unit`, without ever holding a vector for each use."""
+        """As `ScoredUses.by_unit`, without ever holding a vector for each use. Very many uses are thinned evenly."""
+        uses = uses[np.arange(0, len(uses), 1 + len(uses) // _MOST_USES)]
         keys = uses.unit_keys(design)
         order = np.argsort(keys, kind="stable")
         starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
