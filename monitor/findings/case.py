@@ -22,6 +22,7 @@ from monitor.text.uses import THEMATIC_REACH, Lens, Uses, scored
 
 _PASSAGES_PER_SIDE, _TYPICAL_PER_SIDE = 3, 2
 _CANDIDATES = 200
+_SCORES_AT_ONCE = 2_000_000
 _ALIKE = 0.5
 _MOVERS = 6
 _CARRIERS, _CARRIED_SHARE = 5, 0.75
@@ -86,9 +87,10 @@ class Case:
     @cached_property
     def movers(self) -> list[Mover]:
         """The words whose coming or going adds most to the change."""
-        sides = self.uses[~self.after], self.uses[self.after]
-        share = (self.lens.exposure(sides[1]) - self.lens.exposure(sides[0])) * self.lens.values
-        before, after = (100 * replace(self.lens, weights=None).exposure(side) for side in sides)
+        sides = ~self.after, self.after
+        then, now = (self.lens.exposure(self.uses, side) for side in sides)
+        share = (now - then) * self.lens.values
+        before, after = (100 * replace(self.lens, weights=None).exposure(self.uses, side) for side in sides)
         pushing = np.flatnonzero(share > 0)
         # "Of" and "the" come and go with the words that matter, and tell a reader nothing.
         dull = self.comparison.says_nothing[pushing] & (not self.counted)
@@ -239,7 +241,11 @@ class Case:
     def _holds(self, uses: Uses, lenses: list[Lens], threshold: float) -> list[bool]:
         """Whether the finding reaches the threshold on these uses, through each lens."""
         level = threshold / self.finding.lenses_tried
-        return [bool(slope.effect[-1] > 0 and slope.p[-1] <= level) for slope in self._slopes(uses, lenses)]
+        at_once = 1 + _SCORES_AT_ONCE // max(len(uses), 1)
+        slopes = (
+            each for at in range(0, len(lenses), at_once) for each in self._slopes(uses, lenses[at : at + at_once])
+        )
+        return [bool(slope.effect[-1] > 0 and slope.p[-1] <= level) for slope in slopes]
 
     def _slopes(self, uses: Uses, lenses: list[Lens]) -> list[Slope]:
         """The last subject of each is all the words together."""
