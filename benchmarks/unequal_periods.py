@@ -25,12 +25,12 @@ made_up = ["near", "far"]
 words = ["w30", "w50"]
 [training]
 dimensions = 16
-epochs = {epochs}
+epochs = 1
 min_tokens = 2000
 """
 
 
-def has_finding(seed: int, epochs: int) -> bool:
+def has_finding(seed: int) -> bool:
     """Of drift or through the thematic lens, tracked or discovered."""
     chance = np.arange(2, _WORDS + 2) ** -1.05
     documents = np.random.default_rng(seed).choice(_WORDS, (200, 20, 20), p=chance / chance.sum())
@@ -38,12 +38,11 @@ def has_finding(seed: int, epochs: int) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         rows = (f"{2020 if number < 20 else 2021},{text}\n" for number, text in enumerate(texts))
         Path(folder, "text.csv").write_text("date,text\n" + "".join(rows))
-        (config := Path(folder, "monitor.toml")).write_text(_SETTINGS.format(epochs=epochs))
+        (config := Path(folder, "monitor.toml")).write_text(_SETTINGS)
         monitor.run(config, jobs=1)
         tests = "SELECT verdict, lens FROM changes UNION ALL SELECT verdict, lens FROM discoveries"
         return len(monitor.sql(f"SELECT * FROM ({tests}) WHERE verdict = 'changed' AND lens != 'direct'", config)) > 0
 
 
 if __name__ == "__main__":
-    for passes in (1, 30):
-        print_row(f"{passes} epoch(s)", f"{sum(has_finding(seed, passes) for seed in range(_SEEDS))} of {_SEEDS} seeds")
+    print_row("Seeds with a finding", f"{sum(map(has_finding, range(_SEEDS)))} of {_SEEDS}")
