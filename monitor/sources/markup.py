@@ -18,6 +18,8 @@ _PAGE = re.compile(r"<(?:html|body)\b", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#x[0-9a-f]{1,6}|[a-z][a-z0-9]{1,9});", re.IGNORECASE)
 _TAGGED_WORD = re.compile(r"(?<=\S)_(?:[A-Z][A-Z0-9$]{0,7}|[^\w\s]{1,2})(?!\S)")
 _VERTICAL = re.compile(r"<(?:s|p|text|doc)\b[^<>\n]*>\n[^\t\n<]+\t")
+# ftfy changes nothing in ASCII with typographic quotes, dashes and spaces, and takes long to find that out.
+_UNUSUAL = re.compile("[^\x00-\x7f\u00a0\u2013\u2014\u2018\u2019\u201c\u201d\u2026]")
 _SAMPLE = 2000
 
 
@@ -40,11 +42,11 @@ def plain_text(text: str) -> str:
 
 
 def repaired(text: str) -> str:
-    if text.isascii():
+    if text.isascii() or not _UNUSUAL.search(text):
         return text
     from ftfy import fix_encoding
 
-    return "\n".join(map(fix_encoding, text.split("\n")))
+    return "\n".join(fix_encoding(line) if _UNUSUAL.search(line) else line for line in text.split("\n"))
 
 
 def _character(entity: re.Match[str]) -> str:

@@ -8,11 +8,14 @@ import sqlite3
 from contextlib import closing
 from datetime import datetime
 
+import ftfy
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from corpora import Project, documents
+from hypothesis import given
+from hypothesis import strategies as st
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 from sources.exports import (
     BATCHES,
@@ -33,7 +36,7 @@ import monitor
 from monitor.settings.schema import Source
 from monitor.sources import files, limits
 from monitor.sources.ingest import selected_documents
-from monitor.sources.markup import plain_text
+from monitor.sources.markup import plain_text, repaired
 from monitor.text.tokens import words
 
 
@@ -276,3 +279,8 @@ def test_mangled_files_are_read_or_refused(tmp_path):
         except monitor.InputError:
             outcomes.add(False)
     assert outcomes == {True, False}
+
+
+@given(st.text(alphabet="aZ ?.\u00a0–—‘’“”…Ãâ€\x9dé", max_size=12))
+def test_what_is_not_shown_to_ftfy_is_what_it_would_leave_alone(line):
+    assert repaired(line) == ftfy.fix_encoding(line)
