@@ -9,14 +9,18 @@ def first_and_previous(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each key, where it first stands and where it last stood before. A new key points to itself."""
     bits = np.uint64(len(keys).bit_length())
     # Sorting the keys with their places packed in is many times faster than a stable argsort.
-    packed = np.sort((keys >> bits << bits) | np.arange(len(keys), dtype=np.uint64))
-    place = (packed & ((np.uint64(1) << bits) - np.uint64(1))).astype(np.int32)
+    packed = keys >> bits
+    packed <<= bits
+    packed |= np.arange(len(keys), dtype=np.uint32)
+    packed.sort()
+    place = (packed.astype(np.uint32) & np.uint32(2 ** int(bits) - 1)).view(np.int32)
     packed >>= bits
     is_new = np.ones(len(keys), bool)
     is_new[1:] = packed[1:] != packed[:-1]
-    first, previous = np.empty((2, len(keys)), np.int32)
-    first[place] = place[is_new][np.cumsum(is_new, dtype=np.int32) - 1]
-    previous[place] = np.where(is_new, place, np.roll(place, 1))
+    first, previous = np.tile(np.arange(len(keys), dtype=np.int32), (2, 1))
+    again = np.flatnonzero(~is_new)
+    first[place[again]] = place[is_new][np.cumsum(is_new, dtype=np.int32)[again] - 1]
+    previous[place[again]] = place[again - 1]
     return first, previous
 
 
@@ -24,14 +28,17 @@ def run_hashes(words: np.ndarray, length: int) -> np.ndarray:
     """A hash of the words from each place on."""
     keys = np.zeros(max(len(words) - length + 1, 0), np.uint64)
     for offset in range(length):
-        keys = mixed(keys + words[offset : offset + len(keys)].astype(np.uint64))
-    return keys
+        keys *= _MIX
+        np.add(keys, words[offset : offset + len(keys)], out=keys, dtype=np.uint64, casting="unsafe")
+    return mixed(keys)
 
 
 def mixed(keys: np.ndarray) -> np.ndarray:
-    keys = (keys + np.uint64(1)) * _MIX
+    keys = keys + np.uint64(1)
+    keys *= _MIX
     keys ^= keys >> np.uint64(29)
-    return keys * _MIX
+    keys *= _MIX
+    return keys
 
 
 def row_hashes(table: np.ndarray) -> np.ndarray:

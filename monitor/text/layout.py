@@ -1,15 +1,16 @@
 """Lays many texts end to end as arrays, with an entry for each chunk: its word, its sentence and its line."""
 
-import re
 from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
+import regex
 
-from monitor.text.tokens import BREAK, identity, spelled_tokens
+from monitor.text.tokens import BREAK, chunk_tokens, identity
 
 _FULL_LINE = 30  # characters; a shorter line was not ended for lack of room
-_RUNS_ON = re.compile(r"[^\s.!?:][ \t\r]*\n[ \t]*(?![A-Z])[^\W\d]")
+_RUNS_ON = regex.compile(r"\n(?<=[^\s.!?:][ \t\r]*\n)[ \t]*(?![A-Z])[^\W\d]")
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # the last space is U+3000
 _WITHIN_A_NAME = 2  # small words in a row, as in "Treaty on the Law of the Sea"
 _CAPITAL, _ENDS_SENTENCE, _FLAGS = 1, 2, 4
 
@@ -21,10 +22,12 @@ class _Codes(dict[str, int]):
         self._numbers: dict[str, int] = {}
 
     def __missing__(self, chunk: str) -> int:
-        tokens = spelled_tokens(chunk)
-        word = "".join("0" if identity(token).isdecimal() else identity(token) for token in tokens)
+        tokens = chunk_tokens(chunk)
+        word = identity("".join(tokens))
+        if not word.isalpha():
+            word = "".join("0" if identity(token).isdecimal() else identity(token) for token in tokens)
         letter = next(filter(str.isalpha, chunk), "")
-        flags = _CAPITAL * letter.isupper() + _ENDS_SENTENCE * (tokens[-1:] == [BREAK])
+        flags = _CAPITAL * letter.isupper() + _ENDS_SENTENCE * (tokens[-1:] == (BREAK,))
         code = self[chunk] = self._numbers.setdefault(word, len(self._numbers)) * _FLAGS + flags
         return code
 
@@ -51,9 +54,9 @@ class Layout:
         marks = cut[self.text_starts[text] : self.text_starts[text + 1]]
         if not marks.any():
             return self.texts[text]
-        pieces = re.findall(r"\S+\s*", self.texts[text])
-        bounds = np.flatnonzero(np.diff(marks, prepend=True, append=True)).reshape(-1, 2)
-        return "\n\n".join("".join(pieces[start:end]).rstrip() for start, end in bounds)
+        whole = self.texts[text]
+        bounds = _chunk_starts(whole)[np.flatnonzero(np.diff(marks, prepend=True, append=True))].reshape(-1, 2)
+        return "\n\n".join(whole[start:end].rstrip() for start, end in bounds.tolist())
 
     def _in_name(self, capital: np.ndarray) -> np.ndarray:
         capital = capital & (np.diff(self.sentence, prepend=-1) == 0)  # any word may open a sentence
@@ -77,6 +80,12 @@ def _encode(text: str, codes: _Codes) -> tuple[np.ndarray, np.ndarray]:
     ends_line = np.zeros(len(coded), bool)
     ends_line[np.cumsum(sizes)[ends] - 1] = True
     return coded, ends_line
+
+
+def _chunk_starts(text: str) -> np.ndarray:
+    """Where each chunk begins, and then where the text ends."""
+    is_space = _IS_SPACE.take(np.frombuffer(f" {text}".encode("utf-32-le"), np.uint32), mode="clip")
+    return np.append(np.flatnonzero(is_space[:-1] & ~is_space[1:]), len(text))
 
 
 def _numbered(ends: np.ndarray) -> np.ndarray:

@@ -84,13 +84,13 @@ def _varied_sentences(layout: Layout, sentences: _Spans) -> np.ndarray:
     """For each sentence, the earlier one that it varies, or -1."""
     at = np.flatnonzero(layout.sentence[:-2] == layout.sentence[2:]).astype(np.int32)
     runs, own = run_hashes(layout.word, 3)[at], layout.sentence[at]
-    held = np.sort(mixed(runs + own.astype(np.uint64)))
+    held = np.sort(_in_sentence(runs, own))
     source = np.full(len(sentences.starts), -1)
     shared = np.zeros(len(layout.word), bool)
     for earlier in first_and_previous(runs):
         candidate = _commonest_source(own, own[earlier], len(source))
         asked = np.flatnonzero(candidate[own] >= 0)
-        keys = mixed(runs[asked] + candidate[own[asked]].astype(np.uint64))
+        keys = _in_sentence(runs[asked], candidate[own[asked]])
         found = held[np.minimum(np.searchsorted(held, keys), len(held) - 1)] == keys
         covered = _covered(at[asked[found]], 3, len(shared))
         better = sentences.total(covered) > sentences.total(shared)
@@ -111,6 +111,11 @@ def _varied_sentences(layout: Layout, sentences: _Spans) -> np.ndarray:
         varied[1:] |= similar[1:] & varied[:-1] & follows
         varied[:-1] |= similar[:-1] & varied[1:] & follows
     return np.where(varied, source, -1)
+
+
+def _in_sentence(runs: np.ndarray, sentence: np.ndarray) -> np.ndarray:
+    """Keys that sort by sentence, so that a search for one sentence's runs stays in the processor's cache."""
+    return sentence.astype(np.uint64) << np.uint64(36) | runs >> np.uint64(28)
 
 
 def _passages(layout: Layout) -> np.ndarray:

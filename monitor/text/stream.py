@@ -13,7 +13,7 @@ from monitor.tasks.workspace import Members, Workspace
 from monitor.text.archive import text_blocks
 from monitor.text.lexicon import Rules
 from monitor.text.phrases import JOINED, Rewriter
-from monitor.text.tokens import chunks, identity, spelled_tokens
+from monitor.text.tokens import chunk_tokens, chunks, identity
 
 _CACHED_CHUNKS = 500_000
 
@@ -101,8 +101,9 @@ class _Encoder(dict[str, bytes]):
     def __missing__(self, chunk: str) -> bytes:
         if len(self) > _CACHED_CHUNKS:
             self.clear()
-        spelled = spelled_tokens(chunk)
-        self.forms.update(spelled)
+        spelled = chunk_tokens(chunk)
+        for form in spelled:
+            self.forms[form] += 1
         encoded = self[chunk] = array("i", map(self.rewriter.number, spelled)).tobytes()
         return encoded
 

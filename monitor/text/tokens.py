@@ -34,6 +34,7 @@ _ABBREVIATIONS = frozenset(
 )
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+")
 _LONGEST_WORD = 100
+_PLAIN_WORD = re.compile(r"[\"'(_\u2018\u201c]*([A-Za-z]{1,40})(?:([.!?])|[,;:]?)[\"')_\u2019\u201d]*")
 
 
 def chunks(text: str) -> list[str]:
@@ -43,6 +44,14 @@ def chunks(text: str) -> list[str]:
 
 def spelled_tokens(chunk: str) -> list[str]:
     """A chunk's lower-case words, hyphens kept, with BREAK where a sentence ends. A web address has none."""
+    if plain := _PLAIN_WORD.fullmatch(chunk):  # most are, and the general way takes five times as long
+        word = plain[1].lower()
+        ends_sentence = plain[2] and not (plain[2] == "." and _is_abbreviation(word))
+        return [word, BREAK] if ends_sentence else [word]
+    return _pieces(chunk)
+
+
+def _pieces(chunk: str) -> list[str]:
     if not chunk.isascii():
         chunk = unicodedata.normalize("NFKC", _INVISIBLE.sub("", chunk.translate(_LOOKALIKES)))
     found: list[str] = []

@@ -10,7 +10,7 @@ from monitor.text.archive import pack_texts
 from monitor.text.lexicon import Rules
 from monitor.text.spans import tokens_of
 from monitor.text.stream import Stream, Tokens, tokenise
-from monitor.text.tokens import lacks_spaces, words
+from monitor.text.tokens import _pieces, lacks_spaces, spelled_tokens, words
 
 
 @pytest.fixture
@@ -85,3 +85,8 @@ def test_overlapping_phrases_are_joined_alike_in_passages_and_in_the_stream(tmp_
     stream = Stream(workspace, Tokens("tokens", "", 0))
     streamed = [stream.words[token] for token in stream.block(0).tokens if token]
     assert tokens_of(text, rules) == streamed == ["new", "york_city_hall", "is", "in", "new_york"]
+
+
+@given(st.from_regex(r"""["'(_‘“]{0,2}(Mr|I|J|vs|www|[A-Za-z]{1,5})[.!?,;:]{0,2}["')_’”]{0,2}""", fullmatch=True))
+def test_the_quick_way_for_plain_words_agrees_with_the_general_one(chunk):
+    assert spelled_tokens(chunk) == _pieces(chunk)
