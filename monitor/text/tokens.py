@@ -34,7 +34,7 @@ _ABBREVIATIONS = frozenset(
 )
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+")
 _LONGEST_WORD = 100
-_PLAIN_WORD = re.compile(r"[\"'(_\u2018\u201c]*([A-Za-z]{1,40})(?:([.!?])|[,;:]?)[\"')_\u2019\u201d]*")
+_PLAIN_WORD = re.compile(r"[\"'(_\u2018\u201c]*(?!(?i:www))([A-Za-z]{1,40})(?:([.!?])|[,;:]?)[\"')_\u2019\u201d]*")
 
 
 def chunks(text: str) -> list[str]:
