@@ -20,10 +20,12 @@ from monitor.study.optional import OptionalParts
 from monitor.study.prepare import (
     Prepared,
     from_artefacts,
+    language_samples,
     plan_models,
     rosters_of,
     tokenise_periods,
     train_models,
+    with_languages,
 )
 from monitor.study.pretrained import pin_models
 from monitor.study.study import Study
@@ -93,7 +95,9 @@ class Update:
             periods, tasks = import_periods(workers, settings, lexicon), []
         self._announce_revisions(published, periods)
         self._note_other_languages(periods)
-        periods = train_models(workers, lexicon, periods, tasks, self.while_training)
+        samples = language_samples(settings, periods)
+        periods = train_models(workers, lexicon, periods, tasks, self.while_training, samples.values())
+        periods = [with_languages(workers, each, samples.get(each.period)) for each in periods]
         if weak := [each.period.label for each in periods if each.stored.under_trained]:
             self._note(f"Under-trained: {_listed(weak)}. {UNDER_TRAINED}")
         kept = [] if self.refresh_concepts else choices

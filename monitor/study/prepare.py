@@ -82,15 +82,12 @@ def tokenise_periods(
     if settings.language:
         require_known(settings.language)
     periods = [_store(workers, settings, roster) for roster in rosters]
-    samples = [Task(sample_languages, each.stored.texts) for each in periods]
-    workers.complete("Sifting", [] if settings.language else samples)
+    workers.complete("Sifting")
     read, tasks = workers.workspace.read, []
     for at, each in enumerate(periods):
         if each.stored.sifted:
             sifted = workers.workspace.read_as(each.stored.sifted, "sifted", Sifted)
             each = with_artefacts(replace(each, sifted=sifted), counted=sifted.content)
-        if not settings.language:
-            each = replace(each, mixes=each.mixes | {"languages": Counter(read(samples[at].name, "mix"))})
         periods[at], stored = each, each.stored
         # Texts that count whole keep the tokens, and so the models, that they had before anything was sifted.
         whole, part = (stored.texts, lexicon.rules), (stored.sifted, lexicon.rules, stored.counted)
@@ -184,16 +181,29 @@ def train_models(
     periods: Sequence[Prepared],
     tasks: list[Task],
     meanwhile: Callable[[], None] = lambda: None,
+    alongside: Iterable[Task] = (),
 ) -> list[Prepared]:
     """Returns the periods, with those marked whose models are under-trained."""
     if missing := sum(task.name not in workers.present for task in tasks):
         log.info("Training %d of %d models.", missing, len(tasks))
     counts = [count_task(each.stored, lexicon) for each in periods if each.measured]  # they fill an idle core
-    workers.complete("Training", tasks + counts, meanwhile)
+    workers.complete("Training", [*tasks, *counts, *alongside], meanwhile)
     assessed = {each.period: Task(assess, each.stored.model) for each in periods if each.measured and each.documents}
     workers.complete("Assessing", assessed.values())
     weak = {period for period, task in assessed.items() if workers.workspace.read(task.name, "growth") < ENOUGH_GROWTH}
     return [with_artefacts(each, under_trained=each.period in weak) for each in periods]
+
+
+def language_samples(settings: Settings, periods: Sequence[Prepared]) -> dict[Period, Task]:
+    """For the health notes, which compare the periods that have a model."""
+    measured = [] if settings.language else [each for each in periods if each.measured and each.documents]
+    return {each.period: Task(sample_languages, each.stored.texts) for each in measured} if measured[1:] else {}
+
+
+def with_languages(workers: Workers, period: Prepared, sample: Task | None) -> Prepared:
+    if sample is None:
+        return period
+    return replace(period, mixes=period.mixes | {"languages": Counter(workers.workspace.read(sample.name, "mix"))})
 
 
 def count_task(period: StoredPeriod, lexicon: Lexicon) -> Task:

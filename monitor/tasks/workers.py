@@ -39,6 +39,7 @@ class Workers:
         self._submitted: dict[Future[None], Task] = {}
         self._executor: Any = None
         self._client: Any = None
+        self._processes = 0
 
     def __enter__(self) -> Self:
         return self
@@ -82,12 +83,11 @@ class Workers:
             self.start([InTurn(missing)])
 
     def complete(self, activity: str, tasks: Iterable[Task] = (), meanwhile: Callable[[], None] = lambda: None) -> None:
-        """Start these tasks, and wait for all that are started."""
+        """Start these tasks, and wait for all that are started. `meanwhile` runs once a core falls idle."""
         try:
             self.start(tasks)
             if self._pending:
-                meanwhile()
-                self._wait(activity)
+                self._wait(activity, meanwhile)
         except (Exception, asyncio.CancelledError) as error:
             if self._client and (self._client.status != "running" or "Cancelled" in type(error).__name__):
                 raise self._dask_is_gone() from None
@@ -98,7 +98,7 @@ class Workers:
                 ) from None
             raise
 
-    def _wait(self, activity: str) -> None:
+    def _wait(self, activity: str, meanwhile: Callable[[], None]) -> None:
         from rich.console import Console
         from rich.progress import Progress
 
@@ -107,14 +107,14 @@ class Workers:
         with Progress(console=Console(stderr=True), disable=not shown, speed_estimate_period=86_400) as progress:
             bar = progress.add_task(activity, total=sum(task.cost for task, _ in self._pending.values()))
             progress.advance(bar, 1e-9)  # a first sample, so that time left shows once one task is done
-            for task in self._as_finished():
+            for task in self._as_finished(meanwhile):
                 self.present.update(task.names)
                 self.finished.append(task)
                 progress.advance(bar, task.cost)
         if not shown:
             log.info("%s: %d tasks took %.1f s.", activity, count, time.monotonic() - began)
 
-    def _as_finished(self) -> Iterator[Task]:
+    def _as_finished(self, meanwhile: Callable[[], None]) -> Iterator[Task]:
         pending, self._pending = list(self._pending.values()), {}
         for task, future in pending:
             if future is None:
@@ -122,7 +122,11 @@ class Workers:
                 yield task
         self._submitted = {future: task for task, future in pending if future is not None}
         running, last_sign_of_life = set(self._submitted), time.monotonic()
+        has_idled = False
         while running:
+            if not has_idled and (self._client or len(running) < self._processes):
+                has_idled = True
+                meanwhile()
             done, running = wait(running, timeout=1, return_when=FIRST_COMPLETED)
             for future in done:
                 future.result()
@@ -148,8 +152,9 @@ class Workers:
 
             # loky takes a loaded encoder for a leak, and restarts that worker between tasks. No harm is done.
             warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
+            self._processes = self._jobs or loky.cpu_count()
             self._executor = loky.ProcessPoolExecutor(
-                self._jobs or loky.cpu_count(), initializer=_begin, initargs=(os.getpid(),), env=_ONE_THREAD
+                self._processes, initializer=_begin, initargs=(os.getpid(),), env=_ONE_THREAD
             )
         return self._executor
 
