@@ -59,7 +59,8 @@ class Workers:
     def warm_up(self) -> None:
         """Let the workers import their libraries while this process does something else."""
         if executor := self._pool():
-            executor.submit(int)
+            for _ in range(self._processes):
+                executor.submit(_import_gensim)
 
     def store(self, name: str, members: Members) -> None:
         """Write an artefact from this process. `members` is left unread if it is there already."""
@@ -195,6 +196,9 @@ def _thread_pools(modules_loaded: int) -> Any:
 def _begin(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
+
+
+def _import_gensim() -> None:
     import gensim.models  # noqa: F401
 
 

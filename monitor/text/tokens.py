@@ -79,9 +79,9 @@ def chunk_tokens(chunk: str) -> tuple[str, ...]:
 
 def lacks_spaces(text: str) -> bool:
     """Whether text is mostly in a script written without spaces, and has not been cut into words."""
-    if text.isascii():
-        return False
     sample = text[:2000]
+    if len(sample.encode(errors="replace")) <= 2 * len(sample):  # such letters take three bytes
+        return False
     runs = _UNSPACED.findall(sample)
     letters = sum(map(len, runs))
     return letters > max(20, len(sample) / 2) and letters / len(sample.split()) > 12
