@@ -53,7 +53,7 @@ class Publication:
         self._answers, self._shifts, scores = study.complete(), Shifts(study).complete(), Scores(study)
         self._happened = happenings(study, scores.tracked, self._answers)
         self._discovered = list(scores.of_discovered(self._answers))
-        self._gaps = judge_gaps(study, list(study.settings.segments))
+        self._gaps = judge_gaps(study, list(study.settings.segments), span=study.span)
         self._scores: list[Scores | SegmentScores] = [
             scores,
             *(SegmentScores(study, name) for name in study.settings.segments),

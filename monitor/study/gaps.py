@@ -9,6 +9,7 @@ from monitor.findings import sentences
 from monitor.findings.gaps import GapOutcome, find_gaps
 from monitor.results.records import Change
 from monitor.results.segment_records import Gap
+from monitor.settings.periods import Period
 from monitor.study.findings import Findings
 from monitor.study.study import Study
 from monitor.study.tables import terms_by_token
@@ -21,25 +22,31 @@ GAP_COLUMNS = [field.name for field in fields(Gap) if field.name != "run_id"]
 @dataclass(frozen=True)
 class TestedGaps:
     segmentation: str
+    periods: list[Period]
     outcomes: list[GapOutcome]
     against: str | None = None  # one segment, in place of all the others
 
 
-def judge_gaps(study: Study, segmentations: Sequence[str], pair: Sequence[str] = ()) -> list[TestedGaps]:
-    periods, lexicon = [each for each in study.periods if each.has_text][: study.span], study.lexicon
+def judge_gaps(
+    study: Study, segmentations: Sequence[str], pair: Sequence[str] = (), span: int | None = None
+) -> list[TestedGaps]:
+    """Over the first `span` periods with text, or over all."""
+    periods, lexicon = [each for each in study.periods if each.has_text][:span], study.lexicon
     tasks = {
         name: Task(find_gaps, study.asking_by(name, periods), lexicon.tracked_tokens, lexicon.lists, list(pair))
         for name in (segmentations if periods else ())
     }
     study.workers.complete("Testing segments", tasks.values())
     read, against = study.workers.workspace.read_as, pair[0] if pair else None
-    return [TestedGaps(name, read(task.name, "gaps", list[GapOutcome]), against) for name, task in tasks.items()]
+    tested = [each.period for each in periods]
+    return [
+        TestedGaps(name, tested, read(task.name, "gaps", list[GapOutcome]), against) for name, task in tasks.items()
+    ]
 
 
 def gap_results(findings: Findings, tested: TestedGaps, run: int | None = None) -> Iterator[Gap]:
     """Evidence is added to the findings, in the family `gap`."""
     study, terms = findings.study, terms_by_token(findings.study)
-    first, *_ = periods = [each.period for each in study.periods if each.has_text][: study.span]
     for each in tested.outcomes:
         outcome, subject, contrast = each.outcome, each.outcome.subject, each.outcome.contrast
         assert contrast
@@ -55,8 +62,8 @@ def gap_results(findings: Findings, tested: TestedGaps, run: int | None = None) 
                 toward=contrast.toward,
                 word=word,
                 word_group=subject.name if subject.scope is Scope.GROUP else None,
-                period=periods[-1].label,
-                baseline_start=str(first.start),
+                period=tested.periods[-1].label,
+                baseline_start=str(tested.periods[0].start),
                 lens=outcome.lens,
                 effect=outcome.effect,
                 verdict=outcome.verdict,

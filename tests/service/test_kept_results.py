@@ -9,6 +9,7 @@ from corpora import JOBS, Project, documents
 import monitor
 from monitor.results.database import Database, Session
 from monitor.settings.schema import Changes
+from monitor.study.gaps import judge_gaps
 from monitor.study.reopen import reopened
 
 SEGMENTS = '[segments]\ndesk = "source"'
@@ -56,7 +57,7 @@ def test_a_long_history_of_short_periods_is_not_read_again_for_one_document(proj
     def scans():
         return {path.name for path in project.folder.glob("workspace/*/scan-*")}
 
-    project.configure(top='repeats = "all"', track=["nurse"])
+    project.configure(top='repeats = "all"', track=["nurse"], rest=SEGMENTS)
     project.config.write_text(project.config.read_text().replace('"year"', '"week"'))
     project.write("old", (row for number in range(67) for row in week(number, f"w{number}"))).run()
     before, units = scans(), "SELECT units FROM changes WHERE test = 'trend' AND kind = 'bias' AND word = 'nurse'"
@@ -65,3 +66,4 @@ def test_a_long_history_of_short_periods_is_not_read_again_for_one_document(proj
     with reopened(monitor.load_settings(project.config)) as (study, _):
         whole = study.settings.model_copy(update={"changes": Changes(whole_trend=True)})
         assert (study.span, replace(study, settings=whole).span) == (64, 67)
+        assert [len(each.periods) for each in judge_gaps(study, ["desk"])] == [67]  # as `compare --by` asks
