@@ -66,14 +66,16 @@ def choose_concepts(
         sides = {name: lexicon.concepts[name] for name in names}
         key = digest("related", sides, settings.period, settings.training.min_count, settings.training.min_tokens)
         spared, gendered = set(lexicon.tracked_tokens).union(*sides.values()), built_in_pairs(settings, bias, "swapped")
-        if key in earlier and with_text:
+        if key in earlier:
             related[bias] = earlier[key]
         elif with_text and all(gendered.values()):
             related[bias] = finder.of_pairs(gendered, spared)
         else:
             related[bias] = finder.of_bias(sides, spared)
-        if with_text and key not in {row.choice_key for row in rows}:
+        if (with_text or key in earlier) and key not in {row.choice_key for row in rows}:
             rows.append(ConceptChoice(choice_key=key, words=json.dumps(related[bias])))
+        if not with_text:  # the choice is kept, but under-trained models give no thematic verdict
+            related[bias] = {name: [] for name in names}
     return Choice(concepts, columns, related, rows)
 
 

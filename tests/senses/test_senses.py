@@ -8,6 +8,8 @@ import pytest
 from corpora import FEMALE, MALE, TOPICS, Project, documents
 
 import monitor
+from monitor.results.database import Database
+from monitor.results.records import ConceptChoice
 from monitor.stats.senses import with_new_senses
 
 MINISTER, CLERK = TOPICS[8], TOPICS[9]
@@ -146,3 +148,15 @@ def test_an_under_trained_model_is_named_and_gives_no_verdict(project):
     assert project.column("SELECT DISTINCT reason FROM changes WHERE kind = 'drift'") == ["under_trained"]
     assert project.column("SELECT DISTINCT lens FROM changes WHERE lens IS NOT NULL") == ["direct"]
     assert "teacher" in project.column("SELECT word FROM changes WHERE verdict = 'changed'")
+
+
+def test_the_related_words_outlast_a_spell_of_under_trained_models(project):
+    def stored():
+        with Database(monitor.load_settings(project.config)).reading() as session:
+            return {choice.choice_key: choice.words for choice in session.read(ConceptChoice)}
+
+    project.add(2001).run()
+    chosen = stored()
+    project.config.write_text(project.config.read_text().replace("epochs = 4", "epochs = 1"))
+    assert any(note.startswith("Under-trained") for note in project.run().notes)
+    assert stored() == chosen and not project.rows("SELECT * FROM related_words")
