@@ -19,6 +19,10 @@ class Estimate:
             return cls(status, value, value - margin, value + margin)
         return cls(Status.NO_BAND if status is Status.OK else status, value)
 
+    @classmethod
+    def between(cls, value: float, low: float, high: float) -> "Estimate":
+        return cls(Status.OK, value, low, high) if math.isfinite(low) else cls(Status.NO_BAND, value)
+
     @property
     def margin(self) -> float:
         return math.nan if self.value is None or self.high is None else self.high - self.value

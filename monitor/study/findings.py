@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import product
 
 from monitor.enums import Family, Scope, Shortage, Span, Verdict
@@ -15,6 +15,7 @@ from monitor.findings.outcomes import Evidence, Lack, Outcome, Quotation, Subjec
 from monitor.results.documents import Citation
 from monitor.results.records import Change, ContextWord, Passage, Result
 from monitor.results.segment_records import Driver
+from monitor.senses.tasks import Share
 from monitor.study.sense_moves import Move, moves
 from monitor.study.senses import shares_in
 from monitor.study.study import Answer, Study
@@ -43,7 +44,6 @@ class Findings:
     def __post_init__(self) -> None:
         self._starts = {each.period.label: each.period.start.isoformat() for each in self.study.periods}
         self._terms = terms_by_token(self.study)
-        self._shares_in = cache(partial(shares_in, self.study))
 
     def read(self, answers: Sequence[Answer], earlier: Sequence[Change] = ()) -> "Findings":
         """`earlier` are the findings of the periods before these answers', which they may repeat."""
@@ -160,12 +160,16 @@ class Findings:
         """`sides` are the periods before a change of a word's meaning, and those after it."""
         if change.bias or change.family is not Family.TRACKED or not change.word:
             return []
-        if not self._shares_in.cache_info().currsize:
-            self.study.find_senses()
         word = self.study.lexicon.tracked[change.word]
         return moves(
             *([each for label in side for each in self._shares_in(label) if each.word == word] for side in sides)
         )
+
+    @cached_property
+    def _shares_in(self) -> Callable[[str], list[Share]]:
+        """Most questions never need senses, so they are found on first use. A run has them already."""
+        self.study.find_senses()
+        return cache(partial(shares_in, self.study))
 
     def keep(self, change: Change, outcome: Outcome) -> Change:
         """As `add`, for a change that has its sentence already."""

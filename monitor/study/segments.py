@@ -49,8 +49,7 @@ def mention_results(study: Study, only: Container[str]) -> Iterator[Mentions]:
 def _share(mentions: np.ndarray, totals: np.ndarray) -> Estimate:
     if not totals.any():
         return Estimate(Status.CONCEPT_MISSING)
-    share, low, high = share_of_units(mentions, totals)
-    return Estimate(Status.OK, share, low, high) if np.isfinite(low) else Estimate(Status.NO_BAND, share)
+    return Estimate.between(*share_of_units(mentions, totals))
 
 
 class SegmentScores:

@@ -3,11 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from math import isfinite
 
 import numpy as np
 
-from monitor.enums import Status
 from monitor.errors import InputError
 from monitor.estimate import Estimate
 from monitor.findings.comparison import OneSense
@@ -31,10 +29,7 @@ def shares_in(study: Study, period: str) -> list[Share]:
 
 def sense_shares(study: Study, period: str) -> Iterator[SenseShare]:
     for each in shares_in(study, period):
-        has_band = isfinite(each.low)
-        estimate = (
-            Estimate(Status.OK, each.share, each.low, each.high) if has_band else Estimate(Status.NO_BAND, each.share)
-        )
+        estimate = Estimate.between(each.share, each.low, each.high)
         yield SenseShare(
             period=period, word=each.word, sense=each.sense + 1, label=each.label, estimate=estimate, uses=each.uses
         )
