@@ -15,7 +15,6 @@ from typing import Any
 
 from backports import zstd
 
-from monitor.encoding import UnknownEncoding
 from monitor.errors import InputError
 from monitor.settings.schema import Source
 from monitor.sources import limits
@@ -290,9 +289,9 @@ def read_errors(place: str) -> Iterator[None]:
     try:
         yield
     except UnicodeError:
-        raise Damaged(f"{place} is not all in one encoding. Save it as UTF-8, or set `encoding`.") from None
-    except UnknownEncoding as error:
-        raise Damaged(str(error)) from None
+        raise Damaged(
+            f"{place} is not all in one encoding that can be recognised. Save it as UTF-8, or set `encoding`."
+        ) from None
     except MemoryError:
         raise Damaged(f"{place} does not fit in memory. Split it, or save it as JSON Lines or CSV.") from None
     except (OSError, EOFError, NotImplementedError, SyntaxError, *_UNPACKING_ERRORS) as error:

@@ -65,12 +65,10 @@ class File:
                 # Not in the middle of a character, in UTF-8 or UTF-16.
                 ends = (at for at in range(SAMPLE_BYTES - 2, 0, -2) if sample[at : at + 2].isascii())
                 sample = sample[: next(ends, None)]
-            encoding = encoding_of(sample, self.name, self.charset)
+            encoding = encoding_of(sample, self.charset)
             if encoding.startswith("cp") and not self.charset:
                 log.info(
-                    "%s is read as Windows-%s. If its letters look wrong, set `encoding`, such as cp1251 for Cyrillic "
-                    "or cp1250 for Central Europe.",
-                    *(self.name, encoding[2:]),
+                    "%s is read as Windows-%s. If its letters look wrong, set `encoding`.", self.name, encoding[2:]
                 )
         with self.binary() as stream:
             yield io.TextIOWrapper(stream, encoding)

@@ -1,6 +1,5 @@
 """Fetches a source over HTTP, only if it has changed."""
 
-import codecs
 import json
 import logging
 from collections.abc import Callable
@@ -141,11 +140,10 @@ def _as_saved(file: File, target: Path) -> File:
 
 def _known_charset(name: str | None) -> str | None:
     """Latin-1 as browsers take it. UTF-8 is always tried."""
-    with suppress(LookupError, ValueError):
-        known = codecs.lookup(name or "").name
-        "".encode(known)
-        return {"iso8859-1": "cp1252", "ascii": None, "utf-8": None}.get(known, known)
-    return None
+    from chardet.registry import lookup_encoding
+
+    known = lookup_encoding(name) if name else None
+    return {"iso8859-1": "cp1252", "ascii": None, "utf-8": None}.get(known, known) if known else None
 
 
 def _last_part(url: str) -> str:

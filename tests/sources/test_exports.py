@@ -161,8 +161,26 @@ def test_a_workbook_of_1904_and_an_old_parquet_time(tmp_path):
     ("text", "encoding"),
     [
         ("Η νοσοκόμα είπε ότι θα ανοίξει νωρίς την κλινική", "cp1253"),
+        ("Медсестра сказала, что откроет клинику рано", "cp1251"),
+        (
+            "Pielęgniarka powiedziała, że otworzy przychodnię wcześniej, bo chorzy już czekają",
+            "cp1250",
+        ),
+        ("Zdravotní sestra řekla, že otevře ordinaci dříve, protože nemocní už čekají", "cp1250"),
+        ("Hemşire, hastalar beklediği için kliniği yarın sabah erken açacağını söyledi", "cp1254"),
+        ("האחות אמרה שתפתח את המרפאה מוקדם", "cp1255"),
+        ("قالت الممرضة إنها ستفتح العيادة مبكرا", "cp1256"),
+        ("Slaugytoja sakė, kad kliniką atidarys anksčiau, nes žmonės jau laukia eilėje prie durų", "cp1257"),
+        ("L’infirmière a déclaré qu’elle était prête à ouvrir dès l’aube, même l’été", "cp1252"),
+        ("Die Ärztin öffnet früh für Schüler, grüßt höflich und hört geduldig zu", "cp1252"),
+        ("A enfermeira não abrirá a clínica amanhã, porque há reunião às três e está atrás", "cp1252"),
+        ("Sjuksköterskan öppnar mottagningen tidigt, så att ingen behöver vänta länge på vård", "cp1252"),
+        ("A \x1b[31mred\x1b[0m word", "utf-8"),
         ("A \x1b[31mred\x1b[0m word,\xa0and more", "utf-8"),
-        *((text, "cp1252") for text in ("café", "naïve", "£5", "la città è bella", "não há razão", "Þú")),
+        *(
+            (text, "cp1252")
+            for text in ("café", "naïve", "£5", "la città è bella", "não há razão", "Þú", "één", "déjà vu")
+        ),
     ],
 )
 def test_code_pages(tmp_path, text, encoding):
