@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from monitor.cli.app import app
 from monitor.cli.output import printable
+from monitor.collector import collect_seldom
 from monitor.errors import MonitorError
 from monitor.redact import redact
 
@@ -20,6 +21,7 @@ class _OneLine(logging.Formatter):
 def main(arguments: Sequence[str] | None = None) -> None:
     from monitor.cli import audit, debias, inquire, operate  # noqa: F401  (they register their commands)
 
+    collect_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a locale's narrow encoding cannot hold every text
         sys.stdout.reconfigure(encoding="utf-8")
     log = logging.getLogger("monitor")

@@ -15,6 +15,7 @@ from functools import lru_cache
 from types import TracebackType
 from typing import Any, Self
 
+from monitor.collector import collect_seldom
 from monitor.errors import InputError, MonitorError, SettingsError
 from monitor.redact import redact
 from monitor.tasks.workspace import InTurn, Members, Task, Workspace
@@ -194,6 +195,7 @@ def _thread_pools(modules_loaded: int) -> Any:
 
 
 def _begin(parent: int) -> None:
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
 

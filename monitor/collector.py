@@ -1,0 +1,10 @@
+"""Sets Python's collector of garbage for the processes that are ours: the command and its workers."""
+
+import gc
+
+_NEW_OBJECTS = 100_000
+
+
+def collect_seldom() -> None:
+    """By default it walks all the libraries' objects again and again while rows are made, and frees none."""
+    gc.set_threshold(_NEW_OBJECTS)
