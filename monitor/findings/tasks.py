@@ -61,15 +61,17 @@ def score(workspace: Workspace, question: Question, words: list[str], lists: dic
             )
 
 
-def read_means(workspace: Workspace, scored: Sequence[str], lens: LensName, contrast: int) -> Means:
-    """From the artefacts of `score` for several periods, with a column for each."""
-    return Means(*np.stack([workspace.read(name, f"{lens}{contrast}") for name in scored], axis=-1))
+class Scored:
+    """The artefacts of `score` for some periods. What is read from them has a column for each."""
 
+    def __init__(self, workspace: Workspace, names: Sequence[str]) -> None:
+        self._periods = [workspace.read_all(name) for name in names]
 
-def read_mentions(workspace: Workspace, scored: Sequence[str], lens: LensName, contrast: int) -> np.ndarray:
-    return np.column_stack([workspace.read(name, f"{lens}{contrast}mentions") for name in scored])
+    def means(self, lens: LensName, contrast: int) -> Means:
+        return Means(*np.stack([each[f"{lens}{contrast}"] for each in self._periods], axis=-1))
 
+    def mentions(self, lens: LensName, contrast: int) -> np.ndarray:
+        return np.column_stack([each[f"{lens}{contrast}mentions"] for each in self._periods])
 
-def read_cells(workspace: Workspace, scored: str, lens: LensName, contrast: int) -> Cells:
-    uses, totals = workspace.read(scored, f"{lens}{contrast}cells")
-    return Cells(workspace.read(scored, "strata"), uses, totals)
+    def cells(self, lens: LensName, contrast: int) -> list[Cells]:
+        return [Cells(each["strata"], *each[f"{lens}{contrast}cells"]) for each in self._periods]

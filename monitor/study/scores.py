@@ -11,7 +11,7 @@ from monitor.enums import LensName, Scope, Status
 from monitor.estimate import Estimate
 from monitor.findings.comparison import ANY_WORD, Question
 from monitor.findings.outcomes import Outcome, Subject
-from monitor.findings.tasks import read_cells, read_means, read_mentions, score
+from monitor.findings.tasks import Scored, score
 from monitor.results.records import ScoreValue
 from monitor.stats.levels import Cells, Means, linked, side_by_side
 from monitor.study.study import Answer, Study
@@ -65,12 +65,11 @@ class Scores:
         lexicon, baseline = self._study.lexicon, self._study.settings.changes.baseline_periods
         words = [*lexicon.tracked_tokens, ANY_WORD]
         names = self._scored([(question, words) for question in self._questions], lexicon.lists)
-        found = []
+        scored, found = Scored(self._workspace, names), []
         for number, contrast in enumerate(lexicon.contrasts):
             for lens in self._questions[0].lenses(contrast):
-                means = read_means(self._workspace, names, lens, number)
-                mentions = read_mentions(self._workspace, names, lens, number)
-                uses, totals = side_by_side([read_cells(self._workspace, name, lens, number) for name in names])
+                means, mentions = scored.means(lens, number), scored.mentions(lens, number)
+                uses, totals = side_by_side(scored.cells(lens, number))
                 for row, (subject, rows) in enumerate(subjects_of(lexicon).items()):
                     values, anchored = (linked(uses[rows], totals[rows], reach) for reach in (baseline, len(names)))
                     found.append(Series(subject, contrast, lens, values, means[row], mentions[row], anchored))
@@ -100,9 +99,9 @@ class Scores:
         names = self._scored([(self._questions[at], words) for at, words in tokens.items()], {})
         columns: dict[tuple[str, Contrast, str], list[_Column]] = defaultdict(list)
         for (at, words), name in zip(tokens.items(), names, strict=True):
+            scored = Scored(self._workspace, [name])
             for number, contrast in enumerate(self._study.lexicon.contrasts):
-                means = read_means(self._workspace, [name], LensName.DIRECT, number)
-                cells = read_cells(self._workspace, name, LensName.DIRECT, number)
+                means, (cells,) = scored.means(LensName.DIRECT, number), scored.cells(LensName.DIRECT, number)
                 for row, token in enumerate(words):
                     if spelled := wanted[at].get((token, contrast)):
                         columns[token, contrast, spelled].append(

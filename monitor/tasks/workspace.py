@@ -83,13 +83,14 @@ class Workspace:
                 filesystem.rm_file(partial)
 
     def read(self, name: str, key: str) -> Any:
-        import numpy as np
-
         with self._open(name) as archive:
-            if f"{key}.json" in archive.namelist():
-                return json.loads(archive.read(f"{key}.json"))
-            with archive.open(f"{key}.npy") as member:
-                return np.lib.format.read_array(member, allow_pickle=False)
+            return _member(archive, key)
+
+    def read_all(self, name: str) -> dict[str, Any]:
+        """For small artefacts, which take longer to open than to read."""
+        with self._open(name) as archive:
+            keys = (member.rpartition(".")[0] for member in archive.namelist())
+            return {key: _member(archive, key) for key in keys}
 
     def read_as(self, name: str, key: str, kind: type[T]) -> T:
         """Read back records, or a container of them."""
@@ -119,6 +120,15 @@ class Workspace:
             raise DamagedArtefact(
                 f"The workspace file {name} is missing or damaged. `monitor run` rebuilds it."
             ) from error
+
+
+def _member(archive: zipfile.ZipFile, key: str) -> Any:
+    import numpy as np
+
+    if f"{key}.json" in archive.namelist():
+        return json.loads(archive.read(f"{key}.json"))
+    with archive.open(f"{key}.npy") as member:
+        return np.lib.format.read_array(member, allow_pickle=False)
 
 
 @cache
