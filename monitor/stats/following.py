@@ -38,6 +38,15 @@ class Signal:
         return tracks, slope_test(tracks, limits) if split is None else step_test(tracks, first, split, limits)
 
 
+@dataclass(frozen=True)
+class Progress:
+    """All that following has learnt from some first periods."""
+
+    arcs: list[Arc]
+    counts: np.ndarray
+    usual: np.ndarray
+
+
 @dataclass
 class Following:
     """Rows with one `subject` are the same thing through different lenses, and share their stories."""
@@ -54,12 +63,25 @@ class Following:
         self._arcs_of: dict[int, list[Arc]] = defaultdict(list)
         self._counts = np.ones(self.tracks.uses.shape, bool)  # false for the periods that a story has explained
         self._usual = np.ones(self.tracks.uses.shape[1])
+        self._followed = 0  # periods
 
-    def follow(self, events: Iterable[Event] = ()) -> list[Arc]:
+    @property
+    def progress(self) -> Progress:
+        return Progress(self.arcs, self._counts[:, : self._followed], self._usual[: self._followed])
+
+    def resume(self, progress: Progress) -> None:
+        self.arcs, self._followed = progress.arcs, len(progress.usual)
+        self._counts[:, : self._followed], self._usual[: self._followed] = progress.counts, progress.usual
+        self._arcs_of.clear()
+        for arc in self.arcs:
+            self._arcs_of[self._subject[arc.row]].append(arc)
+
+    def follow(self, events: Iterable[Event] = (), until: int | None = None) -> list[Arc]:
+        """Goes on from where it stopped, by default to the end."""
         by_period = defaultdict(list)
         for event in events:
             by_period[event.period].append(event)
-        for now in range(self.tracks.uses.shape[1]):
+        for now in range(self._followed, self.tracks.uses.shape[1] if until is None else until):
             recent = slice(max(0, now + 1 - MEMORY), now + 1)
             self._usual[now] = self.tracks[:, recent].usual_restlessness
             for event in by_period[now]:
@@ -69,6 +91,7 @@ class Following:
                     self._review(subject, now)
             for signal in self._signals(recent):
                 self._take_signal(signal, now)
+            self._followed = now + 1
         return self.arcs
 
     def curve(self, arc: Arc, now: int) -> Curve:

@@ -13,8 +13,9 @@ from monitor.findings.sentences import LEAST_OWN_SHARE, own_share
 from monitor.findings.story_tasks import follow_meaning, illustrate
 from monitor.stats.courses import Arc, Event
 from monitor.stats.design import Limits
-from monitor.stats.following import Following, Signal
+from monitor.stats.following import Following, Progress, Signal
 from monitor.stats.steps import Tracks
+from monitor.study.resuming import follow_on
 from monitor.study.scores import Series
 from monitor.study.study import Answer, Study
 from monitor.tasks.workspace import Task
@@ -105,7 +106,7 @@ def _of_bias(study: Study, series: Sequence[Series], found: list[_Found]) -> Ite
     rows: dict[tuple[object, ...], int] = {(s.subject, s.contrast, s.lens): row for row, s in enumerate(series)}
     following = following_of(study, series, tracks_of(series))
     events = {each.event(rows[each.outcome.subject, each.outcome.contrast, each.outcome.lens]): each for each in found}
-    for arc in following.follow(events):
+    for arc in follow_on(study.workers, following, events, (list(rows), study.lexicon.lists)):
         own, curve = series[arc.row], following.final_curve(arc)
         (before, after), first = arc.sides(curve), events[arc.event] if arc.event else None
         margin = first.outcome.margin if first and arc.proven_at is None else curve.margin(before, after)
@@ -173,6 +174,7 @@ def _arc_of_meaning(study: Study, found: _Found, track: Tracks) -> Arc:
         return bool(uses.any()) and np.average(track.values[0, later], weights=uses) > track.values[0, found.period] / 2
 
     following = Following(track, _limits(study), _MEANING_RATE, confirms=keeps_half)
+    following.resume(Progress([], np.full((1, found.baseline), True), np.ones(found.baseline)))  # those are empty
     return following.follow([found.event(row=0)])[0]
 
 

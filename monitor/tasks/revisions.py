@@ -21,6 +21,7 @@ REVISIONS = {
     "scan": 10,
     "judge": 10,
     "score": 3,
+    "progress": 1,  # of following stories
     "illustrate": 4,
     "follow_meaning": 3,
     "score_segments": 1,

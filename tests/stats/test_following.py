@@ -10,6 +10,9 @@ from monitor.stats.design import Limits
 from monitor.stats.following import Following
 from monitor.stats.rehearsal import periods_that_raise
 from monitor.stats.steps import Tracks
+from monitor.study.resuming import follow_on
+from monitor.tasks.workers import Workers
+from monitor.tasks.workspace import Workspace
 
 
 def tracks_of(shares, uses, random):
@@ -71,3 +74,22 @@ def test_every_story_of_a_wandering_series_has_two_sides_to_show():
     arcs = following.follow(events)
     assert not all(all(arc.sides(following.curve(arc, arc.last))) for arc in arcs), "the case must come up"
     assert all(all(arc.sides(following.final_curve(arc))) for arc in arcs)
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 10**6), st.integers(17, 40))
+def test_following_on_from_kept_progress_gives_the_same_stories(tmp_path_factory, seed, periods):
+    random = np.random.default_rng(seed)
+    steps = random.normal(size=(8, periods)) * (random.random((8, periods)) < 0.2)
+    tracks = tracks_of(1 / (1 + np.exp(-np.cumsum(steps, axis=1))), 75, random)
+    large = np.argwhere(abs(steps) > 1).tolist()
+    events = [Event(row, at, at - 4, int(np.sign(steps[row, at])), 0.01) for row, at in large if at > 3]
+    workspace = Workspace(str(tmp_path_factory.mktemp("workspace")))
+
+    def following():
+        return Following(tracks, Limits(20, 8), 0.05, subject=[0, 0, 1, 1, 2, 3, 4, 5])
+
+    whole = list(map(vars, following().follow(events)))
+    for _ in ("writes its progress", "reads it"):
+        assert list(map(vars, follow_on(Workers(workspace, jobs=1), following(), events, rows=()))) == whole
+    assert len(workspace.listing()) == 1
