@@ -31,7 +31,7 @@ _SCRIPTS = ("tables", "drawing", "figures", "subject", "taking", "address")
 # These keep the file small enough to mail. The downloads hold the rest.
 _MOST_STORIES, _MOST_GAPS, _MOST_DISCOVERIES = 100, 30, 120
 _DISCOVERIES_OF_A_KIND = 10
-_MOST_REPEATS, _REPEATS_PER_PERIOD = 300, 15
+_MOST_REPEATS = 300
 
 
 @dataclass(frozen=True)
@@ -197,5 +197,5 @@ def _embedded(data: PageData) -> Markup:
 
 def _repeated(views: Views) -> list[PageData]:
     """Each period's largest repeats, the latest period first."""
-    rows = views["repeated_text"].query(f"rank <= {_REPEATS_PER_PERIOD}")
-    return records(rows.sort_values(["period_start", "rank"], ascending=[False, True]).head(_MOST_REPEATS))
+    rows = views["repeated_text"].sort_values(["period_start", "rank"], ascending=[False, True])
+    return records(rows.head(_MOST_REPEATS))

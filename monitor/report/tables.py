@@ -88,6 +88,8 @@ def _column(name: str, cells: pd.Series) -> PageData:
     if name in _FLAGS:
         return {"name": name, "cells": cells.astype(bool).astype(int).tolist()}
     cells = cells.infer_objects()
+    if pd.api.types.is_integer_dtype(cells):
+        return {"name": name, "cells": cells.tolist()}
     if not pd.api.types.is_numeric_dtype(cells):
         places, levels = pd.factorize(cells)
         return {"name": name, "levels": levels.tolist(), "cells": places.tolist()}

@@ -16,12 +16,13 @@ from monitor.text.lexicon import Contrast, contrasts_of
 _VIEWS = (
     *("period_stats", "bias_trend", "association_trend", "group_trend", "drift_trend", "score_trend"),
     *("stories", "changes", "discoveries", "evidence", "context_words", "passages", "neighbours", "word_paths"),
-    *("corpus_health", "repeated_text", "tracked_words", "concept_words", "related_words", "concept_quality"),
+    *("corpus_health", "tracked_words", "concept_words", "related_words", "concept_quality"),
     *("downstream_trend", "world_trend", "analogies", "mention_trend", "segment_trend", "segment_gaps", "drivers"),
     *("senses", "sense_passages"),
     "pretrained_models",
 )
-_QUOTING = ("passages", "sense_passages", "repeated_text")
+_QUOTING = ("passages", "sense_passages")
+_REPEATS_PER_PERIOD = 15
 PageData = dict[str, Any]  # on its way from a view to a template or a chart
 
 
@@ -38,6 +39,8 @@ class Views:
             name: read_view(session, name, sa.true() if quotes or name not in _QUOTING else sa.false())
             for name in _VIEWS
         }
+        largest = session.view("repeated_text").c.rank <= _REPEATS_PER_PERIOD
+        frames["repeated_text"] = read_view(session, "repeated_text", largest if quotes else sa.false())
         frames["document_fields"] = _cited_fields(session, quotes)
         periods = frames["period_stats"].sort_values("period_start", ignore_index=True)
         if periods.empty:

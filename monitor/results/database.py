@@ -138,8 +138,9 @@ class Session:
     def clear(self, name: str, kept_until: str) -> None:
         """Delete a table's results, but for the parts up to this one."""
         table = self.table(name)
+        own = table.c.corpus + "" == self.corpus  # or SQLite would take the index of the corpus, and read all its rows
         for unkept in (table.c.part.is_(None), table.c.part > kept_until):
-            self.connection.execute(table.delete().where(self.matching(table), unkept))
+            self.connection.execute(table.delete().where(own, unkept))
 
     def read(self, kind: type[R], **equal: Any) -> list[R]:
         """For the records that hold no estimate."""
