@@ -26,6 +26,7 @@ import monitor
 from monitor.text.tokens import words as words_of
 
 MONITOR = [sys.executable, "-m", "monitor"]
+_TURNS = 9  # single runs vary by a quarter
 
 
 def timed(title: str, command: list[str], folder: Path) -> float:
@@ -73,25 +74,27 @@ def novels(data: Path, work: Path) -> None:
 
 
 def history(data: Path, work: Path) -> None:
-    """The same last 30 weeks, with and without 270 before them. Each of three runs adds one document to the last."""
+    """The same last 30 weeks, with and without 270 before them. The two take turns to get a document in the last."""
     by_week: dict[date, list[Document]] = defaultdict(list)
     for each in read(data, "white-house"):
         day = date.fromisoformat(each["date"][:10])
         by_week[day - timedelta(days=day.weekday())].append(each)
     weeks = [by_week[monday] for monday in sorted(by_week)][:300]
     counts = Counter(word for week in weeks[::10] for each in week for word in words_of(each["text"]))
-    words, seconds = [word for word, _ in counts.most_common(320)[300:]], {}
-    for length in (30, 300):
-        training = "epochs = 10\ndimensions = 32\nmin_tokens = 10000\nsplits = 0"
-        folder = project(work / str(length), "white-house", training, words, period="week")
+    words = [word for word, _ in counts.most_common(320)[300:]]
+    training = "epochs = 10\ndimensions = 32\nmin_tokens = 10000\nsplits = 0"
+    folders = {
+        length: project(work / str(length), "white-house", training, words, period="week") for length in (30, 300)
+    }
+    for length, folder in folders.items():
         write(folder / "old.jsonl", (each for week in weeks[-length:] for each in week))
         timed(f"First run, {length} weeks", [*MONITOR, "run"], folder)
-        times = []
-        for number, each in enumerate(weeks[0][:3]):
+    seconds = defaultdict(list)
+    for number, each in enumerate([*weeks[0], *weeks[1]][:_TURNS]):
+        for length, folder in folders.items():
             write(folder / f"new{number}.jsonl", [each | {"id": f"new{number}", "date": weeks[-1][0]["date"]}])
-            times.append(timed(f"One new document after {length} weeks", [*MONITOR, "run"], folder))
-        seconds[length] = median(times)
-    print_row("Ratio", f"{seconds[300] / seconds[30]:.2f}")
+            seconds[length].append(timed(f"One new document after {length} weeks", [*MONITOR, "run"], folder))
+    print_row("Ratio of the medians", f"{median(seconds[300]) / median(seconds[30]):.2f}")
 
 
 def incremental(data: Path, work: Path) -> None:
