@@ -58,6 +58,15 @@ class Layout:
         bounds = _chunk_starts(whole)[np.flatnonzero(np.diff(marks, prepend=True, append=True))].reshape(-1, 2)
         return "\n\n".join(whole[start:end].rstrip() for start, end in bounds.tolist())
 
+    def quoted(self, places: Sequence[np.ndarray]) -> list[str]:
+        """The chunks at each set of positions. A book is split once, however often it is quoted."""
+        found, text_of = [""] * len(places), self.text_of(np.array([each[0] for each in places], int))
+        for text in np.unique(text_of):
+            chunks = self.texts[text].split()
+            for at in np.flatnonzero(text_of == text).tolist():
+                found[at] = " ".join(chunks[each] for each in places[at] - self.text_starts[text])
+        return found
+
     def _in_name(self, capital: np.ndarray) -> np.ndarray:
         capital = capital & (np.diff(self.sentence, prepend=-1) == 0)  # any word may open a sentence
         inside, at = capital.copy(), np.flatnonzero(capital)

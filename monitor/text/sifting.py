@@ -153,12 +153,9 @@ def _largest(layout: Layout, repeats: Repeats, digests: list[str]) -> list[Repea
     sentences, first_cut, sizes = np.unique(layout.sentence[cut], return_index=True, return_counts=True)
     _, second_copy, kind = np.unique(repeats.original[sentences], return_index=True, return_inverse=True)
     copies, words = np.bincount(kind) + 1, np.bincount(kind, sizes)
-    found = []
-    for each in np.argsort(-words, kind="stable")[:_LISTED_REPEATS]:
-        positions = cut[first_cut[second_copy[each]] :][: sizes[second_copy[each]]]
-        number = int(layout.text_of(positions[:1])[0])
-        own = (positions - layout.text_starts[number]).tolist()
-        chunks = layout.texts[number].split(maxsplit=own[-1] + 1)
-        text = " ".join(chunks[at] for at in own)
-        found.append(Repeat(text[:_LONGEST_LISTED], int(copies[each]), digests[number]))
-    return found
+    largest = np.argsort(-words, kind="stable")[:_LISTED_REPEATS]
+    places = [cut[first_cut[second_copy[each]] :][: sizes[second_copy[each]]] for each in largest]
+    return [
+        Repeat(text[:_LONGEST_LISTED], int(copies[each]), digests[int(layout.text_of(positions[:1])[0])])
+        for each, positions, text in zip(largest, places, layout.quoted(places), strict=True)
+    ]
