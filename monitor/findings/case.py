@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from monitor.enums import LensName, Pick, Scope, Side
-from monitor.findings.echoes import Echoes, echoes, retellings
+from monitor.findings.echoes import Echoes, echoes, in_set_phrase, retellings
 from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
 from monitor.findings.outcomes import Mover, Outcome, Rates, Share
@@ -118,9 +118,16 @@ class Case:
         rest = self.uses[self.uses.document != np.argmax(np.bincount(self.uses.document, self._pull))]
         return self._p_on(rest) <= threshold
 
-    def without_echoes(self, or_retellings: bool = False) -> Remainder:
-        retold = or_retellings and retellings(self.comparison, self.uses)
-        rest = self.uses[~(self._echoes.later | retold)]
+    def without_echoes(self) -> Remainder:
+        return self._without(self._echoes.later)
+
+    def without_stock_lines(self, or_set_phrase: bool = False) -> Remainder:
+        """Without echoes and retellings, and perhaps the one set phrase that adds most."""
+        stock = self._echoes.later | retellings(self.comparison, self.uses)
+        return self._without(stock | (or_set_phrase and in_set_phrase(self.uses, self._pull)))
+
+    def _without(self, dropped: np.ndarray) -> Remainder:
+        rest = self.uses[~dropped]
         if not len(rest):
             return Remainder(1.0, 1.0)
         (whole,), (part,) = (self._slopes(uses, [self.lens]) for uses in (self.uses, rest))

@@ -18,13 +18,16 @@ def settle_tracked(examination: Examination, outcomes: list[Outcome]) -> Settled
 
 
 def discounted(examination: Examination, finding: Outcome) -> Outcome:
-    """Where echoes give over a third of a finding, it keeps only the p-value that it has without them."""
+    """Where echoes give over a third of a finding of bias, it keeps only the p-value that it has without them."""
     case = Case(examination, finding)
     if _is_one_spike(case):
         return replace(finding, p_value=1.0)
     # The corpus's uses are a sample of all words, and echo nothing.
     if finding.subject.scope is Scope.CORPUS or not examination.comparison.question.repeats_once:
         return finding
+    # A stock line moves all the words around a use at once, so a few tellings can pass for a change of meaning.
+    if not finding.contrast:
+        return replace(finding, p_value=max(case.without_stock_lines().p, finding.p_value or 0))
     rest = case.without_echoes()
     return replace(finding, p_value=max(rest.p, finding.p_value or 0)) if rest.lost_share > 1 / 3 else finding
 
@@ -36,7 +39,7 @@ def is_a_discovery(examination: Examination, finding: Outcome, threshold: float)
         return False
     if not examination.comparison.question.repeats_once:
         return True
-    rest = case.without_echoes(or_retellings=True)
+    rest = case.without_stock_lines(or_set_phrase=True)
     return rest.p <= threshold and rest.lost_share < 1 / 2
 
 

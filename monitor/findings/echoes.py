@@ -13,7 +13,7 @@ from monitor.findings.comparison import Comparison
 from monitor.text.hashes import first_and_previous, row_hashes
 from monitor.text.uses import Uses
 
-_RUN = 4  # words beside the use itself
+_RUN, _PHRASE = 4, 2  # words beside the use itself
 _RAREST, _SHARED = 7, 3
 _USES_AT_ONCE = 20_000
 _RETOLD_SHARE = 0.2
@@ -60,10 +60,18 @@ def retellings(comparison: Comparison, uses: Uses) -> np.ndarray:
     return is_retold[uses.document]
 
 
-def _runs(uses: Uses) -> Iterator[np.ndarray]:
+def in_set_phrase(uses: Uses, pull: np.ndarray) -> np.ndarray:
+    """A mask of the uses in that run of three words which adds most to a finding, as "win the future" does."""
+    phrases = np.column_stack([row_hashes(np.column_stack([uses.word, table])) for table in _runs(uses, _PHRASE)])
+    distinct, phrase = np.unique(phrases.ravel(), return_inverse=True)
+    strongest = distinct[np.argmax(np.bincount(phrase, np.repeat(pull, phrases.shape[1])))]
+    return (phrases == strongest).sum(axis=1) > 0
+
+
+def _runs(uses: Uses, size: int = _RUN) -> Iterator[np.ndarray]:
     before, after = uses.context[:, 0::2], uses.context[:, 1::2]
-    for leading in range(_RUN + 1):
-        yield np.hstack([np.full((len(uses), 1), leading + 1), before[:, :leading], after[:, : _RUN - leading]])
+    for leading in range(size + 1):
+        yield np.hstack([np.full((len(uses), 1), leading + 1), before[:, :leading], after[:, : size - leading]])
 
 
 def _telling_words(rarity: np.ndarray, uses: Uses) -> Iterator[np.ndarray]:

@@ -18,8 +18,8 @@ REVISIONS = {
     "measure": 2,
     "follow": 3,
     "trace": 1,
-    "scan": 10,
-    "judge": 10,
+    "scan": 11,
+    "judge": 11,
     "score": 3,
     "progress": 1,  # of following stories
     "illustrate": 4,

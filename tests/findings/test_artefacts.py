@@ -156,3 +156,27 @@ def test_what_is_left_of_a_speech_told_again_discovers_nothing(project, is_stump
     rows = [*documents(2002, 20, {"clerk": 0}), *rallies]
     project.configure(track=["nurse"]).add(2001, female_share={"clerk": 0}).write(2002, rows).run()
     assert ("clerk" in project.column(DISCOVERED)) != is_stump_speech
+
+
+def test_one_set_phrase_is_no_discovery(project):
+    rng = random.Random(0)
+
+    def filler(count):
+        return " ".join(rng.choices([word for topic in TOPICS for word in topic], k=count))
+
+    for year, later in ((2001, "cards of one"), (2002, "cards she holds")):
+        rows = documents(year, count=150, female_share={"nurse": 0.5} if year == 2002 else None)
+        said = (f"{filler(3)} cards {filler(3)}. {filler(2)} {later} {filler(2)}." for _ in range(150))
+        project.write(year, (row | {"text": f"{row['text']} {each}"} for row, each in zip(rows, said, strict=True)))
+    project.configure(track=["cards"]).run()
+    assert "cards" in project.column("SELECT word FROM changes WHERE kind = 'bias' AND verdict = 'changed'")
+    assert project.column(DISCOVERED) == ["nurse"]
+
+
+@pytest.mark.parametrize("is_stump_speech", [True, False])
+def test_what_is_left_of_a_speech_told_again_changes_no_meaning(project, is_stump_speech):
+    script = next(documents(2002, seed="script"))["text"] * is_stump_speech
+    rallies = [row | {"text": f"{script} {row['text']}"} for row in documents(2002, 30, mouse_topic=9, seed=1)]
+    project.configure(track=["mouse"]).add(2001).write(2002, [*documents(2002, 20), *rallies]).run()
+    found = project.column("SELECT word FROM changes WHERE kind = 'drift' AND verdict = 'changed'")
+    assert ("mouse" in found) != is_stump_speech
