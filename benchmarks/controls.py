@@ -1,4 +1,4 @@
-"""Controls on real dates: python benchmarks/controls.py SETTINGS [placebos|planted|thematic|directions]
+"""Controls on real dates: python benchmarks/controls.py SETTINGS [placebos|planted|thematic|directions|reading]
 
 SETTINGS is the monitor.toml of a project that has been run, such as benchmarks/un/monitor.toml.
 """
@@ -155,8 +155,20 @@ def directions(study: Study) -> None:
         print_row(family, share(outcomes))
 
 
+def reading(study: Study) -> None:
+    """Prints the twenty surest findings of each family, for a reader who sees only sentences and passages."""
+    passages = monitor.sql("SELECT * FROM passages WHERE choice = 'clearest' ORDER BY side DESC, rank", study.settings)
+    for title, view in (("Tracked", "changes"), ("Discovered", "discoveries")):
+        query = f"SELECT finding_id, sentence FROM {view} JOIN evidence USING (corpus, finding_id)"
+        found = monitor.sql(f"{query} WHERE verdict = 'changed' ORDER BY q_value, finding_id LIMIT 20", study.settings)
+        for number, finding in enumerate(found.itertuples(), 1):
+            print(f"\n{title} {number}: {finding.sentence}")
+            for each in passages[passages.finding_id == finding.finding_id].itertuples():
+                print(f"  - {each.side}, {each.date}: {each.passage}")
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (placebos, planted, thematic, directions)}
+    parts = {part.__name__: part for part in (placebos, planted, thematic, directions, reading)}
     with reopened(monitor.load_settings(sys.argv[1]), jobs=None) as (opened, _):
         for name in sys.argv[2:] or parts:
             parts[name](opened)
