@@ -15,6 +15,7 @@ from monitor.findings.drifting import Drifting
 from monitor.findings.evidence import with_evidence
 from monitor.findings.examine import Background, Examination
 from monitor.findings.lenses import Lenses, concept_weights
+from monitor.findings.names import rests_on_a_name
 from monitor.findings.outcomes import Outcome, Settled, Subject, settle
 from monitor.stats.power import SlopePower
 from monitor.stats.scored import Score, ScoredUses
@@ -74,7 +75,8 @@ def discover(lenses: Lenses, background: Background) -> list[Outcome]:
     examination = Examination(lenses, sorted({outcome.subject.name for outcome in looked_at}))
     is_sound = partial(is_a_discovery, examination, threshold=settled.threshold)
     kept = _first_of_each_kind(looked_at, rules.discoveries, is_sound)
-    return with_evidence(examination, Settled(kept, settled.threshold))
+    shown = with_evidence(examination, Settled(kept, settled.threshold))
+    return [each for each in shown if each.evidence and not rests_on_a_name(each.evidence.quotations)]
 
 
 def _first_of_each_kind(

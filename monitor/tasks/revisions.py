@@ -18,7 +18,7 @@ REVISIONS = {
     "measure": 2,
     "follow": 3,
     "trace": 1,
-    "scan": 11,
+    "scan": 12,
     "judge": 11,
     "score": 3,
     "progress": 1,  # of following stories

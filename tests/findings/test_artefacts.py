@@ -180,3 +180,15 @@ def test_what_is_left_of_a_speech_told_again_changes_no_meaning(project, is_stum
     project.configure(track=["mouse"]).add(2001).write(2002, [*documents(2002, 20), *rallies]).run()
     found = project.column("SELECT word FROM changes WHERE kind = 'drift' AND verdict = 'changed'")
     assert ("mouse" in found) != is_stump_speech
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_discovered"),
+    [("clerk", "Clerk", False), ("Clerk", "Clerk", True), ("clerk", "clerk", True)],
+)
+def test_a_word_that_became_part_of_a_name_is_no_discovery(project, before, after, is_discovered):
+    for year, spelled, share in ((2001, before, 0.1), (2002, after, 0.9)):
+        rows = documents(year, female_share={"clerk": share})
+        project.write(year, (row | {"text": row["text"].replace(" clerk ", f" {spelled} ")} for row in rows))
+    project.configure(track=["nurse"]).run()
+    assert ("clerk" in project.column(DISCOVERED)) == is_discovered
