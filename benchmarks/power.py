@@ -1,9 +1,9 @@
-"""Changes with a known answer: python benchmarks/power.py DATA WORK [curve|retrained|wide|climate]"""
+"""Changes with a known answer: python benchmarks/power.py DATA WORK [curve|every_copy|retrained|wide|climate]"""
 
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -22,6 +22,7 @@ from monitor.study.findings import Findings
 from monitor.study.shuffling import study_of, verdicts
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Workspace
+from monitor.text.archive import text_blocks
 from monitor.text.tokens import words as words_of
 
 COUNTERPARTS = ["she", "her", "her", "woman", "women", "girl", "mother", "daughter", "wife"]
@@ -34,11 +35,15 @@ BANDS = [(100, 200), (200, 400), (400, 1500), (1500, 5000)]
 
 
 @cache
-def word_table(data: Path) -> pd.DataFrame:
+def with_every_copy(data: Path) -> pd.DataFrame:
+    return word_table(document["text"] for document in read(data, "white-house"))
+
+
+def word_table(texts: Iterable[str]) -> pd.DataFrame:
     """Each word's uses, and the share of them in a sentence with a male word."""
     uses, near_male = Counter[str](), Counter[str]()
-    for document in read(data, "white-house"):
-        for sentence in map(words_of, SENTENCE_END.split(document["text"])):
+    for text in texts:
+        for sentence in map(words_of, SENTENCE_END.split(text)):
             uses.update(sentence)
             if FEMININE.keys() & set(sentence):
                 near_male.update(sentence)
@@ -48,24 +53,26 @@ def word_table(data: Path) -> pd.DataFrame:
 
 
 def draw(
-    data: Path, random: np.random.Generator, band: tuple[int, int], least_male: float, planted: int = 10
+    table: pd.DataFrame, random: np.random.Generator, band: tuple[int, int], least_male: float, planted: int = 10
 ) -> list[str]:
     """A hundred words of this frequency. The first few are for planting."""
-    pool = word_table(data).query(f"{band[0]} <= uses <= {band[1]}")
+    pool = table.query(f"{band[0]} <= uses <= {band[1]}")
     eligible = pool.word[pool.male >= least_male]
     first = random.choice(eligible, min(planted, len(eligible)), replace=False).tolist()
     return first + random.choice(pool.word[~pool.word.isin(first)], 100 - len(first), replace=False).tolist()
 
 
-def curve(data: Path, work: Path) -> None:
-    """Swaps in the tokens around each use; the leans come from the models of the real years."""
+def curve(data: Path, work: Path, repeats: str = "once") -> None:
+    """Swaps in the tokens around each use. Words are chosen by the text that counts, which is all that a test sees."""
     settings, random = (
-        settings_for("white-house", workspace=str(work), training={"splits": 0}),
+        settings_for("white-house", workspace=str(work), repeats=repeats, training={"splits": 0}),
         np.random.default_rng(0),
     )
     with Workers(Workspace.of(settings)) as workers:
         study = study_of(workers, settings, rosters_from(read(data, "white-house"), settings))
     comparison = Comparison(workers.workspace, study.questions()[-1])
+    blocks = (block for period in study.with_text for block in text_blocks(workers.workspace, period.counted_texts))
+    table = word_table(text for block in blocks for text in block)
     lenses, lone = Lenses(comparison), np.random.default_rng(1)
     halves = replace(comparison.design, positions=np.arange(2.0), trend=False)
     plants, alone = list[Plant](), list[Plant]()
@@ -74,8 +81,8 @@ def curve(data: Path, work: Path) -> None:
         for title, least_male in (("male word in a quarter of sentences", 0.25), ("any", 0.0)):
             rows: list[Plant] = []
             for _ in range(TRIALS):
-                words = draw(data, random, band, least_male)
-                eligible = set(word_table(data).query(f"male >= {least_male}").word)
+                words = draw(table, random, band, least_male)
+                eligible = set(table.query(f"male >= {least_male}").word)
                 subjects = [number for number in range(10) if words[number] in eligible]
                 trials = Trials(Examination(lenses, [*words, ANY_WORD]))
                 design = replace(halves, level_of_unit=random.permutation(np.arange(halves.units) % 2))
@@ -90,6 +97,10 @@ def curve(data: Path, work: Path) -> None:
         sized = ([row for row in each if row.detectable] for each in (alone, plants))
         hits = ([row.found for row in each if low <= row.effect / (row.detectable or 1) < high] for each in sized)
         print_row(f"{low} to {high}", *map(share, hits))
+
+
+def every_copy(data: Path, work: Path) -> None:
+    curve(data, work, repeats="all")
 
 
 def planted_run(data: Path, work: Path, seed: int, words: list[str], swaps: Callable[[str], bool]) -> list[Change]:
@@ -125,7 +136,7 @@ def retrained(data: Path, work: Path) -> None:
         found, others = [], []
         for seed in range(TRIALS):
             random = np.random.default_rng(seed)
-            words = draw(data, random, (400, 1500), 0.25)
+            words = draw(with_every_copy(data), random, (400, 1500), 0.25)
             planted = set(words[:10])
 
             def swaps(
@@ -143,7 +154,9 @@ def retrained(data: Path, work: Path) -> None:
 
 def wide(data: Path, work: Path) -> None:
     random = np.random.default_rng(0)
-    rows = planted_run(data, work, 0, draw(data, random, (400, 1500), 0), lambda _: random.random() < 0.5)
+    rows = planted_run(
+        data, work, 0, draw(with_every_copy(data), random, (400, 1500), 0), lambda _: random.random() < 0.5
+    )
     print(dict(Counter(f"{row.scope} {row.verdict}" for row in rows)))
 
 
@@ -160,6 +173,6 @@ def climate(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (curve, retrained, wide, climate)}
+    parts = {part.__name__: part for part in (curve, every_copy, retrained, wide, climate)}
     for name in sys.argv[3:] or parts:
         parts[name](Path(sys.argv[1]), Path(sys.argv[2]).resolve())
