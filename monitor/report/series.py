@@ -39,7 +39,8 @@ class Series:
 
     def by_period(self, frame: pd.DataFrame) -> list[PageData]:
         found = {row["period"]: row for row in records(frame)}
-        return [dict.fromkeys(frame.columns) | found.get(each["period"], {}) | each for each in self.periods]
+        blank = dict.fromkeys(frame.columns)
+        return [found.get(each["period"], blank) | each for each in self.periods]
 
     def rows(self, view: str, **key: str | None) -> list[PageData]:
         return self.by_period(self.select(view, **key))

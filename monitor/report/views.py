@@ -13,13 +13,13 @@ from monitor.report.plain_words import from_to
 from monitor.results.database import Session
 from monitor.text.lexicon import Contrast, contrasts_of
 
+_SERIES = ("bias_trend", "association_trend", "drift_trend", "score_trend", "neighbours", "senses")
+_OF_THE_PERIOD = ("corpus", "period_start", "provisional", "run_id")
 _VIEWS = (
-    *("period_stats", "bias_trend", "association_trend", "group_trend", "drift_trend", "score_trend"),
-    *("stories", "changes", "discoveries", "evidence", "context_words", "passages", "neighbours", "word_paths"),
-    *("corpus_health", "tracked_words", "concept_words", "related_words", "concept_quality"),
+    *("period_stats", "group_trend", "stories", "changes", "discoveries", "evidence", "context_words", "passages"),
+    *("word_paths", "corpus_health", "tracked_words", "concept_words", "related_words", "concept_quality"),
     *("downstream_trend", "world_trend", "analogies", "mention_trend", "segment_trend", "segment_gaps", "drivers"),
-    *("senses", "sense_passages"),
-    "pretrained_models",
+    *("sense_passages", "pretrained_models"),
 )
 _QUOTING = ("passages", "sense_passages")
 _REPEATS_PER_PERIOD = 15
@@ -45,6 +45,7 @@ class Views:
         periods = frames["period_stats"].sort_values("period_start", ignore_index=True)
         if periods.empty:
             raise InputError(f"There are no results for '{session.corpus}' yet. Run `monitor run` first.")
+        frames |= {name: _read_series(session, name, periods) for name in _SERIES}
         run = read_view(session, "run_history", session.view("run_history").c.id == int(periods.run_id[0]))
         return cls(session.corpus, records(run)[0], frames | {"period_stats": periods}, quotes)
 
@@ -108,6 +109,12 @@ def read_view(session: Session, name: str, *where: Any, without: tuple[str, ...]
     result = session.connection.execute(sa.select(*columns).where(session.matching(view), *where))
     chunks = [pd.DataFrame(list(map(tuple, rows)), columns=list(result.keys())) for rows in result.partitions(20_000)]
     return pd.concat(chunks, ignore_index=True) if chunks else pd.DataFrame(columns=list(result.keys()))
+
+
+def _read_series(session: Session, name: str, periods: pd.DataFrame) -> pd.DataFrame:
+    """A third of a long series' cells only repeat its periods' own, and are quicker to copy than to fetch."""
+    rows = read_view(session, name, without=_OF_THE_PERIOD)
+    return rows.merge(periods[["period", *_OF_THE_PERIOD]], on="period", how="left")[session.view(name).c.keys()]
 
 
 def _cited_fields(session: Session, quotes: bool) -> pd.DataFrame:
