@@ -58,12 +58,12 @@ class Update:
             manifest = json.loads(session.state()["manifest"] or "{}")
         self._discard_damaged(manifest)
         try:
-            self._compute_and_publish()
+            files = self._compute_and_publish()
         except DamagedArtefact:
             self.workers.abandon()
             self._discard_damaged({})
-            self._compute_and_publish()
-        self._remove(self.workers.workspace.listing().keys() - self.workers.needed)
+            files = self._compute_and_publish()
+        self._remove(files - self.workers.needed)
 
     def _remove(self, names: Collection[str]) -> None:
         if names:
@@ -81,7 +81,8 @@ class Update:
         if damaged:
             self._note(f"{len(damaged)} damaged workspace file(s) are being rebuilt.")
 
-    def _compute_and_publish(self) -> None:
+    def _compute_and_publish(self) -> set[str]:
+        """Returns the names of the workspace's files."""
         settings, pretrained = pin_models(self.database, self.settings, self._note)
         workers, lexicon = self.workers, Lexicon.of(settings)
         with self.database.reading() as session:
@@ -127,6 +128,7 @@ class Update:
                 f"Too small to measure (under {settings.training.min_tokens:,} tokens): {_listed(small)}. "
                 f"They have no model, but count in tests of bias.{advice}"
             )
+        return set(listing)
 
     def _announce_revisions(self, published: list[PeriodStats], periods: Sequence[Prepared]) -> None:
         old = {stats.period: from_artefacts(json.loads(stats.artefacts)) for stats in published}

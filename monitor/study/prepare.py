@@ -164,7 +164,8 @@ def plan_models(workers: Workers, settings: Settings, periods: Sequence[Prepared
             continue
         recipe = Recipe.of(training, tokens.size)
         cost = tokens.size * recipe.epochs
-        splits = training.splits if len(read_units(workers.workspace, units)[1]) > 1 else 0
+        can_split = training.splits and len(read_units(workers.workspace, units)[1]) > 1
+        splits = training.splits if can_split else 0
         model = Task(train, tokens, recipe, cost=cost)
         halves = [
             [Task(train, tokens, recipe, Half(units, split, side), cost=cost / 2) for side in (0, 1)]

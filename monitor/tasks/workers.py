@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import TracebackType
 from typing import Any, Self
 
@@ -33,7 +33,6 @@ class Workers:
         if jobs is not None and jobs < 1:
             raise InputError("--jobs must be 1 or more.")
         self.workspace, self._jobs, self._dask = workspace, jobs, dask
-        self.present = set(workspace.listing())
         self.needed: set[str] = set()
         self.finished: list[Task] = []
         self._pending: dict[str, tuple[Task, Future[None] | None]] = {}
@@ -41,6 +40,10 @@ class Workers:
         self._executor: Any = None
         self._client: Any = None
         self._processes = 0
+
+    @cached_property
+    def present(self) -> set[str]:
+        return set(self.workspace.listing())
 
     def __enter__(self) -> Self:
         return self
