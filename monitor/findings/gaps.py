@@ -39,6 +39,7 @@ def find_gaps(
         examination.uses = examination.uses[in_pair[examination.uses.document]]
     family = GapFamily(examination)
     found = [each for name in pair[1:] or labels.names for each in family.outcomes(name, labels.names.index(name))]
+    del family, examination.by_unit  # the evidence for a long list needs their memory
     settled = settle([each.outcome for each in found], question.rules.false_discovery_rate)
     found = [replace(each, outcome=outcome) for each, outcome in zip(found, settled.outcomes, strict=True)]
 
