@@ -124,7 +124,9 @@ class Case:
     def without_stock_lines(self, or_set_phrase: bool = False) -> Remainder:
         """Without echoes and retellings, and perhaps the one set phrase that adds most."""
         stock = self._echoes.later | retellings(self.comparison, self.uses)
-        return self._without(stock | (or_set_phrase and in_set_phrase(self.uses, self._pull)))
+        if or_set_phrase:
+            stock |= in_set_phrase(self.uses, self._pull)
+        return self._without(stock)
 
     def _without(self, dropped: np.ndarray) -> Remainder:
         rest = self.uses[~dropped]

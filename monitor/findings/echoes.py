@@ -65,7 +65,7 @@ def in_set_phrase(uses: Uses, pull: np.ndarray) -> np.ndarray:
     phrases = np.column_stack([row_hashes(np.column_stack([uses.word, table])) for table in _runs(uses, _PHRASE)])
     distinct, phrase = np.unique(phrases.ravel(), return_inverse=True)
     strongest = distinct[np.argmax(np.bincount(phrase, np.repeat(pull, phrases.shape[1])))]
-    return (phrases == strongest).sum(axis=1) > 0
+    return np.any(phrases == strongest, axis=1)
 
 
 def _runs(uses: Uses, size: int = _RUN) -> Iterator[np.ndarray]:
