@@ -20,16 +20,15 @@ from pydantic import (
     model_validator,
 )
 
-from monitor.encoding import read_text
 from monitor.enums import Occasion
 from monitor.errors import suggestion
 from monitor.measures.registry import OPTIONAL, STANDARD
 from monitor.settings import wordlists
 from monitor.settings.cron import Cron
 from monitor.settings.periods import Calendar
+from monitor.settings.word_file import read_words
 
 LONGEST_NAME = 100
-_HEADINGS = ("word", "words", "term", "terms")
 _PASSWORD = re.compile(r":[^:/?]*(?=@)|(?<=[?&])pass(word)?=[^&]*")
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -54,13 +53,7 @@ def _named_list(value: Any, info: ValidationInfo) -> Any:
             f"'{value}' is neither a file nor a built-in list. Put words in brackets, or name a list. "
             + suggestion(value, wordlists.built_in())
         )
-    lines = [line for line in read_text(path).splitlines() if not line.lstrip().startswith("#")]
-    cells = ([term.strip('" ') for term in re.split(r"[,;\t]", line)] for line in lines)
-    rows = [list(filter(None, row)) for row in cells if any(row)]
-    if len(rows) > 1 and min(map(len, rows)) > 1:
-        raise ValueError(f"{value} has several columns. Keep the words alone, one on each line")
-    terms = [term for row in rows for term in row]
-    return terms[1:] if path.suffix.lower() == ".csv" and terms and terms[0].lower() in _HEADINGS else terms
+    return read_words(path, value)
 
 
 def _listed(value: Any) -> Any:
