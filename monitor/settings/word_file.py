@@ -1,19 +1,54 @@
 """A user's own word list, as a text editor or a spreadsheet saves it."""
 
+import logging
 import re
 from pathlib import Path
 
 from monitor.encoding import read_text
 
+log = logging.getLogger(__name__)
+
 _HEADINGS = ("word", "words", "term", "terms")
+_LONGEST_TITLE = 4  # rows, with the empty ones
+# A comment, the fence of a pasted code block, or Excel's hint at the separator.
+_NOT_WORDS = re.compile(r'\s*(#|```|"?sep=)', re.IGNORECASE)
+
+Row = list[str]
 
 
 def read_words(path: Path, name: str) -> list[str]:
     """`name` is the file as the settings spell it."""
-    lines = [line for line in read_text(path).splitlines() if not line.lstrip().startswith("#")]
-    cells = ([term.strip('" ') for term in re.split(r"[,;\t]", line)] for line in lines)
-    rows = [list(filter(None, row)) for row in cells if any(row)]
-    if len(rows) > 1 and min(map(len, rows)) > 1:
+    rows = [_cells(line) for line in read_text(path).splitlines() if not _NOT_WORDS.match(line)]
+    header = _header_row(rows, name) if path.suffix.lower() == ".csv" else None
+    rows = [row for row in rows[header:] if row]
+    names_columns = header is not None and len(rows[0]) > 1
+    if len(rows) > 1 and (names_columns or min(map(len, rows)) > 1):
         raise ValueError(f"{name} has several columns. Keep the words alone, one on each line")
     terms = [term for row in rows for term in row]
-    return terms[1:] if path.suffix.lower() == ".csv" and terms and terms[0].lower() in _HEADINGS else terms
+    return terms if header is None else terms[1:]
+
+
+def _cells(line: str) -> Row:
+    cells = (cell.strip('" ') for cell in re.split(r"[,;\t]", line))
+    return [cell for cell in cells if cell]
+
+
+def _header_row(rows: list[Row], name: str) -> int | None:
+    """Only an empty row tells a title and its header from a list that holds the word "word"."""
+    for at, row in enumerate(rows):
+        if not row or row[0].lower() not in _HEADINGS:
+            continue
+        if not any(rows[:at]):
+            return at
+        if at > _LONGEST_TITLE:
+            break
+        if not rows[at - 1]:
+            log.info("%s: '%s' is read as the header, and what is above it as a title.", name, row[0])
+            return at
+        log.warning(
+            "%s: '%s' and what is above it are read as words. If they are a header and a title, delete the title.",
+            name,
+            row[0],
+        )
+        break
+    return None

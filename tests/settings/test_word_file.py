@@ -1,0 +1,38 @@
+import pytest
+
+from monitor.settings.word_file import read_words
+
+
+def words_in(folder, content, name="mine.csv"):
+    (folder / name).write_text(content)
+    return read_words(folder / name, name)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "nurse\npolice officer\n",
+        "\n" * 9 + "word\nnurse\npolice officer\n",
+        'Occupations\n""\nword\nnurse\npolice officer\n',
+        "Occupations;\nSaved in May, 2020\n;\nTerm;\nnurse;\npolice officer;\n",
+        "sep=;\nword\nnurse\npolice officer\n",
+        "```csv\nword\nnurse\npolice officer\n```\n",
+    ],
+)
+def test_what_stands_around_a_list_is_not_among_its_words(tmp_path, content):
+    assert words_in(tmp_path, content) == ["nurse", "police officer"]
+
+
+@pytest.mark.parametrize("content", ["Occupations\n\nword,note\nnurse,common\n", "word,note\nnurse,common\nclerk,\n"])
+def test_notes_are_not_words_under_a_title_or_where_some_are_missing(tmp_path, content):
+    with pytest.raises(ValueError, match="has several columns"):
+        words_in(tmp_path, content)
+
+
+def test_a_word_that_could_be_a_header_stays_with_a_warning(tmp_path, caplog):
+    assert words_in(tmp_path, "speech\nword\nphrase\n") == ["speech", "word", "phrase"]
+    assert "delete the title" in caplog.text
+
+
+def test_a_text_file_has_no_header(tmp_path):
+    assert words_in(tmp_path, "speech\n\nword\n", "mine.txt") == ["speech", "word"]
