@@ -11,7 +11,7 @@ from monitor.settings.periods import Period
 from monitor.settings.schema import Settings
 from monitor.sources.documents import clean
 from monitor.study.prepare import Roster
-from monitor.tasks.hashing import text_digest
+from monitor.tasks.hashing import text_digest, words_digest
 
 Document = dict[str, Any]
 
@@ -52,9 +52,11 @@ def rosters_from(documents: Iterable[Document], settings: Settings, cluster: str
     calendar = settings.calendar
     for document in documents:
         text = clean(document["text"])
-        texts[key := text_digest(text)] = text
+        texts[digest := text_digest(text)] = text
+        key = digest if settings.exact_copies else words_digest(text)
         if period := calendar.place(document["date"]):
-            periods.setdefault(period, []).append(Entry(key, document["date"], document.get(cluster or "", ""), ""))
+            entry = Entry(key, document["date"], document.get(cluster or "", ""), "", digest)
+            periods.setdefault(period, []).append(entry)
     return [
         Roster(period, sorted(entries), lambda keys: map(texts.__getitem__, keys))
         for period, entries in sorted(periods.items())

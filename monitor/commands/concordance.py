@@ -82,15 +82,17 @@ def _documents(
     found = []
     for period, described in zip(stored, of_periods, strict=True):
         earliest = {}
+        copy_key = {each.text_digest: each.copy_key(study.settings.exact_copies) for each in described}
         for each in reversed(described):
             fields = {"source": each.source} | each.fields | dict(zip(names, divider(each), strict=True))
-            earliest[each.text_digest, fields[normal(by)] if by else ""] = each, fields
+            earliest[copy_key[each.text_digest], fields[normal(by)] if by else ""] = each, fields
         if period.counted:
             digests = workspace.read(period.sifted, "digests")
         else:
             digests = [text_digest(text) for block in text_blocks(workspace, period.texts) for text in block]
         labels = Labels.read(workspace, [period.segments[by]]) if by else Labels([""], np.zeros(len(digests), int))
-        keys = list(zip(digests, map(labels.names.__getitem__, labels.of_document), strict=True))
+        segments = map(labels.names.__getitem__, labels.of_document)
+        keys = [(copy_key.get(digest, ""), segment) for digest, segment in zip(digests, segments, strict=True)]
         if not earliest.keys() >= set(keys):
             raise InputError("The documents or [segments] have changed since the last run. Run `monitor run` first.")
         found += [earliest[key] for key in keys]

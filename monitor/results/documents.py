@@ -14,10 +14,11 @@ _CHUNK = 500
 
 
 class Entry(NamedTuple):
-    text_digest: str
+    copy_key: str  # shared by the documents that count as copies, and the order of a period's texts
     date: str
     cluster: str
     source: str
+    text_digest: str
     segments: tuple[str, ...] = ()  # one for each entry of [segments]
     id: str = ""
 
@@ -28,10 +29,14 @@ class Described:
     id: str
     date: str
     text_digest: str
+    words_digest: str
     cluster: str
     link: str | None
     title: str | None
     fields: dict[str, str]
+
+    def copy_key(self, exact: bool) -> str:
+        return self.text_digest if exact else self.words_digest
 
 
 @dataclass(frozen=True)
@@ -129,13 +134,14 @@ def count_by(session: Session, column: str) -> dict[Any, int]:
     return dict(session.connection.execute(query).all())
 
 
-def by_period(session: Session) -> dict[str, list[Entry]]:
+def by_period(session: Session, exact_copies: bool) -> dict[str, list[Entry]]:
     """By the period's start, in an order that follows from the entries alone."""
     table, found = session.table("documents"), defaultdict(list)
-    columns = table.c.period_start, table.c.id, table.c.text_digest, table.c.date, table.c.cluster, table.c.source
-    query = sa.select(*columns).where(session.matching(table), table.c.period_start.is_not(None))
-    for start, identity, text_digest, day, cluster, source in session.connection.execute(query):
-        found[start].append(Entry(text_digest, day, cluster or "", source, (), identity))
+    copy_key = table.c.text_digest if exact_copies else table.c.words_digest
+    columns = table.c["period_start", "id", "text_digest", "date", "cluster", "source"]
+    query = sa.select(copy_key, *columns).where(session.matching(table), table.c.period_start.is_not(None))
+    for key, start, identity, text_digest, day, cluster, source in session.connection.execute(query):
+        found[start].append(Entry(key, day, cluster or "", source, text_digest, (), identity))
     return {start: sorted(found[start]) for start in sorted(found)}
 
 
@@ -144,8 +150,17 @@ def described(session: Session, **equal: Any) -> Iterator[Described]:
     table = session.table("documents")
     query = sa.select(table).where(session.matching(table, status="counted", **equal))
     for row in sorted(session.connection.execute(query), key=lambda row: (row.date, row.source, row.id)):
-        fields = json.loads(row.fields)
-        yield Described(row.source, row.id, row.date, row.text_digest, row.cluster or "", row.link, row.title, fields)
+        yield Described(
+            source=row.source,
+            id=row.id,
+            date=row.date,
+            text_digest=row.text_digest,
+            words_digest=row.words_digest,
+            cluster=row.cluster or "",
+            link=row.link,
+            title=row.title,
+            fields=json.loads(row.fields),
+        )
 
 
 def texts(session: Session, digests: Sequence[str]) -> Iterator[str]:

@@ -131,12 +131,13 @@ class Update:
         return set(listing)
 
     def _announce_revisions(self, published: list[PeriodStats], periods: Sequence[Prepared]) -> None:
-        old = {stats.period: from_artefacts(json.loads(stats.artefacts)) for stats in published}
+        old = {stats.period: stats for stats in published}
         causes: dict[str, list[str]] = {}
         for each in periods:
-            before, now = old.pop(each.period.label, None), each.stored
-            if before and before != now:
-                causes.setdefault(self._cause(before, now), []).append(each.period.label)
+            stats = old.pop(each.period.label, None)
+            if stats and (before := from_artefacts(json.loads(stats.artefacts))) != each.stored:
+                cause = self._cause(before, each.stored, stats.documents_digest == each.documents_digest)
+                causes.setdefault(cause, []).append(each.period.label)
         verb = "Rereading" if self.settings.vectors else "Retraining"
         for cause, labels in causes.items():
             self._note(
@@ -145,15 +146,17 @@ class Update:
         if old:
             self._note(f"No documents count in {_listed(list(old))} any more, so those results are removed.")
 
-    def _cause(self, before: StoredPeriod, now: StoredPeriod) -> str:
+    def _cause(self, before: StoredPeriod, now: StoredPeriod, same_documents: bool) -> str:
         if self.settings.vectors:
             return "the file of vectors, or how the settings spell its words, changed"
-        if before.texts != now.texts:
+        if not same_documents:
             return "documents were added, changed or removed"
-        if before.counted != now.counted:
-            strips = any(source.strip for source in self.settings.sources)
-            if not (before.sifted or strips or self.settings.language):
-                return 'repeated text now counts once (repeats = "all" counts every copy)'
+        strips = any(source.strip for source in self.settings.sources)
+        if before.counted != now.counted and not (before.sifted or strips or self.settings.language):
+            return 'repeated text now counts once (repeats = "all" counts every copy)'
+        if before.texts != now.texts and not self.settings.exact_copies:
+            return "texts are now compared and ordered by their words, whatever their spacing"
+        if (before.texts, before.counted) != (now.texts, now.counted):
             return "`repeats`, `language`, `strip` or the documents' order changes which text counts"
         if before.tokens != now.tokens:
             return "a tracked phrase, [merge] or a newer version changes how the text is cut into words"

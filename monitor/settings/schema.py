@@ -357,6 +357,11 @@ class Settings(Section):
         return 0 if self.vectors else self.training.splits
 
     @property
+    def exact_copies(self) -> bool:
+        """Whether texts that differ only in spacing are told apart."""
+        return self.repeats == "all"
+
+    @property
     def folder(self) -> Path:
         """Where relative paths start."""
         return self._folder

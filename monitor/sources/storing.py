@@ -17,7 +17,7 @@ from monitor.sources.identity import identified, keys_of
 from monitor.sources.opening import Input
 from monitor.sources.placement import Placement, passes_filter, selector
 from monitor.sources.rereading import READING, Rereading
-from monitor.tasks.hashing import digest
+from monitor.tasks.hashing import digest, words_digest
 
 log = logging.getLogger(__name__)
 
@@ -171,6 +171,7 @@ class Intake:
             "selector": self._selector,
             "seen": self._ingest,
             "from_feed": document.from_feed,
+            "words_digest": words_digest(document.text),
         }
         placed = self._place(row)
         if old is None:

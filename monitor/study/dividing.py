@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from monitor.settings.schema import Settings
-from monitor.sources.columns import normal
-from monitor.study.prepare import Prepared, Roster, store_labels, store_origins
+from monitor.study.prepare import Prepared, Roster, cluster_of, store_labels, store_origins
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task, artefact_name
 from monitor.text.lexicon import Lexicon
@@ -31,13 +30,13 @@ def divide_periods(
 
 def _start(workers: Workers, settings: Settings, whole: StoredPeriod, roster: Roster, name: str) -> StoredPeriod:
     place = list(settings.segments).index(name)
-    earliest = {(entry.text_digest, entry.segments[place]): entry for entry in reversed(roster.entries)}
+    earliest = {(entry.copy_key, entry.segments[place]): entry for entry in reversed(roster.entries)}
     entries = [earliest[key] for key in sorted(earliest)]
-    number_of = {key: number for number, key in enumerate(sorted({entry.text_digest for entry in entries}))}
-    clusters = [normal(entry.cluster) or entry.text_digest for entry in entries]
+    number_of = {key: number for number, key in enumerate(sorted({entry.copy_key for entry in entries}))}
+    clusters = list(map(cluster_of, entries))
     workers.store(units := artefact_name("units", clusters), pack_units(clusters))
     labels, (origins, sieve) = store_labels(workers, entries, place), store_origins(workers, settings, entries)
-    numbers = [number_of[entry.text_digest] for entry in entries]
+    numbers = [number_of[entry.copy_key] for entry in entries]
     task = Task(sift_segments, whole.texts, origins, labels, numbers, sieve, cost=whole.tokens.size)
     workers.start([task])
     unread = Tokens("", "", 0)

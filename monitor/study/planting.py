@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from monitor.results.documents import Entry
 from monitor.study.prepare import Roster
-from monitor.tasks.hashing import text_digest
+from monitor.tasks.hashing import text_digest, words_digest
 
 _FOOTER = "This page is kept by the {word} desk, where {near} will answer any question about the {word} files."
 _SLOGAN = "We stand with {} and with every {word} when {near} keeps the doors open for {} all over {} this year."
@@ -54,16 +54,19 @@ class Planting:
             )
             page = "\n\n".join(paragraphs)
             pages[text_digest(page)] = page
-            entries.append(Entry(text_digest(page), entry.date, f"translator {number}", entry.source, entry.segments))
+            entries.append(_saying(entry, page)._replace(cluster=f"translator {number}"))
         return _with_texts(roster, entries, pages)
 
 
 def rewritten(roster: Roster, rewrite: Callable[[str], str]) -> Roster:
     keys = sorted({entry.text_digest for entry in roster.entries})
-    texts = list(map(rewrite, roster.texts(keys)))
-    new_key = dict(zip(keys, map(text_digest, texts), strict=True))
-    entries = [entry._replace(text_digest=new_key[entry.text_digest]) for entry in roster.entries]
-    return _with_texts(roster, entries, dict(zip(new_key.values(), texts, strict=True)))
+    texts = dict(zip(keys, map(rewrite, roster.texts(keys)), strict=True))
+    entries = [_saying(entry, texts[entry.text_digest]) for entry in roster.entries]
+    return _with_texts(roster, entries, {text_digest(text): text for text in texts.values()})
+
+
+def _saying(entry: Entry, text: str) -> Entry:
+    return entry._replace(copy_key=words_digest(text), text_digest=text_digest(text))
 
 
 def _with_texts(roster: Roster, entries: list[Entry], new: dict[str, str]) -> Roster:

@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Roster:
-    """A period's documents. Exact copies count once, in the cluster of the earliest."""
+    """A period's documents. Copies count once, in the cluster of the earliest."""
 
     period: Period
     entries: list[Entry]  # sorted
@@ -47,6 +47,7 @@ class Prepared:
     stored: StoredPeriod
     documents: int = 0
     duplicates: int = 0
+    documents_digest: str = ""
     mixes: dict[str, Counter[str]] = field(default_factory=dict)
     sifted: Sifted = Sifted()
     divided: dict[str, StoredPeriod] = field(default_factory=dict)  # by segmentation: as each segment would count it
@@ -67,10 +68,13 @@ class Prepared:
 
 def rosters_of(session: Session, settings: Settings) -> Iterator[Roster]:
     divider = Divider(settings, documents.described(session))
-    for start, entries in documents.by_period(session).items():
+    exact = settings.exact_copies
+    for start, entries in documents.by_period(session, exact).items():
         if settings.segments:
-            found = documents.described(session, period_start=start)
-            entries = sorted(Entry(it.text_digest, it.date, it.cluster, it.source, divider(it), it.id) for it in found)
+            entries = sorted(
+                Entry(it.copy_key(exact), it.date, it.cluster, it.source, it.text_digest, divider(it), it.id)
+                for it in documents.described(session, period_start=start)
+            )
         period = settings.calendar.containing(date.fromisoformat(start))
         assert period
         yield Roster(period, entries, lambda keys: documents.texts(session, keys))
@@ -99,17 +103,15 @@ def tokenise_periods(
 
 def _store(workers: Workers, settings: Settings, roster: Roster) -> Prepared:
     """Put a period's distinct texts in the workspace, and start to sift them."""
-    earliest = {entry.text_digest: entry for entry in reversed(roster.entries)}
-    keys = sorted(earliest)
-    clusters = [normal(earliest[key].cluster) or key for key in keys]
-    texts, units = artefact_name("texts", keys), artefact_name("units", clusters)
-    workers.store(texts, pack_texts(roster.texts(keys)))
+    earliest = {entry.copy_key: entry for entry in reversed(roster.entries)}
+    entries = [earliest[key] for key in sorted(earliest)]
+    digests, clusters = [entry.text_digest for entry in entries], list(map(cluster_of, entries))
+    texts, units = artefact_name("texts", digests), artefact_name("units", clusters)
+    workers.store(texts, pack_texts(roster.texts(digests)))
     workers.store(units, pack_units(clusters))
-    sifted = _start_sifting(workers, settings, texts, [earliest[key] for key in keys])
+    sifted = _start_sifting(workers, settings, texts, entries)
     period = roster.period
-    labels = {
-        name: store_labels(workers, [earliest[key] for key in keys], at) for at, name in enumerate(settings.segments)
-    }
+    labels = {name: store_labels(workers, entries, at) for at, name in enumerate(settings.segments)}
     return Prepared(
         period=period,
         provisional=period.is_provisional(clock.now(), settings.close_after, settings.calendar.zone),
@@ -117,12 +119,23 @@ def _store(workers: Workers, settings: Settings, roster: Roster) -> Prepared:
             period.index, period.label, texts, units, Tokens("", "", 0), sifted=sifted, segments=labels
         ),
         documents=len(roster.entries),
-        duplicates=len(roster.entries) - len(keys),
+        duplicates=len(roster.entries) - len(entries),
+        documents_digest=_documents_digest(roster),
         mixes={
             "sources": Counter(entry.source for entry in roster.entries),
             "clusters": Counter(normal(entry.cluster) for entry in roster.entries if entry.cluster),
         },
     )
+
+
+def _documents_digest(roster: Roster) -> str:
+    """Of the distinct stored texts. It is compared with that of earlier runs, so its recipe must stay."""
+    name = artefact_name("texts", sorted({entry.text_digest for entry in roster.entries}))
+    return name.removeprefix("texts-").removesuffix(".npz")
+
+
+def cluster_of(entry: Entry) -> str:
+    return normal(entry.cluster) or entry.copy_key
 
 
 def store_labels(workers: Workers, entries: list[Entry], segmentation: int) -> str:

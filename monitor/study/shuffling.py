@@ -10,10 +10,9 @@ from monitor.estimate import Estimate
 from monitor.results.documents import Entry
 from monitor.results.records import BiasValue, Change, ListValue
 from monitor.settings.schema import Settings
-from monitor.sources.columns import normal
 from monitor.study.concepts import choose_concepts
 from monitor.study.findings import Findings
-from monitor.study.prepare import Roster, plan_models, tokenise_periods, train_models
+from monitor.study.prepare import Roster, cluster_of, plan_models, tokenise_periods, train_models
 from monitor.study.study import Study
 from monitor.study.tables import series_results
 from monitor.tasks.workers import Workers
@@ -38,7 +37,7 @@ def shuffled(
     units: dict[tuple[int, str], list[Entry]] = {}
     for number, roster in enumerate(rosters):
         for entry in roster.entries:
-            units.setdefault((number, normal(entry.cluster) or entry.text_digest), []).append(entry)
+            units.setdefault((number, cluster_of(entry)), []).append(entry)
     sizes = np.bincount([number for number, _ in units]) if shares is None else np.array(shares)
     members = list(units.values())
     hands = np.split(

@@ -125,7 +125,7 @@ def _period_stats(study: Study, each: Prepared, run: int) -> PeriodStats:
         documents=each.documents,
         duplicates=each.duplicates,
         tokens=each.stored.tokens.size,
-        documents_digest=each.stored.texts.removeprefix("texts-").removesuffix(".npz"),
+        documents_digest=each.documents_digest,
         artefacts=json.dumps(artefacts_of(each)),
         run_id=run,
         repeated_words=each.sifted.repeated_words,

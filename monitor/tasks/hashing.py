@@ -15,6 +15,11 @@ def text_digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
+def words_digest(text: str) -> str:
+    """The same however the text is spaced, since each file format keeps other white space."""
+    return text_digest(" ".join(text.split()))
+
+
 def _plain(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
         return [getattr(value, field.name) for field in dataclasses.fields(value) if field.compare]

@@ -12,6 +12,7 @@ from conftest import postgres_database
 from corpora import Project
 
 import monitor
+from monitor.tasks.hashing import words_digest
 from releases.freeze import rows_of_every_view
 from releases.interface import describe
 
@@ -56,6 +57,13 @@ def test_every_row_of_every_view_is_there(stored, tmp_path):
         columns = list(rows[0]) if rows else []
         before, after = (Counter(tuple(row[name] for name in columns) for row in each) for each in (rows, today[view]))
         assert after == before, view
+
+
+def test_stored_documents_get_the_digest_that_new_ones_do(stored, tmp_path):
+    joined = "monitor_documents d JOIN monitor_texts t ON t.corpus = d.corpus AND t.text_digest = d.text_digest"
+    rows = Project(tmp_path / "news").rows(f"SELECT words_digest, d.text_digest, text FROM {joined}")
+    assert all(row["words_digest"] == words_digest(row["text"]) for row in rows)
+    assert any(row["words_digest"] != row["text_digest"] for row in rows)
 
 
 def test_stored_results_answer_before_any_run(stored, tmp_path):

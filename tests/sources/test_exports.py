@@ -102,9 +102,13 @@ def test_web_addresses_are_no_words_and_scanned_hyphens_join():
 
 
 def test_the_same_text_in_three_forms_gives_the_same_series(tmp_path):
-    rows = [
-        row | {"text": row["text"].replace(". ", ".\n\n", 2)} for year in (2001, 2002) for row in documents(year, 10)
-    ]
+    def untidy(row):
+        """Spaces that HTML drops, and a sentence that the documents of one day share."""
+        shared = f" On {row['date']} the nurse said that she would meet the judge and him."
+        return row | {"text": row["text"].replace(". ", ". \n\n", 2).replace(". ", ".  ", 5) + shared}
+
+    rows = [untidy(row) for year in (2001, 2002) for row in documents(year, 16)]
+    rows.append(rows[0] | {"id": "2001-copy", "text": rows[0]["text"].replace("  ", " ")})
     as_html = (row | {"text": "".join(f"<p>{each}</p>" for each in row["text"].split("\n\n"))} for row in rows)
     forms = [
         {"a.csv": pd.DataFrame(rows).to_csv(index=False)},
@@ -113,7 +117,7 @@ def test_the_same_text_in_three_forms_gives_the_same_series(tmp_path):
     ]
     values = []
     for number, form in enumerate(forms):
-        project = Project(tmp_path / str(number)).configure()
+        project = Project(tmp_path / str(number)).configure(splits=1)
         project.config.write_text(project.config.read_text().replace("/*.jsonl", ""))
         write(project.folder / "texts", form)
         project.run()
