@@ -79,12 +79,12 @@ class Layout:
 
 def _encode(text: str, codes: _Codes) -> tuple[np.ndarray, np.ndarray]:
     """Each chunk's code, and whether it ends a line."""
-    rows = text.split("\n")
-    chunks = list(map(str.split, rows))
+    chunks = list(map(str.split, text.split("\n")))
     coded = np.fromiter(map(codes.__getitem__, chain.from_iterable(chunks)), np.int32)
-    sizes, widths = np.fromiter(map(len, chunks), int), np.fromiter(map(len, rows), int)
+    sizes = np.fromiter(map(len, chunks), int)
     ends = sizes > 0
     if 4 * len(_RUNS_ON.findall(text)) > ends.sum():  # the text is wrapped
+        widths = np.fromiter(map(len, map(" ".join, chunks)), int)  # without indents and stray spaces
         ends &= (widths < _FULL_LINE) | (np.append(sizes[1:], 0) == 0)
     ends_line = np.zeros(len(coded), bool)
     ends_line[np.cumsum(sizes)[ends] - 1] = True

@@ -1,6 +1,7 @@
 """The task that decides what counts of a period's texts, by the settings `strip`, `language` and `repeats`."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,6 +19,7 @@ _LISTED_REPEATS = 200
 _LONGEST_LISTED = 400  # characters
 _PATTERN_SECONDS = 10  # for one document
 _EXCERPTS = 600
+_BLANK_LINES = re.compile(r"\n\s*\n")
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,8 @@ def _in_language(originals: list[str], pattern_sets: list[int], sieve: Sieve) ->
 
 def _fold(texts: list[str], by_date: list[int]) -> tuple[Layout, Repeats]:
     """Takes the repeats out of these texts, in place."""
-    layout = Layout([texts[number] for number in by_date])
+    # Formats keep different numbers of blank lines, and each one would shift the shuffle of sentences in training.
+    layout = Layout([_BLANK_LINES.sub("\n\n", texts[number]) for number in by_date])
     repeats = find_repeats(layout)
     for place, number in enumerate(by_date):
         texts[number] = layout.without(place, repeats.cut)

@@ -105,7 +105,7 @@ def test_the_same_text_in_three_forms_gives_the_same_series(tmp_path):
     def untidy(row):
         """Spaces that HTML drops, and a sentence that the documents of one day share."""
         shared = f" On {row['date']} the nurse said that she would meet the judge and him."
-        return row | {"text": row["text"].replace(". ", ". \n\n", 2).replace(". ", ".  ", 5) + shared}
+        return row | {"text": row["text"].replace(". ", ". \n\n\n \n", 2).replace(". ", ".  ", 5) + shared}
 
     rows = [untidy(row) for year in (2001, 2002) for row in documents(year, 16)]
     rows.append(rows[0] | {"id": "2001-copy", "text": rows[0]["text"].replace("  ", " ")})

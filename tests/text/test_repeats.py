@@ -94,3 +94,11 @@ def test_any_text_keeps_only_its_own_chunks_in_order(texts):
     for text, kept in zip(texts * 3, counted(texts * 3), strict=True):
         remaining = iter(text.split())
         assert all(chunk in remaining for chunk in kept.split())
+
+
+@given(st.integers(0, 10_000), st.integers(1, 30))
+def test_an_indent_does_not_change_what_counts(seed, indent):
+    rng = random.Random(seed)
+    texts = [f"{textwrap.fill(prose(rng), 60)}\nAsk the secretary\n{textwrap.fill(prose(rng), 60)}" for _ in range(4)]
+    indented = [textwrap.indent(text, " " * indent) for text in texts]
+    assert list(map(str.split, counted(indented))) == list(map(str.split, counted(texts)))
