@@ -40,13 +40,12 @@ def _header_row(rows: list[Row], name: str) -> int | None:
             continue
         if not any(rows[:at]):
             return at
-        if at > _LONGEST_TITLE:
-            break
-        if not rows[at - 1]:
+        if at <= _LONGEST_TITLE and not rows[at - 1]:
             log.info("%s: '%s' is read as the header, and what is above it as a title.", name, row[0])
             return at
         log.warning(
-            "%s: '%s' and what is above it are read as words. If they are a header and a title, delete the title.",
+            "%s: '%s' and what is above it are read as words. If they are a header and a title, delete the title. "
+            "If not, put the header 'word' in the first row.",
             name,
             row[0],
         )

@@ -34,5 +34,15 @@ def test_a_word_that_could_be_a_header_stays_with_a_warning(tmp_path, caplog):
     assert "delete the title" in caplog.text
 
 
+def test_a_long_title_is_not_taken_for_words_in_silence(tmp_path, caplog):
+    assert words_in(tmp_path, "a\nb\nc\nd\ne\n\nterm\nnurse\n")[-3:] == ["e", "term", "nurse"]
+    assert "delete the title" in caplog.text
+
+
+def test_a_header_in_the_first_row_settles_it(tmp_path, caplog):
+    assert words_in(tmp_path, "word\nspeech\n\nterm\n") == ["speech", "term"]
+    assert not caplog.text
+
+
 def test_a_text_file_has_no_header(tmp_path):
     assert words_in(tmp_path, "speech\n\nword\n", "mine.txt") == ["speech", "word"]
