@@ -68,7 +68,7 @@ def _jumps(now: Profile, previous: Profile) -> Iterator[tuple[str, float, str]]:
     if kept < _KEPT_VOCABULARY:
         yield "vocabulary", kept, f"Only {kept:.0%} of its commonest words were as common in {since}."
     if abs(now.duplicate_share - previous.duplicate_share) >= _DUPLICATE_JUMP:
-        shares = f"{now.duplicate_share:.0%} of its documents are exact copies, against {previous.duplicate_share:.0%}"
+        shares = f"{now.duplicate_share:.0%} of its documents are copies, against {previous.duplicate_share:.0%}"
         yield "duplicates", now.duplicate_share, f"{shares} in {since}. Duplicates count once."
     if "languages" in now.mixes:
         yield from _language_jump(previous.mixes["languages"], now.mixes["languages"], since)
