@@ -16,6 +16,7 @@ from monitor.findings.lenses import Lenses, mentions
 from monitor.stats.levels import Cells, Means, cells_of, means_of
 from monitor.stats.scored import Score
 from monitor.tasks.workspace import Members, Workspace
+from monitor.text.lexicon import Contrast
 
 
 def scan(workspace: Workspace, question: Question) -> Members:
@@ -48,30 +49,37 @@ def score(workspace: Workspace, question: Question, words: list[str], lists: dic
     lenses = Lenses(Comparison(workspace, question))
     examination = Examination(lenses, words, lists)
     table, design, members = examination.by_unit, lenses.comparison.design, list(examination.lists.values())
+    means, cells = [], []
+    for contrast, lens in _ways_to_score(question):
+        own = means_of(table, Score(lens, contrast), design, len(words), members)
+        either_side = means_of(table, mentions(lens, contrast), design, len(words), members)
+        means.append([own.uses, own.units, own.totals, own.squares, either_side.totals])
+        cells.append(np.array(cells_of(table, Score(lens, contrast), design, len(words)))[..., 0])
     adjusted = question.rules.adjust_for
+    # Few members, since each run reads those of every period.
     yield "strata", lenses.comparison.segments[adjusted].names if adjusted else [""]
-    for number, contrast in enumerate(question.contrasts):
-        for lens in question.lenses(contrast):
-            yield f"{lens}{number}cells", np.array(cells_of(table, Score(lens, contrast), design, len(words)))[..., 0]
-            means = means_of(table, Score(lens, contrast), design, len(words), members)
-            yield f"{lens}{number}", np.array([means.uses, means.units, means.totals, means.squares])
-            yield (
-                f"{lens}{number}mentions",
-                means_of(table, mentions(lens, contrast), design, len(words), members).totals,
-            )
+    yield "means", np.array(means)
+    yield "cells", np.array(cells)
+
+
+def _ways_to_score(question: Question) -> list[tuple[Contrast, LensName]]:
+    return [(contrast, lens) for contrast in question.contrasts for lens in question.lenses(contrast)]
 
 
 class Scored:
-    """The artefacts of `score` for some periods. What is read from them has a column for each."""
+    """The artefacts of `score` for some periods of one study. What is read from them has a column for each."""
 
-    def __init__(self, workspace: Workspace, names: Sequence[str]) -> None:
+    def __init__(self, workspace: Workspace, question: Question, names: Sequence[str]) -> None:
         self._periods = [workspace.read_all(name) for name in names]
+        self._means = np.stack([each["means"] for each in self._periods], axis=-1)
+        self._place = _ways_to_score(question).index
 
-    def means(self, lens: LensName, contrast: int) -> Means:
-        return Means(*np.stack([each[f"{lens}{contrast}"] for each in self._periods], axis=-1))
+    def means(self, lens: LensName, contrast: Contrast) -> Means:
+        return Means(*self._means[self._place((contrast, lens)), :-1])
 
-    def mentions(self, lens: LensName, contrast: int) -> np.ndarray:
-        return np.column_stack([each[f"{lens}{contrast}mentions"] for each in self._periods])
+    def mentions(self, lens: LensName, contrast: Contrast) -> np.ndarray:
+        return self._means[self._place((contrast, lens)), -1]
 
-    def cells(self, lens: LensName, contrast: int) -> list[Cells]:
-        return [Cells(each["strata"], *each[f"{lens}{contrast}cells"]) for each in self._periods]
+    def cells(self, lens: LensName, contrast: Contrast) -> list[Cells]:
+        place = self._place((contrast, lens))
+        return [Cells(each["strata"], *each["cells"][place]) for each in self._periods]

@@ -127,5 +127,6 @@ def _cited_fields(session: Session, quotes: bool) -> pd.DataFrame:
 
 def records(frame: pd.DataFrame) -> list[PageData]:
     """Plain rows, with None for NULL."""
-    columns = [frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in frame]
-    return [dict(zip(frame.columns, row, strict=True)) for row in zip(*columns, strict=True)]
+    cells, names = frame.to_numpy(object, copy=True), list(frame.columns)
+    cells[pd.isna(cells)] = None
+    return [dict(zip(names, row, strict=True)) for row in cells.tolist()]

@@ -65,11 +65,11 @@ class Scores:
         lexicon, baseline = self._study.lexicon, self._study.settings.changes.baseline_periods
         words = [*lexicon.tracked_tokens, ANY_WORD]
         names = self._scored([(question, words) for question in self._questions], lexicon.lists)
-        scored, found = Scored(self._workspace, names), []
-        for number, contrast in enumerate(lexicon.contrasts):
+        scored, found = Scored(self._workspace, self._questions[0], names), []
+        for contrast in lexicon.contrasts:
             for lens in self._questions[0].lenses(contrast):
-                means, mentions = scored.means(lens, number), scored.mentions(lens, number)
-                uses, totals = side_by_side(scored.cells(lens, number))
+                means, mentions = scored.means(lens, contrast), scored.mentions(lens, contrast)
+                uses, totals = side_by_side(scored.cells(lens, contrast))
                 for row, (subject, rows) in enumerate(subjects_of(lexicon).items()):
                     values, anchored = (linked(uses[rows], totals[rows], reach) for reach in (baseline, len(names)))
                     found.append(Series(subject, contrast, lens, values, means[row], mentions[row], anchored))
@@ -99,9 +99,9 @@ class Scores:
         names = self._scored([(self._questions[at], words) for at, words in tokens.items()], {})
         columns: dict[tuple[str, Contrast, str], list[_Column]] = defaultdict(list)
         for (at, words), name in zip(tokens.items(), names, strict=True):
-            scored = Scored(self._workspace, [name])
-            for number, contrast in enumerate(self._study.lexicon.contrasts):
-                means, (cells,) = scored.means(LensName.DIRECT, number), scored.cells(LensName.DIRECT, number)
+            scored = Scored(self._workspace, self._questions[at], [name])
+            for contrast in self._study.lexicon.contrasts:
+                means, (cells,) = scored.means(LensName.DIRECT, contrast), scored.cells(LensName.DIRECT, contrast)
                 for row, token in enumerate(words):
                     if spelled := wanted[at].get((token, contrast)):
                         columns[token, contrast, spelled].append(

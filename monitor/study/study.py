@@ -246,7 +246,10 @@ class Study:
         measured = [at for at in range(last) if periods[at].model][-size:] if periods[last].model else []
         return min([max(0, last - size), *measured])
 
-    def answer(self, questions: Sequence[Question], alongside: Sequence[Task] = ()) -> list[Answer]:
+    def answer(
+        self, questions: Sequence[Question], alongside: Sequence[Task] = (), afterwards: Sequence[Task] = ()
+    ) -> list[Answer]:
+        """Other tasks may share the cores. Those `afterwards` can read all that was started before them."""
         costs = [sum(period.tokens.size for period in question.periods) for question in questions]
         scans = [
             Task(scan, replace(each, one_sense=None), cost=cost) for each, cost in zip(questions, costs, strict=True)
@@ -257,12 +260,10 @@ class Study:
             Task(judge, self.with_readings(question), task.name, words, lists, cost=task.cost)
             for question, task in zip(questions, scans, strict=True)
         ]
-        self.workers.complete("Testing", judged)
+        self.workers.complete("Testing", [*judged, *afterwards])
         return [Answer(task.arguments[0], task.arguments[1], task.name) for task in judged]
 
     def complete(self) -> list[Answer]:
         self.workers.start_in_turn(list(self.sense_tasks.values()))
         self.workers.start_in_turn(list(self.follow_tasks.values()))
-        answers = self.answer(self.questions(), list(map(self.measure_task, self.chain)))
-        self.workers.complete("Tracing", [self.trace_task])
-        return answers
+        return self.answer(self.questions(), list(map(self.measure_task, self.chain)), afterwards=[self.trace_task])

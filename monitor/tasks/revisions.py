@@ -20,7 +20,7 @@ REVISIONS = {
     "trace": 1,
     "scan": 12,
     "judge": 11,
-    "score": 3,
+    "score": 4,
     "progress": 1,  # of following stories
     "illustrate": 4,
     "follow_meaning": 3,
