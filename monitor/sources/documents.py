@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
@@ -166,8 +166,9 @@ def documents_in(rows: Iterator[Row], source: Source, place: str, dates: DateRea
             continue
         fields, text = _fields(row, columns, needed), ""
         key = cell_text(row.cells.get(columns.id)) if columns.id else None
+        prose = [_prose(row.cells.get(name)) for name in columns.text]
         try:
-            text = "\n\n".join(filter(None, (_text(row, name) for name in columns.text)))
+            text = "\n\n".join(filter(None, map(partial(_text, row), columns.text, prose)))
             if problem := _problem(text, key):
                 raise BadDate(problem)
             date = dates.read(dates.joined({name: row.cells.get(name) for name in columns.date}), row.day_zero)
@@ -178,7 +179,7 @@ def documents_in(rows: Iterator[Row], source: Source, place: str, dates: DateRea
         digest = text_digest(text)
         identity = key or text_digest(date + digest)
         cited = key or fields.get("id") or identity[:12]
-        written = text if key else "\n\n".join(filter(None, (_prose(row.cells.get(name)) for name in columns.text)))
+        written = text if key else "\n\n".join(filter(None, prose))
         former = None if written == text else text_digest(date + text_digest(written))
         yield Document(
             place, row.line, identity, cited, date, text, digest, fields, columns, former_key=former, naming=row.naming
@@ -202,8 +203,8 @@ def own_words(text: str) -> str:
     return _CUT_SHORT.sub("", _RETWEET.sub("", text)).strip()
 
 
-def _text(row: Row, column: str) -> str:
-    text = _prose(row.cells.get(column))
+def _text(row: Row, column: str, text: str) -> str:
+    """What a column's text, as it was written, comes to."""
     if text in _REMOVED:
         return ""
     if len(text) < _LONGEST_CUT and _CUT_SHORT.search(text):
