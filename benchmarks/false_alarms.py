@@ -1,4 +1,7 @@
-"""False alarms and band coverage on shuffled dates: python benchmarks/false_alarms.py DATA WORK [fixed|retrained]"""
+"""False alarms and band coverage on shuffled dates: python benchmarks/false_alarms.py DATA WORK [PART...]
+
+The parts are fixed, retrained and large.
+"""
 
 import sys
 from collections import Counter, defaultdict
@@ -18,9 +21,10 @@ from monitor.findings.lenses import Lenses
 from monitor.findings.trials import Trials
 from monitor.measures import bias
 from monitor.measures.metrics.cosine import cosine
-from monitor.results.records import BiasValue
+from monitor.results.records import BiasValue, DriftValue
 from monitor.study.shuffling import band_coverage, family_alarms, shuffled, study_of, verdicts
 from monitor.study.study import Study
+from monitor.study.tables import series_results
 from monitor.tasks.revisions import REVISIONS
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Members, Task, Workspace
@@ -29,6 +33,7 @@ from monitor.text.stream import Stream
 
 REVISIONS["shuffle"] = REVISIONS["judge"]
 RATIOS = (1, 3, 9)
+METRICS = ("centred_cosine", "cosine", "cooccurrence")
 BIAS_SHUFFLES, DRIFT_SHUFFLES = 200, 20
 SAMPLE_CHARACTERS = 17_000_000  # about three million tokens
 RETRAINED = [
@@ -93,8 +98,7 @@ def seed_only_alarms(study: Study) -> list[bool]:
 
 
 def with_retraining(data: Path, work: Path) -> None:
-    metrics = ("cosine", "centred_cosine", "cooccurrence")
-    print_row("Corpus", "Sizes", "Clusters", "period", "trend", "discovery", "Seeds only", *metrics)
+    print_row("Corpus", "Sizes", "Clusters", "period", "trend", "discovery", "Seeds only", *METRICS)
     lists = defaultdict[str, list[bool]](list)
     for name, ratio, clustered in RETRAINED:
         settings, documents = settings_for(name, workspace=str(work)), list(read(data, name))
@@ -111,11 +115,31 @@ def with_retraining(data: Path, work: Path) -> None:
             seeds = share(seed_only_alarms(study)) if not clustered else "-"
         counts = (f"{sum(each)} of {len(each)}" for each in alarms.values())
         row = name, f"{ratio}:{ratio}:1", "yes" if clustered else "no", *counts, seeds
-        print_row(*row, *(share(covered[metric]) for metric in metrics))
-    print_row("Bands of lists", *[""] * 6, *(share(lists[metric]) for metric in metrics))
+        print_row(*row, *(share(covered[metric]) for metric in METRICS))
+    print_row("Bands of lists", *[""] * 6, *(share(lists[metric]) for metric in METRICS))
+
+
+def in_large_periods(data: Path, work: Path) -> None:
+    """Their half-models train for an epoch less. With no change, displacement should equal its noise floor."""
+    print_row("Corpus", "Tokens a period", *METRICS, "Margin", "Noise floor", "Displacement")
+    for name in ("novels", "un"):
+        settings = settings_for(name, workspace=str(work))
+        rosters = rosters_from(read(data, name), settings, CORPORA[name]["cluster"])
+        with Workers(Workspace.of(settings)) as workers:
+            dealt = shuffled(rosters, np.random.default_rng(0), [1] * 5)[:3]
+            study = tracking_random_words(study_of(workers, settings, dealt), 400, 5000)
+            verdicts(study)
+            covered = [(value, inside) for value, inside in band_coverage(study) if isinstance(value, BiasValue)]
+            drift = [each for each in series_results(study) if isinstance(each, DriftValue)]
+        steps = [it for it in drift if (it.metric, it.reference) == ("displacement", "previous") and it.noise_floor]
+        sizes = ", ".join(f"{period.tokens.size / 1e6:.1f}M" for period in study.chain)
+        shares = (share([inside for value, inside in covered if value.metric == metric]) for metric in METRICS)
+        margin = np.mean([value.estimate.margin for value, _ in covered if value.metric == METRICS[0]])
+        distance, floor = np.nanmean(np.array([(it.value, it.noise_floor) for it in steps], float), axis=0)
+        print_row(name, sizes, *shares, f"{margin:.3f}", f"{floor:.3f}", f"{distance:.3f}")
 
 
 if __name__ == "__main__":
-    parts = {"fixed": with_fixed_models, "retrained": with_retraining}
+    parts = {"fixed": with_fixed_models, "retrained": with_retraining, "large": in_large_periods}
     for part in sys.argv[3:] or parts:
         parts[part](Path(sys.argv[1]), Path(sys.argv[2]).resolve())

@@ -14,6 +14,8 @@ from monitor.text.stream import Block, Stream, Tokens
 from monitor.versions import library_versions
 
 _TOKENS_TO_SEE = 5_000_000
+_FEWEST_EPOCHS = 3
+_LEARNING_RATE = 0.025  # gensim's default
 _LONGEST_SENTENCE = 5000  # gensim silently drops what a sentence holds past 10,000 words
 
 
@@ -39,12 +41,21 @@ class Half:
 
 
 def auto_epochs(tokens: int) -> int:
-    return min(30, max(3, round(_TOKENS_TO_SEE / max(tokens, 1))))
+    return min(30, max(_FEWEST_EPOCHS, round(_TOKENS_TO_SEE / max(tokens, 1))))
 
 
-def train(workspace: Workspace, tokens: Tokens, recipe: Recipe, half: Half | None = None) -> Members:
+def halves_can_hurry(recipe: Recipe, tokens: int) -> bool:
+    """Whether each half sees enough tokens with one epoch less. In a smaller period, that would widen the bands."""
+    return recipe.epochs == _FEWEST_EPOCHS and tokens // 2 * (recipe.epochs - 1) >= _TOKENS_TO_SEE
+
+
+def train(
+    workspace: Workspace, tokens: Tokens, recipe: Recipe, half: Half | None = None, hurried: bool = False
+) -> Members:
     from gensim.models import Word2Vec
 
+    epochs = recipe.epochs - 1 if hurried else recipe.epochs
+    rate = _LEARNING_RATE * math.sqrt(recipe.epochs / epochs)  # fewer steps, with the same sum of squares
     stream = Stream(workspace, tokens)
     chosen = documents_of(workspace, stream, half, recipe.seed)
     min_count, seed = recipe.min_count, recipe.seed
@@ -56,23 +67,23 @@ def train(workspace: Workspace, tokens: Tokens, recipe: Recipe, half: Half | Non
     counts[0] = 0
 
     model = Word2Vec(
-        vector_size=recipe.dimensions, window=recipe.window, min_count=min_count, sg=1, workers=1, seed=seed
+        vector_size=recipe.dimensions, window=recipe.window, min_count=min_count, sg=1, workers=1, seed=seed, alpha=rate
     )
     frequent = {stream.words[word]: int(counts[word]) for word in np.flatnonzero(counts >= min_count)}
     if len(frequent) > 1:
         model.build_vocab_from_freq(frequent)
         sentences = _Sentences(stream, chosen, seed)
-        _, read = model.train(sentences, total_words=int(counts.sum()), epochs=recipe.epochs)
+        _, read = model.train(sentences, total_words=int(counts.sum()), epochs=epochs)
         if sentences.error:
             raise sentences.error
-        if read != counts.sum() * recipe.epochs:
-            raise MonitorError(f"gensim read {read:,} of {counts.sum() * recipe.epochs:,} words. Run again.")
+        if read != counts.sum() * epochs:
+            raise MonitorError(f"gensim read {read:,} of {counts.sum() * epochs:,} words. Run again.")
     words = model.wv.index_to_key
     yield "words", words
     yield "counts", np.array([frequent[word] for word in words], np.int64)
     yield "vectors", model.wv.vectors
     yield "contexts", model.syn1neg if words else model.wv.vectors
-    yield "provenance", {"epochs": recipe.epochs, "vocabulary": len(words), "versions": library_versions()}
+    yield "provenance", {"epochs": epochs, "vocabulary": len(words), "versions": library_versions()}
 
 
 def documents_of(workspace: Workspace, stream: Stream, half: Half | None, seed: int) -> np.ndarray:

@@ -162,6 +162,8 @@ class Update:
             return "a tracked phrase, [merge] or a newer version changes how the text is cut into words"
         if before.model == now.model and len(before.halves) != len(now.halves):
             return f"training.splits is {len(now.halves)} and was {len(before.halves)}, which changes only the bands"
+        if (before.model, before.units) == (now.model, now.units) and before.halves != now.halves:
+            return "a large period's half-models now take an epoch less, which changes only the bands and noise floors"
         return "the clusters changed" if before.units != now.units else "the training settings changed"
 
     def _note_other_languages(self, periods: Sequence[Prepared]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from monitor import clock
 from monitor.embedding.maturity import ENOUGH_GROWTH, assess
-from monitor.embedding.train import Half, Recipe, train
+from monitor.embedding.train import Half, Recipe, halves_can_hurry, train
 from monitor.enums import Status
 from monitor.results import documents
 from monitor.results.database import Session
@@ -180,13 +180,16 @@ def plan_models(workers: Workers, settings: Settings, periods: Sequence[Prepared
         can_split = training.splits and len(read_units(workers.workspace, units)[1]) > 1
         splits = training.splits if can_split else 0
         model = Task(train, tokens, recipe, cost=cost)
-        halves = [
-            [Task(train, tokens, recipe, Half(units, split, side), cost=cost / 2) for side in (0, 1)]
-            for split in range(splits)
-        ]
+        halves = [[_half_task(tokens, recipe, Half(units, split, side)) for side in (0, 1)] for split in range(splits)]
         tasks += [model, *(task for pair in halves for task in pair)]
         planned.append(with_artefacts(each, model=model.name, halves=tuple((a.name, b.name) for a, b in halves)))
     return planned, tasks
+
+
+def _half_task(tokens: Tokens, recipe: Recipe, half: Half) -> Task:
+    if halves_can_hurry(recipe, tokens.size):
+        return Task(train, tokens, recipe, half, True, cost=tokens.size * (recipe.epochs - 1) / 2)
+    return Task(train, tokens, recipe, half, cost=tokens.size * recipe.epochs / 2)
 
 
 def train_models(
