@@ -160,22 +160,27 @@ class Case:
                     yield Spot(side, int(document), int(offset), roles, marks_word, choice)
 
     def _clearest(self, side: Side, chosen: np.ndarray) -> list[int]:
-        """The lowest scores before, and the highest after."""
+        """Those that hold the words which came or went: the lowest scores before, and the highest after."""
         fullness = (self.uses.context != 0).mean(axis=1)
-        # A mean over two or three words is extreme by luck, and such a scrap tells a reader little.
         telling = (self.scores - self.scores.mean()) * (1 if side is Side.AFTER else -1)
-        telling *= 1 if self.counted else fullness
+        shown = self._movers_shown(side)
+        if not self.counted:
+            # A mean over two or three words is extreme by luck, and such a scrap tells a reader little.
+            telling, shown = telling * fullness, np.sign(shown)
+        elif not shown[chosen].any():
+            telling = -np.abs(self.scores)  # an extreme score would show a concept that did not move
         of_carriers = np.isin(self.words, self.carriers or self.words)[self.uses.word]
         candidates = np.flatnonzero(chosen & of_carriers)
-        keys = np.array([-fullness, -telling, ~self._shows_a_mover(side), self._told_again])
+        keys = np.array([-fullness, -telling, -shown, self._told_again])
         return self._unalike(self._one_a_document(candidates[np.lexsort(keys[:, candidates])]))
 
-    def _shows_a_mover(self, side: Side) -> np.ndarray:
-        """A finding of meaning names the words that came or went, so its passages should hold them."""
-        movers = [] if self.counted else self.movers
-        named = [each.token for each in movers if (each.rates.after > each.rates.before) == (side is Side.AFTER)]
-        nearby = self.uses.context[:, : 2 * THEMATIC_REACH]
-        return np.isin(nearby, self.comparison.numbered(named)).sum(axis=1) > 0
+    def _movers_shown(self, side: Side) -> np.ndarray:
+        """For each use, how much of the change is due to the words near it that are commoner on this side."""
+        nearby, shown = self.uses.context[:, : 2 * self.lens.reach], np.zeros(len(self.uses))
+        for each in self.movers:
+            if (each.rates.after > each.rates.before) == (side is Side.AFTER):
+                shown += each.share * (nearby == self.comparison.numbers[each.token]).any(axis=1)
+        return shown
 
     @property
     def _echoes(self) -> Echoes:

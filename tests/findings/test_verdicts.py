@@ -165,3 +165,21 @@ def test_typical_passages_come_from_other_documents_than_the_clearest(story):
     )
     assert [row["choice"] for row in rows] == ["clearest"] * 3 + ["typical"] * 2
     assert len({row["document_id"] for row in rows}) == 5
+
+
+def test_passages_show_the_concept_that_moved_and_not_one_that_stood_still(project):
+    def with_astronauts(year, women):
+        for number, row in enumerate(documents(year, count=80)):
+            topic = [f"x{year}{number}{part}" for part in "abcdefgh"]  # no line repeats another
+            steady = f"{topic[0]} he {topic[1]} astronaut {topic[2]} man {topic[3]}." if number % 4 == 0 else ""
+            moving = f"{topic[4]} {topic[5]} astronaut {'she' if women else 'it'} {topic[6]} {topic[7]}."
+            yield row | {"text": f"{row['text']} {steady} {moving}"}
+
+    project.configure(track=["astronaut"]).write("a", with_astronauts(2001, False)).write(
+        "b", with_astronauts(2002, True)
+    )
+    project.run()
+    finding = f"SELECT finding_id {CHANGED} AND word = 'astronaut' AND kind = 'bias'"
+    rows = project.rows(f"SELECT side, passage FROM passages WHERE choice = 'clearest' AND finding_id IN ({finding})")
+    shown = {(row["side"], *({"he", "she"} & set(row["passage"].split()))) for row in rows}
+    assert shown == {("before",), ("after", "she")}
