@@ -25,6 +25,7 @@ _CANDIDATES = 200
 _SCORES_AT_ONCE = 2_000_000
 _ALIKE = 0.5
 _MOVERS = 6
+_LEAST_PART = 0.1
 _CARRIERS, _CARRIED_SHARE = 5, 0.75
 
 
@@ -88,7 +89,7 @@ class Case:
     def movers(self) -> list[Mover]:
         """The words whose coming or going adds most to the change."""
         sides = ~self.after, self.after
-        then, now = (self.lens.exposure(self.uses, side) for side in sides)
+        then, now = self._exposures
         share = (now - then) * self.lens.values
         before, after = (100 * replace(self.lens, weights=None).exposure(self.uses, side) for side in sides)
         pushing = np.flatnonzero(share > 0)
@@ -167,12 +168,24 @@ class Case:
         if not self.counted:
             # A mean over two or three words is extreme by luck, and such a scrap tells a reader little.
             telling, shown = telling * fullness, np.sign(shown)
-        elif not shown[chosen].any():
-            telling = -np.abs(self.scores)  # an extreme score would show a concept that did not move
+        elif self._stood_still(side):
+            telling, shown = -np.abs(self.scores), np.zeros(len(shown))
         of_carriers = np.isin(self.words, self.carriers or self.words)[self.uses.word]
-        candidates = np.flatnonzero(chosen & of_carriers)
+        # Shuffled, or every tie would go to the earliest period.
+        candidates = np.random.default_rng(0).permutation(np.flatnonzero(chosen & of_carriers))
         keys = np.array([-fullness, -telling, -shown, self._told_again])
         return self._unalike(self._one_a_document(candidates[np.lexsort(keys[:, candidates])]))
+
+    def _stood_still(self, side: Side) -> bool:
+        """Whether the concepts that this side's extreme scores would show have next to no part in the change."""
+        then, now = self._exposures
+        parts = (now - then) * self.lens.values
+        own = self.lens.values > 0 if side is Side.AFTER else self.lens.values < 0
+        return bool(parts[own].sum() < _LEAST_PART * parts.sum())
+
+    @cached_property
+    def _exposures(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.lens.exposure(self.uses, ~self.after), self.lens.exposure(self.uses, self.after)
 
     def _movers_shown(self, side: Side) -> np.ndarray:
         """For each use, how much of the change is due to the words near it that are commoner on this side."""
