@@ -12,13 +12,17 @@ _HEADINGS = ("word", "words", "term", "terms")
 _LONGEST_TITLE = 4  # rows, with the empty ones
 # A comment, the fence of a pasted code block, or Excel's hint at the separator.
 _NOT_WORDS = re.compile(r'\s*(#|```|"?sep=)', re.IGNORECASE)
+_MARKUP = re.compile(r"</?[a-z][^<>]*>|&#?\w+;|\x1b\[", re.IGNORECASE)
 
 Row = list[str]
 
 
 def read_words(path: Path, name: str) -> list[str]:
     """`name` is the file as the settings spell it."""
-    rows = [_cells(line) for line in read_text(path).splitlines() if not _NOT_WORDS.match(line)]
+    lines = [line for line in read_text(path).splitlines() if not _NOT_WORDS.match(line)]
+    if marked := next(filter(_MARKUP.search, lines), None):
+        log.warning("%s: %r holds markup, which is read as part of the word. Keep the plain words alone.", name, marked)
+    rows = list(map(_cells, lines))
     header = _header_row(rows, name) if path.suffix.lower() == ".csv" else None
     rows = [row for row in rows[header:] if row]
     names_columns = header is not None and len(rows[0]) > 1

@@ -46,3 +46,11 @@ def test_a_header_in_the_first_row_settles_it(tmp_path, caplog):
 
 def test_a_text_file_has_no_header(tmp_path):
     assert words_in(tmp_path, "speech\n\nword\n", "mine.txt") == ["speech", "word"]
+
+
+@pytest.mark.parametrize(
+    ("line", "warns"), [("<b>nurse</b>", True), ("nurse&nbsp;", True), ("\x1b[32mnurse", True), ("R&D", False)]
+)
+def test_markup_is_not_taken_for_a_word_in_silence(tmp_path, caplog, line, warns):
+    words_in(tmp_path, f"word\n{line}\nclerk\n")
+    assert ("holds markup" in caplog.text) == warns
