@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import docx
+import pandas as pd
 from backports import zstd
 from corpora import print_row
 
@@ -36,6 +37,26 @@ def word_file(rows: int) -> bytes:
     return out.getvalue()
 
 
+def pdf_file(rows: int) -> bytes:
+    """Thirty lines a page."""
+    pages, lines = rows // 30, f"BT /F 9 Tf 12 TL 20 700 Td {f'({TEXT}) Tj T* ' * 30}ET"
+    font = "<< /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >> >> >>"
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Pages /Count {pages} /Kids [{' '.join(f'{4 + n} 0 R' for n in range(pages))}] >>",
+        f"<< /Length {len(lines)} >>\nstream\n{lines}\nendstream",
+        *[f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents 3 0 R /Resources {font} >>"] * pages,
+    ]
+    body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer\n<< /Root 1 0 R >>\n%%EOF".encode("cp1252")
+
+
+def stata_file(rows: int) -> bytes:
+    frame, out = pd.DataFrame({"date": "2020-05-03", "text": [f"{TEXT} {n}" for n in range(rows)]}), io.BytesIO()
+    frame.to_stata(out, version=118, write_index=False)
+    return out.getvalue()
+
+
 FILES: dict[str, Callable[[int], bytes]] = {
     "a.jsonl": json_lines,
     "a.jsonl.zst": lambda rows: zstd.compress(json_lines(rows)),
@@ -45,6 +66,8 @@ FILES: dict[str, Callable[[int], bytes]] = {
     "a.wxr": lambda rows: f"<rss>{''.join(POST.format(n, TEXT) for n in range(rows))}</rss>".encode(),
     "2020.html": lambda rows: f"<html><body>{''.join(f'<p>{TEXT} {n}</p>' for n in range(rows))}".encode(),
     "2020.docx": word_file,
+    "2020.pdf": pdf_file,
+    "a.dta": stata_file,
 }
 
 
