@@ -88,9 +88,7 @@ class Case:
     @cached_property
     def movers(self) -> list[Mover]:
         """The words whose coming or going adds most to the change."""
-        sides = ~self.after, self.after
-        then, now = self._exposures
-        share = (now - then) * self.lens.values
+        sides, share = (~self.after, self.after), self._parts
         before, after = (100 * replace(self.lens, weights=None).exposure(self.uses, side) for side in sides)
         pushing = np.flatnonzero(share > 0)
         # "Of" and "the" come and go with the words that matter, and tell a reader nothing.
@@ -164,12 +162,13 @@ class Case:
         """Those that hold the words which came or went: the lowest scores before, and the highest after."""
         fullness = (self.uses.context != 0).mean(axis=1)
         telling = (self.scores - self.scores.mean()) * (1 if side is Side.AFTER else -1)
-        shown = self._movers_shown(side)
         if not self.counted:
             # A mean over two or three words is extreme by luck, and such a scrap tells a reader little.
-            telling, shown = telling * fullness, np.sign(shown)
+            telling, shown = telling * fullness, np.sign(self._movers_shown(side))
         elif self._stood_still(side):
-            telling, shown = -np.abs(self.scores), np.zeros(len(shown))
+            telling, shown = -np.abs(self.scores), np.zeros(len(self.uses))
+        else:
+            shown = self._movers_shown(side)
         of_carriers = np.isin(self.words, self.carriers or self.words)[self.uses.word]
         # Shuffled, or every tie would go to the earliest period.
         candidates = np.random.default_rng(0).permutation(np.flatnonzero(chosen & of_carriers))
@@ -178,14 +177,14 @@ class Case:
 
     def _stood_still(self, side: Side) -> bool:
         """Whether the concepts that this side's extreme scores would show have next to no part in the change."""
-        then, now = self._exposures
-        parts = (now - then) * self.lens.values
         own = self.lens.values > 0 if side is Side.AFTER else self.lens.values < 0
-        return bool(parts[own].sum() < _LEAST_PART * parts.sum())
+        return bool(self._parts[own].sum() < _LEAST_PART * self._parts.sum())
 
     @cached_property
-    def _exposures(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.lens.exposure(self.uses, ~self.after), self.lens.exposure(self.uses, self.after)
+    def _parts(self) -> np.ndarray:
+        """What each word of the vocabulary adds to the change."""
+        then, now = (self.lens.exposure(self.uses, side) for side in (~self.after, self.after))
+        return (now - then) * self.lens.values
 
     def _movers_shown(self, side: Side) -> np.ndarray:
         """For each use, how much of the change is due to the words near it that are commoner on this side."""

@@ -175,10 +175,8 @@ def test_passages_show_the_concept_that_moved_and_not_one_that_stood_still(proje
             moving = f"{topic[4]} {topic[5]} astronaut {'she' if women else 'it'} {topic[6]} {topic[7]}."
             yield row | {"text": f"{row['text']} {steady} {moving}"}
 
-    project.configure(track=["astronaut"]).write("a", with_astronauts(2001, False)).write(
-        "b", with_astronauts(2002, True)
-    )
-    project.run()
+    project.write(2001, with_astronauts(2001, women=False)).write(2002, with_astronauts(2002, women=True))
+    project.configure(track=["astronaut"]).run()
     finding = f"SELECT finding_id {CHANGED} AND word = 'astronaut' AND kind = 'bias'"
     rows = project.rows(f"SELECT side, passage FROM passages WHERE choice = 'clearest' AND finding_id IN ({finding})")
     shown = {(row["side"], *({"he", "she"} & set(row["passage"].split()))) for row in rows}
