@@ -18,6 +18,7 @@ from monitor.settings.periods import Period
 from monitor.settings.schema import Settings
 from monitor.sources.columns import normal
 from monitor.sources.segments import Divider
+from monitor.tasks.hashing import digest
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task, artefact_name
 from monitor.text.archive import pack_texts
@@ -29,6 +30,8 @@ from monitor.text.stored import StoredPeriod, pack_labels, pack_units, read_unit
 from monitor.text.stream import Stream, Tokens, tokenise
 
 log = logging.getLogger(__name__)
+
+_DOCUMENTS_RECIPE = 1  # part of every stored documents_digest
 
 
 @dataclass(frozen=True)
@@ -130,8 +133,7 @@ def _store(workers: Workers, settings: Settings, roster: Roster) -> Prepared:
 
 def _documents_digest(roster: Roster) -> str:
     """Of the distinct stored texts. It is compared with that of earlier runs, so its recipe must stay."""
-    name = artefact_name("texts", sorted({entry.text_digest for entry in roster.entries}))
-    return name.removeprefix("texts-").removesuffix(".npz")
+    return digest(_DOCUMENTS_RECIPE, sorted({entry.text_digest for entry in roster.entries}))
 
 
 def cluster_of(entry: Entry) -> str:
