@@ -164,6 +164,10 @@ class Intake:
             "text_digest": document.text_digest,
             "fields": json.dumps(document.fields, sort_keys=True),
         }
+        if old and old["text_digest"] == document.text_digest:
+            words = old["words_digest"]
+        else:
+            words = words_digest(document.text)
         row = content | {
             "source": self._source.name,
             "key": document.key,
@@ -171,7 +175,7 @@ class Intake:
             "selector": self._selector,
             "seen": self._ingest,
             "from_feed": document.from_feed,
-            "words_digest": words_digest(document.text),
+            "words_digest": words,
         }
         placed = self._place(row)
         if old is None:
