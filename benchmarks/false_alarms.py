@@ -128,7 +128,7 @@ def in_large_periods(data: Path, work: Path) -> None:
         with Workers(Workspace.of(settings)) as workers:
             dealt = shuffled(rosters, np.random.default_rng(0), [1] * 5)[:3]
             study = tracking_random_words(study_of(workers, settings, dealt), 400, 5000)
-            verdicts(study)
+            study.complete()
             covered = [(value, inside) for value, inside in band_coverage(study) if isinstance(value, BiasValue)]
             drift = [each for each in series_results(study) if isinstance(each, DriftValue)]
         steps = [it for it in drift if (it.metric, it.reference) == ("displacement", "previous") and it.noise_floor]
