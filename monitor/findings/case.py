@@ -1,17 +1,15 @@
-"""Looks into one finding: what adds to it, what it can do without, and where to read it."""
+"""Looks into one finding: what adds to it, and what it can do without."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from monitor.enums import LensName, Pick, Scope, Side
+from monitor.enums import LensName
 from monitor.findings.echoes import Echoes, echoes, in_set_phrase, retellings
 from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
 from monitor.findings.outcomes import Mover, Outcome, Rates, Share
-from monitor.findings.passages import Spot
 from monitor.measures.space import unit
 from monitor.stats.drivers import mean_by, parts_of
 from monitor.stats.levels import step_weights
@@ -20,12 +18,8 @@ from monitor.stats.slope import Slope, slope_test
 from monitor.text.stored import Labels
 from monitor.text.uses import THEMATIC_REACH, Lens, Uses, scored
 
-_PASSAGES_PER_SIDE, _TYPICAL_PER_SIDE = 3, 2
-_CANDIDATES = 200
 _SCORES_AT_ONCE = 2_000_000
-_ALIKE = 0.5
 _MOVERS = 6
-_LEAST_PART = 0.1
 _CARRIERS, _CARRIED_SHARE = 5, 0.75
 
 
@@ -88,7 +82,7 @@ class Case:
     @cached_property
     def movers(self) -> list[Mover]:
         """The words whose coming or going adds most to the change."""
-        sides, share = (~self.after, self.after), self._parts
+        sides, share = (~self.after, self.after), self.parts
         before, after = (100 * replace(self.lens, weights=None).exposure(self.uses, side) for side in sides)
         pushing = np.flatnonzero(share > 0)
         # "Of" and "the" come and go with the words that matter, and tell a reader nothing.
@@ -118,11 +112,11 @@ class Case:
         return self._p_on(rest) <= threshold
 
     def without_echoes(self) -> Remainder:
-        return self._without(self._echoes.later)
+        return self._without(self.echoes.later)
 
     def without_stock_lines(self, or_set_phrase: bool = False) -> Remainder:
         """Without echoes and retellings, and perhaps the one set phrase that adds most."""
-        stock = self._echoes.later | retellings(self.comparison, self.uses)
+        stock = self.echoes.later | retellings(self.comparison, self.uses)
         if or_set_phrase:
             stock |= in_set_phrase(self.uses, self._pull)
         return self._without(stock)
@@ -145,88 +139,19 @@ class Case:
         holds = self._holds(self.uses, [self._bias_lens(without=word) for word in words], threshold)
         return [self.comparison.spell(numbers[word]) for word, held in zip(words, holds, strict=True) if not held]
 
-    def spots(self) -> Iterator[Spot]:
-        """The uses that show the change best, then some drawn at random. No two are from one document."""
-        roles = {mover.token: "context" for mover in self.movers}
-        roles |= {word: concept for concept, words in self.counted.items() for word in words}
-        marks_word = self.finding.subject.scope is not Scope.CORPUS
-        sides = {Side.BEFORE: ~self.after, Side.AFTER: self.after}
-        clearest = {side: self._clearest(side, chosen) for side, chosen in sides.items()}
-        typical = {side: self._typical(chosen, clearest[side]) for side, chosen in sides.items()}
-        for choice, picked in ((Pick.CLEAREST, clearest), (Pick.TYPICAL, typical)):
-            for side, uses in picked.items():
-                for document, offset in zip(self.uses.document[uses], self.uses.offset[uses], strict=True):
-                    yield Spot(side, int(document), int(offset), roles, marks_word, choice)
-
-    def _clearest(self, side: Side, chosen: np.ndarray) -> list[int]:
-        """Those that hold the words which came or went: the lowest scores before, and the highest after."""
-        fullness = (self.uses.context != 0).mean(axis=1)
-        telling = (self.scores - self.scores.mean()) * (1 if side is Side.AFTER else -1)
-        if not self.counted:
-            # A mean over two or three words is extreme by luck, and such a scrap tells a reader little.
-            telling, shown = telling * fullness, np.sign(self._movers_shown(side))
-        elif self._stood_still(side):
-            telling, shown = -np.abs(self.scores), np.zeros(len(self.uses))
-        else:
-            shown = self._movers_shown(side)
-        of_carriers = np.isin(self.words, self.carriers or self.words)[self.uses.word]
-        # Shuffled, or every tie would go to the earliest period.
-        candidates = np.random.default_rng(0).permutation(np.flatnonzero(chosen & of_carriers))
-        keys = np.array([-fullness, -telling, -shown, self._told_again])
-        return self._unalike(self._one_a_document(candidates[np.lexsort(keys[:, candidates])]))
-
-    def _stood_still(self, side: Side) -> bool:
-        """Whether the concepts that this side's extreme scores would show have next to no part in the change."""
-        own = self.lens.values > 0 if side is Side.AFTER else self.lens.values < 0
-        return bool(self._parts[own].sum() < _LEAST_PART * self._parts.sum())
-
     @cached_property
-    def _parts(self) -> np.ndarray:
+    def parts(self) -> np.ndarray:
         """What each word of the vocabulary adds to the change."""
         then, now = (self.lens.exposure(self.uses, side) for side in (~self.after, self.after))
         return (now - then) * self.lens.values
 
-    def _movers_shown(self, side: Side) -> np.ndarray:
-        """For each use, how much of the change is due to the words near it that are commoner on this side."""
-        nearby, shown = self.uses.context[:, : 2 * self.lens.reach], np.zeros(len(self.uses))
-        for each in self.movers:
-            if (each.rates.after > each.rates.before) == (side is Side.AFTER):
-                shown += each.share * (nearby == self.comparison.numbers[each.token]).any(axis=1)
-        return shown
-
     @property
-    def _echoes(self) -> Echoes:
+    def echoes(self) -> Echoes:
         """Several findings, and several looks at one, have the same uses."""
         key = self.finding.subject, self.finding.lens is LensName.ENCODER
         if key not in self._known_echoes:
             self._known_echoes[key] = echoes(self.comparison, self.uses)
         return self._known_echoes[key]
-
-    @cached_property
-    def _told_again(self) -> np.ndarray:
-        """A stock line is often the clearest use, but a finding has to stand without it."""
-        again = retellings(self.comparison, self.uses)
-        if self.finding.subject.scope is not Scope.CORPUS:  # whose uses are a sample of all words, and echo nothing
-            again |= self._echoes.any_copy
-        return again & self.comparison.question.repeats_once
-
-    def _typical(self, chosen: np.ndarray, quoted: list[int]) -> list[int]:
-        unquoted = np.flatnonzero(chosen & ~np.isin(self.uses.document, self.uses.document[quoted]))
-        return self._one_a_document(np.random.default_rng(0).permutation(unquoted))[:_TYPICAL_PER_SIDE].tolist()
-
-    def _one_a_document(self, ranked: np.ndarray) -> np.ndarray:
-        return ranked[np.sort(np.unique(self.uses.document[ranked], return_index=True)[1])]
-
-    def _unalike(self, ranked: np.ndarray) -> list[int]:
-        """The first few that are not one stock sentence told again."""
-        kept: dict[int, set[int]] = {}
-        for use in ranked[:_CANDIDATES].tolist():
-            words = set(self.uses.context[use].tolist())
-            if all(len(words & other) < _ALIKE * len(words | other) for other in kept.values()):
-                kept[use] = words
-            if len(kept) == _PASSAGES_PER_SIDE:
-                break
-        return list(kept)
 
     @cached_property
     def _pull(self) -> np.ndarray:

@@ -10,6 +10,7 @@ from monitor.findings.examine import Examination
 from monitor.findings.neighbours import Neighbourhoods
 from monitor.findings.outcomes import Evidence, Outcome, Settled
 from monitor.findings.passages import Spot, quote
+from monitor.findings.picking import Picker
 
 
 def with_evidence(examination: Examination, family: Settled) -> list[Outcome]:
@@ -35,7 +36,7 @@ def with_evidence(examination: Examination, family: Settled) -> list[Outcome]:
             depends_on=case.depends_on(family.threshold) if finding.contrast else None,
             shares={name: case.shares(labels) for name, labels in segments.items() if finding.contrast},
         )
-        gathered[at] = evidence, list(case.spots())
+        gathered[at] = evidence, list(Picker(case).spots())
     quotations = quote(examination.comparison, (spot for _, spots in gathered.values() for spot in spots))
     for at, (evidence, spots) in gathered.items():
         quoted = replace(evidence, quotations=[quotations[spot] for spot in spots])
