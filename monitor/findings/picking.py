@@ -1,6 +1,7 @@
 """Picks the uses that a finding quotes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,12 +9,13 @@ import numpy as np
 from monitor.enums import Pick, Scope, Side
 from monitor.findings.case import Case
 from monitor.findings.echoes import retellings
+from monitor.findings.outcomes import Mover
 from monitor.findings.passages import Spot
 
 _PASSAGES_PER_SIDE, _TYPICAL_PER_SIDE = 3, 2
 _CANDIDATES = 200
 _ALIKE = 0.5
-_LEAST_PART = 0.1
+_LEAST_PART = 0.2  # of a change; a headline names no concept with less
 
 
 class Picker:
@@ -38,33 +40,45 @@ class Picker:
         """Those that hold the words which came or went: the lowest scores before, and the highest after."""
         case = self._case
         fullness = (self._uses.context != 0).mean(axis=1)
-        telling = (case.scores - case.scores.mean()) * (1 if side is Side.AFTER else -1)
+        toward_side = 1 if side is Side.AFTER else -1
         if not case.counted:
             # A mean over two or three words is extreme by luck, and such a scrap tells a reader little.
-            telling, shown = telling * fullness, np.sign(self._movers_shown(side))
-        elif self._stood_still(side):
-            telling, shown = -np.abs(case.scores), np.zeros(len(self._uses))
+            telling = (case.scores - case.scores.mean()) * toward_side * fullness
+            shown = np.sign(self._movers_shown(side, case.movers))
+        elif (moved := self._moved * case.lens.values * toward_side > 0).any():
+            telling = case.scores * toward_side
+            shown = self._movers_shown(side, [each for each in case.movers if moved[self._number_of(each)]])
+            shown[replace(case.lens, values=moved.astype(np.float32)).scores(self._uses) == 0] = -1
         else:
-            shown = self._movers_shown(side)
+            telling = -replace(case.lens, values=np.abs(case.lens.values)).scores(self._uses)
+            shown = np.zeros(len(self._uses))
         of_carriers = np.isin(case.words, case.carriers or case.words)[self._uses.word]
         # Shuffled, or every tie would go to the earliest period.
         candidates = np.random.default_rng(0).permutation(np.flatnonzero(chosen & of_carriers))
         keys = np.array([-fullness, -telling, -shown, self._told_again])
         return self._unalike(self._one_a_document(candidates[np.lexsort(keys[:, candidates])]))
 
-    def _stood_still(self, side: Side) -> bool:
-        """Whether the concepts that this side's extreme scores would show have next to no part in the change."""
-        case = self._case
-        own = case.lens.values > 0 if side is Side.AFTER else case.lens.values < 0
-        return bool(case.parts[own].sum() < _LEAST_PART * case.parts.sum())
+    @cached_property
+    def _moved(self) -> np.ndarray:
+        """A mask of the counted words, less those of any concept that has little part in the change."""
+        parts = self._case.parts
+        moved = np.zeros(len(parts), bool)
+        for words in self._case.counted.values():
+            numbers = self._comparison.numbered(words)
+            numbers = numbers[numbers > 0]
+            moved[numbers] |= parts[numbers].sum() >= _LEAST_PART * parts.sum()
+        return moved
 
-    def _movers_shown(self, side: Side) -> np.ndarray:
+    def _movers_shown(self, side: Side, movers: list[Mover]) -> np.ndarray:
         """For each use, how much of the change is due to the words near it that are commoner on this side."""
         nearby, shown = self._uses.context[:, : 2 * self._case.lens.reach], np.zeros(len(self._uses))
-        for each in self._case.movers:
+        for each in movers:
             if (each.rates.after > each.rates.before) == (side is Side.AFTER):
-                shown += each.share * (nearby == self._comparison.numbers[each.token]).any(axis=1)
+                shown += each.share * (nearby == self._number_of(each)).any(axis=1)
         return shown
+
+    def _number_of(self, mover: Mover) -> int:
+        return self._comparison.numbers[mover.token]
 
     @cached_property
     def _told_again(self) -> np.ndarray:

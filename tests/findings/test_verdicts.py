@@ -181,3 +181,22 @@ def test_passages_show_the_concept_that_moved_and_not_one_that_stood_still(proje
     rows = project.rows(f"SELECT side, passage FROM passages WHERE choice = 'clearest' AND finding_id IN ({finding})")
     shown = {(row["side"], *({"he", "she"} & set(row["passage"].split()))) for row in rows}
     assert shown == {("before",), ("after", "she")}
+
+
+def test_of_three_concepts_passages_quote_only_those_that_moved(project):
+    def with_astronauts(year, rights_in):
+        for number, row in enumerate(documents(year, count=120)):
+            own = [f"x{year}{number}{part}" for part in "abcdefghijkl"]  # no line repeats another
+            near = ["war war" if number % 20 == 0 or (year == 2001 and number < 6) else "it"]
+            near += ["trade" if number % 3 == 0 else "it", "rights" if number % rights_in == 0 else "it"]
+            lines = (f"{own[at]} {own[at + 3]} astronaut {word} {own[at + 6]}." for at, word in enumerate(near))
+            yield row | {"text": f"{row['text']} {' '.join(lines)}"}
+
+    rest = """[concepts]\nwar = ["war"]\ntrade = ["trade"]\nrights = ["rights"]
+[biases]\nframe = ["war", "trade", "rights"]"""
+    project.write(2001, with_astronauts(2001, rights_in=30)).write(2002, with_astronauts(2002, rights_in=1))
+    project.configure(track=["astronaut"], rest=rest).run()
+    finding = f"SELECT finding_id {CHANGED} AND word = 'astronaut' AND toward = 'war'"
+    rows = project.rows(f"SELECT side, passage FROM passages WHERE choice = 'clearest' AND finding_id IN ({finding})")
+    shown = {(row["side"], *({"war", "trade", "rights"} & set(row["passage"].split()))) for row in rows}
+    assert shown == {("before",), ("after", "rights")}
