@@ -9,7 +9,7 @@ from monitor.enums import LensName
 from monitor.findings.echoes import Echoes, echoes, in_set_phrase, retellings
 from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
-from monitor.findings.outcomes import Mover, Outcome, Rates, Share
+from monitor.findings.outcomes import Mover, Outcome, Phrase, Rates, Share
 from monitor.measures.space import unit
 from monitor.stats.drivers import mean_by, parts_of
 from monitor.stats.levels import step_weights
@@ -96,6 +96,22 @@ class Case:
             )
             for word in pushing[np.lexsort((-share[pushing], dull))[:_MOVERS]]
         ]
+
+    def phrase(self) -> Phrase | None:
+        """Of one word: the two-word phrase that adds most, if over half of the change goes without it."""
+        beside, size = self.uses.context[:, :2], len(self.comparison.words)
+        pull = np.array([np.bincount(neighbours, self._pull, size) for neighbours in beside.T])
+        pull[:, self.comparison.says_nothing] = pull[:, 0] = 0
+        follows, neighbour = map(int, np.unravel_index(np.argmax(pull), pull.shape))
+        inside = beside[:, follows] == neighbour
+        if pull.max() <= 0 or self._effect_on(self.uses[~inside]) >= self._effect_on(self.uses) / 2:
+            return None
+        pair = [self.comparison.numbers[self.words[0]], neighbour]
+        spelled = " ".join(map(self.comparison.spell, pair if follows else pair[::-1]))
+        return Phrase(spelled, Rates(*(100 * float(inside[side].mean()) for side in (~self.after, self.after))))
+
+    def _effect_on(self, uses: Uses) -> float:
+        return float(self._slopes(uses, [self.lens])[0].effect[-1]) if len(uses) else 0.0
 
     def shares(self, labels: Labels) -> list[Share]:
         """Of the segments that use the subject, in the direction of the finding's contrast."""

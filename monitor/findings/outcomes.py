@@ -37,6 +37,14 @@ class Mover:
 
 
 @dataclass(frozen=True)
+class Phrase:
+    """The word and one beside it, such as "road map"."""
+
+    spelled: str
+    rates: Rates  # in every 100 uses of the word
+
+
+@dataclass(frozen=True)
 class Share:
     """One segment's part in a change of bias."""
 
@@ -63,6 +71,7 @@ class Evidence:
     uses: int
     concept_rates: dict[str, Rates]
     carriers: list[str]  # of a list: the tokens that add most to its change
+    phrase: Phrase | None = None  # without which most of the change goes
     movers: list[Mover]
     quotations: list[Quotation]
     neighbours_gained: list[str]

@@ -104,6 +104,9 @@ def note_on(course: Course, before: int, since: int) -> str:
 def detail(change: Change, evidence: Evidence, before: str, after: str, carriers: list[str]) -> str:
     """`carriers` are the evidence's, as the settings spell them."""
     carried = f" It comes mostly from {_quoted(carriers)}." if carriers else ""
+    if phrase := evidence.phrase:
+        shares = f"from {phrase.rates.before:.0f}% of its uses to {phrase.rates.after:.0f}%"
+        carried = f" It comes mostly from the phrase '{phrase.spelled}', which went {shares}."
     if change.lens in (LensName.CONTEXT, LensName.ENCODER):
         return f"Compared with {before}, {_new_company(change, evidence)}.{carried}"
     counted = "{} words" if change.lens is LensName.DIRECT else "words related to {}"

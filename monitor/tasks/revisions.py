@@ -40,7 +40,7 @@ REVISIONS = {
     "search": 3,
     "classify": 3,
 }
-ROWS_REVISION = 5  # how artefacts become rows and sentences
+ROWS_REVISION = 6  # how artefacts become rows and sentences
 REPORT_REVISION = 4
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

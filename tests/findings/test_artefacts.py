@@ -192,3 +192,20 @@ def test_a_word_that_became_part_of_a_name_is_no_discovery(project, before, afte
         project.write(year, (row | {"text": row["text"].replace(" clerk ", f" {spelled} ")} for row in rows))
     project.configure(track=["nurse"]).run()
     assert ("clerk" in project.column(DISCOVERED)) == is_discovered
+
+
+@pytest.mark.parametrize("phrase", ["woman pilot", "pilot woman", None])
+def test_a_change_that_is_one_phrase_says_so(project, phrase):
+    def with_pilots(year):
+        for number, row in enumerate(documents(year, count=80)):
+            own = [f"x{year}{number}{part}" for part in "abcdef"]  # no line repeats another
+            said = (phrase or f"woman {own[4]} pilot") if year == 2002 and number % 4 else "pilot"
+            yield row | {"text": f"{row['text'].replace('pilot', 'clerk')} {own[0]} {own[1]} {said} {own[2]} {own[3]}."}
+
+    project.write(2001, with_pilots(2001)).write(2002, with_pilots(2002)).configure(track=["pilot"]).run()
+    finding = "SELECT finding_id FROM changes WHERE word = 'pilot' AND kind = 'bias' AND test = 'period'"
+    (sentence,) = project.column(f"SELECT sentence FROM evidence WHERE finding_id IN ({finding})")
+    if phrase:
+        assert sentence.endswith(f"It comes mostly from the phrase '{phrase}', which went from 0% of its uses to 75%.")
+    else:
+        assert "phrase" not in sentence
