@@ -9,6 +9,11 @@ from monitor.text.lexicon import Contrast
 
 LEAST_OWN_SHARE = 1 / 3
 _CARRIES = 0.6
+_COMPANY = {
+    Scope.WORD: ("it stands", "often near"),
+    Scope.GROUP: ("its words stand", "often near"),
+    Scope.CORPUS: ("the text has", "of"),
+}
 
 
 def headline(change: Change, contrast: Contrast | None, rates: dict[str, Rates], when: str = "") -> str:
@@ -114,8 +119,8 @@ def detail(change: Change, evidence: Evidence, before: str, after: str, carriers
         f"{counted.format(concept)} went from {rates.before:.1f} to {rates.after:.1f}"
         for concept, rates in evidence.concept_rates.items()
     ]
-    near = {Scope.WORD: "it", Scope.GROUP: "its words", Scope.CORPUS: "any word"}[change.scope]
-    sentence = f"Near every 100 uses of {near}, {_joined(went)} ({before} against {after})."
+    near = {Scope.WORD: "uses of it", Scope.GROUP: "uses of its words", Scope.CORPUS: "words of the text"}[change.scope]
+    sentence = f"Near every 100 {near}, {_joined(went)} ({before} against {after})."
     if change.lens is LensName.THEMATIC:
         sentence += f" Above all, {_new_company(change, evidence)}."
     return sentence + carried
@@ -139,13 +144,14 @@ def drivers(evidence: Evidence, adjusted_for: str | None) -> str:
 
 
 def _new_company(change: Change, evidence: Evidence) -> str:
+    subject, link = _COMPANY[change.scope]
     parts = []
     for adverb, rose in (("more", True), ("less", False)):
         movers = [mover for mover in evidence.movers if (mover.rates.after > mover.rates.before) == rose]
         if movers:
-            parts.append(f"{adverb} often near " + _quoted([mover.spelled for mover in movers[:3]]))
-    subject = {Scope.WORD: "it stands", Scope.GROUP: "its words stand", Scope.CORPUS: "words stand"}[change.scope]
-    return f"{subject} {', and '.join(parts) or 'among other words'}"
+            parts.append(f"{adverb} {link} " + _quoted([mover.spelled for mover in movers[:3]]))
+    otherwise = "other words" if change.scope is Scope.CORPUS else "among other words"
+    return f"{subject} {', and '.join(parts) or otherwise}"
 
 
 def _quoted(words: list[str]) -> str:

@@ -92,6 +92,8 @@ def test_a_corpus_wide_shift_is_reported_once(project):
     ) == ["changed"]
     words = project.column("SELECT verdict FROM changes WHERE scope = 'word' AND test = 'period'")
     assert words.count("corpus_wide") >= 4 and words.count("changed") <= 1
+    sentences = project.column("SELECT sentence FROM evidence WHERE headline LIKE 'The text as a whole moved%'")
+    assert sentences and all("Near every 100 words of the text, " in each for each in sentences)
 
 
 def test_growth_and_copies_are_notes_and_not_findings(project):
