@@ -1,19 +1,28 @@
-"""Tells a change in a word from a name that holds it, such as the Recovery Act or the Millennium Goals."""
+"""Tells a change in a word from a name that holds it, such as the Recovery Act or Paul Lusaka."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 
 from monitor.enums import Pick, Side
 from monitor.findings.outcomes import Quotation
 from monitor.text.spans import Excerpt
 
+_WORD_BEFORE = re.compile(r"\w.*\s(\w+) $")  # but not the sentence's first, which has a capital anyway
+_WORD_AFTER = re.compile(r" (\w+)")
+
 
 def rests_on_a_name(quotations: Sequence[Quotation]) -> bool:
-    """The word is also written small, but most of one side's clearest passages give it a capital."""
-    if not any(initial.islower() for each in quotations for initial in _initials(each.excerpt)):
-        return False
+    """Most of one side's clearest passages make the word part of a name, which it is not always."""
+    is_also_small = any(initial.islower() for each in quotations for initial in _initials(each.excerpt))
     for side in (Side.BEFORE, Side.AFTER):
         clearest = [each.excerpt for each in quotations if (each.side, each.choice) == (side, Pick.CLEAREST)]
-        named = sum(any(map(str.isupper, _initials(excerpt))) for excerpt in clearest)
+        if is_also_small:
+            named = sum(any(map(str.isupper, _initials(excerpt))) for excerpt in clearest)
+        else:
+            elsewhere = {name for each in quotations if each.side != side for name in _longer_names(each.excerpt)}
+            names = Counter(name for excerpt in clearest for name in _longer_names(excerpt) - elsewhere)
+            named = max(names.values(), default=0)
         if named > len(clearest) / 2:
             return True
     return False
@@ -23,3 +32,11 @@ def _initials(excerpt: Excerpt) -> list[str]:
     """The word's first letter at each use, unless it opens the sentence."""
     own = (mark for mark in excerpt.marks if mark.role == "word")
     return [excerpt.text[mark.start] for mark in own if any(map(str.isalpha, excerpt.text[: mark.start]))]
+
+
+def _longer_names(excerpt: Excerpt) -> set[str]:
+    """The words with a capital that stand right beside the word."""
+    text, own = excerpt.text, [mark for mark in excerpt.marks if mark.role == "word"]
+    beside = [_WORD_BEFORE.search(text[: mark.start]) for mark in own]
+    beside += [_WORD_AFTER.match(text[mark.end :]) for mark in own]
+    return {found[1] for found in beside if found and found[1].istitle()}

@@ -184,7 +184,14 @@ def test_what_is_left_of_a_speech_told_again_changes_no_meaning(project, is_stum
 
 @pytest.mark.parametrize(
     ("before", "after", "is_discovered"),
-    [("clerk", "Clerk", False), ("Clerk", "Clerk", True), ("clerk", "clerk", True)],
+    [
+        ("clerk", "Clerk", False),
+        ("Clerk", "Clerk", True),
+        ("clerk", "clerk", True),
+        ("Clerk", "Paul Clerk", False),
+        ("Clerk Street", "Clerk", False),
+        ("Paul Clerk", "Paul Clerk", True),
+    ],
 )
 def test_a_word_that_became_part_of_a_name_is_no_discovery(project, before, after, is_discovered):
     for year, spelled, share in ((2001, before, 0.1), (2002, after, 0.9)):
