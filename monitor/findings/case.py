@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from monitor.enums import LensName
+from monitor.enums import LensName, Scope
 from monitor.findings.echoes import Echoes, echoes, in_set_phrase, retellings
 from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
@@ -35,7 +35,7 @@ class Case:
     def __init__(self, examination: Examination, finding: Outcome) -> None:
         self.comparison, self.lenses = examination.comparison, examination.lenses
         self.finding, self.design = finding, examination.comparison.design
-        self._known_echoes = examination.known_echoes
+        self._known_echoes, self._is_over_time = examination.known_echoes, examination.is_over_time
         subject = examination.subjects.index(finding.subject)
         uses = examination.encoded(subject) if finding.lens is LensName.ENCODER else examination.uses_of(subject)
         present, word = np.unique(uses.word, return_inverse=True)
@@ -97,18 +97,33 @@ class Case:
             for word in pushing[np.lexsort((-share[pushing], dull))[:_MOVERS]]
         ]
 
+    @property
     def phrase(self) -> Phrase | None:
-        """Of one word: the two-word phrase that adds most, if over half of the change goes without it."""
+        if not self.in_phrase.any():
+            return None
+        follows, neighbour = self._strongest_neighbour
+        pair = [self.comparison.numbers[self.words[0]], neighbour]
+        spelled = " ".join(map(self.comparison.spell, pair if follows else pair[::-1]))
+        shares = (100 * float(self.in_phrase[side].mean()) for side in (~self.after, self.after))
+        return Phrase(spelled, Rates(*shares))
+
+    @cached_property
+    def in_phrase(self) -> np.ndarray:
+        """A mask of a word's uses in the two-word phrase that adds most, if over half of the change goes without it."""
+        if self.finding.subject.scope is Scope.WORD and self._is_over_time:
+            follows, neighbour = self._strongest_neighbour
+            inside = self.uses.context[:, follows] == neighbour
+            if neighbour and self._effect_on(self.uses[~inside]) < self._effect_on(self.uses) / 2:
+                return inside
+        return np.zeros(len(self.uses), bool)
+
+    @cached_property
+    def _strongest_neighbour(self) -> tuple[int, int]:
+        """Whether it follows the word, and its number; 0 if none adds to the change."""
         beside, size = self.uses.context[:, :2], len(self.comparison.words)
         pull = np.array([np.bincount(neighbours, self._pull, size) for neighbours in beside.T])
         pull[:, self.comparison.says_nothing] = pull[:, 0] = 0
-        follows, neighbour = map(int, np.unravel_index(np.argmax(pull), pull.shape))
-        inside = beside[:, follows] == neighbour
-        if pull.max() <= 0 or self._effect_on(self.uses[~inside]) >= self._effect_on(self.uses) / 2:
-            return None
-        pair = [self.comparison.numbers[self.words[0]], neighbour]
-        spelled = " ".join(map(self.comparison.spell, pair if follows else pair[::-1]))
-        return Phrase(spelled, Rates(*(100 * float(inside[side].mean()) for side in (~self.after, self.after))))
+        return divmod(int(np.argmax(pull)), size)
 
     def _effect_on(self, uses: Uses) -> float:
         return float(self._slopes(uses, [self.lens])[0].effect[-1]) if len(uses) else 0.0

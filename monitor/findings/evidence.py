@@ -28,7 +28,7 @@ def with_evidence(examination: Examination, family: Settled) -> list[Outcome]:
             uses=len(case.uses),
             concept_rates=case.concept_rates(),
             carriers=case.carriers if finding.subject.scope is Scope.GROUP else [],
-            phrase=case.phrase() if finding.subject.scope is Scope.WORD and examination.is_over_time else None,
+            phrase=case.phrase,
             movers=case.movers,
             quotations=[],
             neighbours_gained=gained,

@@ -1,7 +1,7 @@
 """Picks the uses that a finding quotes."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,16 @@ _PASSAGES_PER_SIDE, _TYPICAL_PER_SIDE = 3, 2
 _CANDIDATES = 200
 _ALIKE = 0.5
 _LEAST_PART = 0.2  # of a change; a headline names no concept with less
+_SIGN = {Side.BEFORE: -1, Side.AFTER: 1}
+
+
+@dataclass(frozen=True)
+class _Merit:
+    """How well each use shows one side of a change. Uses are ranked by `shown`, and then by `telling`."""
+
+    bears_out: np.ndarray
+    shown: np.ndarray
+    telling: np.ndarray
 
 
 class Picker:
@@ -37,37 +47,73 @@ class Picker:
                     yield Spot(side, int(document), int(offset), roles, not self._is_of_corpus, choice)
 
     def _clearest(self, side: Side, chosen: np.ndarray) -> list[int]:
-        """Those that hold the words which came or went: the lowest scores before, and the highest after."""
-        case = self._case
-        fullness = (self._uses.context != 0).mean(axis=1)
-        toward_side = 1 if side is Side.AFTER else -1
-        if not case.counted:
-            # A mean over two or three words is extreme by luck, and such a scrap tells a reader little.
-            telling = (case.scores - case.scores.mean()) * toward_side * fullness
-            shown = np.sign(self._movers_shown(side, case.movers))
-        elif (moved := self._moved * case.lens.values * toward_side > 0).any():
-            telling = case.scores * toward_side
-            shown = self._movers_shown(side, [each for each in case.movers if moved[self._number_of(each)]])
-            shown[replace(case.lens, values=moved.astype(np.float32)).scores(self._uses) == 0] = -1
-        else:
-            telling = -replace(case.lens, values=np.abs(case.lens.values)).scores(self._uses)
-            shown = np.zeros(len(self._uses))
+        """Those that hold the words which came or went. Each thing that the sentence says gets one, if it can."""
+        case, merit = self._case, self._merit(side)
         of_carriers = np.isin(case.words, case.carriers or case.words)[self._uses.word]
         # Shuffled, or every tie would go to the earliest period.
         candidates = np.random.default_rng(0).permutation(np.flatnonzero(chosen & of_carriers))
-        keys = np.array([-fullness, -telling, -shown, self._told_again])
-        return self._unalike(self._one_a_document(candidates[np.lexsort(keys[:, candidates])]))
+        keys = np.array([-self._fullness, -merit.telling, -merit.shown, self._told_again])
+        ranked = candidates[np.lexsort(keys[:, candidates])]
+        fit = ranked[merit.bears_out[ranked] & ~self._told_again[ranked]]
+        kept: list[int] = []
+        for claim in self._claims(side, chosen):
+            if not claim[kept].any():
+                kept += self._unalike(fit[claim[fit]], kept)[:1]
+        kept += self._unalike(ranked, kept)
+        return ranked[np.isin(ranked, kept)].tolist()
+
+    def _merit(self, side: Side) -> _Merit:
+        case = self._case
+        if not case.counted:
+            # A mean over two or three words is extreme by luck, and such a scrap tells a reader little.
+            telling = (case.scores - case.scores.mean()) * _SIGN[side] * self._fullness
+            return _Merit(telling > 0, np.sign(self._movers_shown(side, case.movers)), telling)
+        if concepts := self._moved_concepts(side):
+            moved = np.any(concepts, axis=0)
+            has_one = self._near(moved) > 0
+            shown = self._movers_shown(side, [each for each in case.movers if moved[self._number_of(each)]])
+            return _Merit(has_one, np.where(has_one, shown, -1), case.scores * _SIGN[side])
+        # No concept speaks for this side, so it shows what the word stood near instead.
+        concept_words = self._near(case.lens.values != 0)
+        return _Merit(concept_words == 0, -concept_words, self._near(self._own_words() * _SIGN[side]))
+
+    def _claims(self, side: Side, chosen: np.ndarray) -> Iterator[np.ndarray]:
+        """Masks of the uses that show the phrase, each concept that moved, and the period in which it began."""
+        case = self._case
+        if case.in_phrase[chosen].mean() > case.in_phrase[~chosen].mean():
+            yield case.in_phrase
+        for words in self._moved_concepts(side):
+            yield self._near(words) > 0
+        if side is Side.AFTER:
+            yield case.design.level_of(self._uses.document) == case.finding.split
+
+    def _moved_concepts(self, side: Side) -> list[np.ndarray]:
+        """Masks of the vocabulary, for the concepts that are stronger on this side and have a part in the change."""
+        case, masks = self._case, []
+        for words in case.counted.values():
+            own = np.zeros(len(case.parts), bool)
+            numbers = self._comparison.numbered(words)
+            own[numbers[numbers > 0]] = True
+            own &= case.lens.values * _SIGN[side] > 0
+            if own.any() and case.parts[own].sum() >= _LEAST_PART * case.parts.sum():
+                masks.append(own)
+        return masks
+
+    def _own_words(self) -> np.ndarray:
+        """For each word of the vocabulary, how surely it stands nearby more often after than before."""
+        case = self._case
+        before, after = (case.lens.exposure(self._uses, side) for side in (~case.after, case.after))
+        values = (after - before) / np.sqrt(after + before + 1e-9)
+        values[self._comparison.says_nothing] = values[0] = 0
+        return values
+
+    def _near(self, values: np.ndarray) -> np.ndarray:
+        """For each use, the sum of the values of the words within the lens's reach."""
+        return replace(self._case.lens, values=values.astype(np.float32)).scores(self._uses)
 
     @cached_property
-    def _moved(self) -> np.ndarray:
-        """A mask of the counted words, less those of any concept that has little part in the change."""
-        parts = self._case.parts
-        moved = np.zeros(len(parts), bool)
-        for words in self._case.counted.values():
-            numbers = self._comparison.numbered(words)
-            numbers = numbers[numbers > 0]
-            moved[numbers] |= parts[numbers].sum() >= _LEAST_PART * parts.sum()
-        return moved
+    def _fullness(self) -> np.ndarray:
+        return (self._uses.context != 0).mean(axis=1)
 
     def _movers_shown(self, side: Side, movers: list[Mover]) -> np.ndarray:
         """For each use, how much of the change is due to the words near it that are commoner on this side."""
@@ -95,13 +141,14 @@ class Picker:
     def _one_a_document(self, ranked: np.ndarray) -> np.ndarray:
         return ranked[np.sort(np.unique(self._uses.document[ranked], return_index=True)[1])]
 
-    def _unalike(self, ranked: np.ndarray) -> list[int]:
-        """The first few that are not one stock sentence told again."""
-        kept: dict[int, set[int]] = {}
-        for use in ranked[:_CANDIDATES].tolist():
-            words = set(self._uses.context[use].tolist())
-            if all(len(words & other) < _ALIKE * len(words | other) for other in kept.values()):
-                kept[use] = words
-            if len(kept) == _PASSAGES_PER_SIDE:
+    def _unalike(self, ranked: np.ndarray, kept: list[int]) -> list[int]:
+        """As many as there is room for beside those kept: from other documents, and no stock sentence told again."""
+        elsewhere = ranked[~np.isin(self._uses.document[ranked], self._uses.document[kept])]
+        words_of = {use: set(self._uses.context[use].tolist()) for use in kept}
+        for use in self._one_a_document(elsewhere)[:_CANDIDATES].tolist():
+            if len(words_of) == _PASSAGES_PER_SIDE:
                 break
-        return list(kept)
+            words = set(self._uses.context[use].tolist())
+            if all(len(words & other) < _ALIKE * len(words | other) for other in words_of.values()):
+                words_of[use] = words
+        return list(words_of)[len(kept) :]

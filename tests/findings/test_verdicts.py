@@ -202,3 +202,32 @@ def test_of_three_concepts_passages_quote_only_those_that_moved(project):
     rows = project.rows(f"SELECT side, passage FROM passages WHERE choice = 'clearest' AND finding_id IN ({finding})")
     shown = {(row["side"], *({"war", "trade", "rights"} & set(row["passage"].split()))) for row in rows}
     assert shown == {("before",), ("after", "rights")}
+
+
+def with_astronaut(year, near):
+    """Each document gets a sentence of its own, in which `near(number)` follows the word."""
+    for number, row in enumerate(documents(year, count=80)):
+        own = [f"x{year}{number}{part}" for part in "abcd"]
+        yield row | {"text": f"{row['text']} {own[0]} {own[1]} astronaut {near(number)} {own[2]} {own[3]}."}
+
+
+def clearest_after(project, test):
+    finding = f"SELECT finding_id FROM changes WHERE word = 'astronaut' AND kind = 'bias' AND test = '{test}'"
+    where = f"choice = 'clearest' AND side = 'after' AND finding_id IN ({finding})"
+    return project.rows(f"SELECT date, passage FROM passages WHERE {where}")
+
+
+def test_a_side_with_no_concept_shows_what_came_instead(project):
+    project.write(2001, with_astronaut(2001, lambda _: "he"))
+    project.write(2002, with_astronaut(2002, lambda number: "it" if number % 4 else "training"))
+    project.configure(track=["astronaut"]).run()
+    assert ["training" in row["passage"] for row in clearest_after(project, "period")] == [True] * 3
+
+
+def test_a_trend_quotes_the_period_in_which_it_began(project):
+    for year, near in ((2001, "it"), (2002, "she"), (2003, "she")):
+        project.write(
+            year, with_astronaut(year, lambda n, y=year, near=near: "she her" if (y, n % 9) == (2003, 0) else near)
+        )
+    project.configure(track=["astronaut"]).run()
+    assert sorted(row["date"][:4] for row in clearest_after(project, "trend")) == ["2002", "2003", "2003"]
