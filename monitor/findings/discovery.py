@@ -76,7 +76,7 @@ def discover(lenses: Lenses, background: Background) -> list[Outcome]:
     is_sound = partial(is_a_discovery, examination, threshold=settled.threshold)
     kept = _first_of_each_kind(looked_at, rules.discoveries, is_sound)
     shown = with_evidence(examination, Settled(kept, settled.threshold))
-    return [each for each in shown if each.evidence and not rests_on_a_name(each.evidence.quotations)]
+    return [each for each in shown if each.evidence and not rests_on_a_name(each.evidence)]
 
 
 def _first_of_each_kind(

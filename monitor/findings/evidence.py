@@ -22,6 +22,7 @@ def with_evidence(examination: Examination, family: Settled) -> list[Outcome]:
     gathered: dict[int, tuple[Evidence, list[Spot]]] = {}
     for at, finding in findings.items():
         case = Case(examination, finding)
+        picker = Picker(case)
         gained, lost = neighbourhoods.turnover(finding)
         evidence = Evidence(
             documents=len(np.unique(case.uses.document)),
@@ -31,13 +32,14 @@ def with_evidence(examination: Examination, family: Settled) -> list[Outcome]:
             phrase=case.phrase,
             movers=case.movers,
             quotations=[],
+            still_side=picker.still_side,
             neighbours_gained=gained,
             neighbours_lost=lost,
             survives_document=case.survives_document(family.threshold),
             depends_on=case.depends_on(family.threshold) if finding.contrast else None,
             shares={name: case.shares(labels) for name, labels in segments.items() if finding.contrast},
         )
-        gathered[at] = evidence, list(Picker(case).spots())
+        gathered[at] = evidence, list(picker.spots())
     quotations = quote(examination.comparison, (spot for _, spots in gathered.values() for spot in spots))
     for at, (evidence, spots) in gathered.items():
         quoted = replace(evidence, quotations=[quotations[spot] for spot in spots])

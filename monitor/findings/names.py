@@ -2,28 +2,30 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 
 from monitor.enums import Pick, Side
-from monitor.findings.outcomes import Quotation
+from monitor.findings.outcomes import Evidence
 from monitor.text.spans import Excerpt
 
 _WORD_BEFORE = re.compile(r"\w.*\s(\w+) $")  # but not the sentence's first, which has a capital anyway
 _WORD_AFTER = re.compile(r" (\w+)")
 
 
-def rests_on_a_name(quotations: Sequence[Quotation]) -> bool:
+def rests_on_a_name(evidence: Evidence) -> bool:
     """Most of one side's clearest passages make the word part of a name, which it is not always."""
+    quotations = evidence.quotations
     is_also_small = any(initial.islower() for each in quotations for initial in _initials(each.excerpt))
     for side in (Side.BEFORE, Side.AFTER):
-        clearest = [each.excerpt for each in quotations if (each.side, each.choice) == (side, Pick.CLEAREST)]
+        # A still side's clearest show its new company, which may be a name that has no part in the change.
+        choice = Pick.TYPICAL if side is evidence.still_side else Pick.CLEAREST
+        excerpts = [each.excerpt for each in quotations if (each.side, each.choice) == (side, choice)]
         if is_also_small:
-            named = sum(any(map(str.isupper, _initials(excerpt))) for excerpt in clearest)
+            named = sum(any(map(str.isupper, _initials(excerpt))) for excerpt in excerpts)
         else:
             elsewhere = {name for each in quotations if each.side != side for name in _longer_names(each.excerpt)}
-            names = Counter(name for excerpt in clearest for name in _longer_names(excerpt) - elsewhere)
+            names = Counter(name for excerpt in excerpts for name in _longer_names(excerpt) - elsewhere)
             named = max(names.values(), default=0)
-        if named > len(clearest) / 2:
+        if named > len(excerpts) / 2:
             return True
     return False
 

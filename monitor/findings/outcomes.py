@@ -74,6 +74,7 @@ class Evidence:
     phrase: Phrase | None = None  # without which most of the change goes
     movers: list[Mover]
     quotations: list[Quotation]
+    still_side: Side | None = None  # one that no concept speaks for
     neighbours_gained: list[str]
     neighbours_lost: list[str]
     survives_document: bool

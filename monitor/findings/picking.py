@@ -46,6 +46,10 @@ class Picker:
                 for document, offset in zip(self._uses.document[uses], self._uses.offset[uses], strict=True):
                     yield Spot(side, int(document), int(offset), roles, not self._is_of_corpus, choice)
 
+    @property
+    def still_side(self) -> Side | None:
+        return next((side for side in _SIGN if self._case.counted and not self._moved_concepts(side)), None)
+
     def _clearest(self, side: Side, chosen: np.ndarray) -> list[int]:
         """Those that hold the words which came or went. Each thing that the sentence says gets one, if it can."""
         case, merit = self._case, self._merit(side)

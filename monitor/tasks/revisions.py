@@ -18,7 +18,7 @@ REVISIONS = {
     "measure": 2,
     "follow": 3,
     "trace": 1,
-    "scan": 17,
+    "scan": 18,
     "judge": 16,
     "score": 4,
     "progress": 1,  # of following stories

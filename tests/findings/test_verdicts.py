@@ -231,3 +231,11 @@ def test_a_trend_quotes_the_period_in_which_it_began(project):
         )
     project.configure(track=["astronaut"]).run()
     assert sorted(row["date"][:4] for row in clearest_after(project, "trend")) == ["2002", "2003", "2003"]
+
+
+def test_a_rare_new_name_does_not_hide_a_discovery(project):
+    project.write(2001, with_astronaut(2001, lambda _: "he"))
+    later = with_astronaut(2002, lambda number: "it" if number % 16 else "corps")
+    project.write(2002, (row | {"text": row["text"].replace("astronaut corps", "Astronaut Corps")} for row in later))
+    project.configure(track=["nurse"]).run()
+    assert "astronaut" in project.column("SELECT word FROM discoveries WHERE kind = 'bias'")
