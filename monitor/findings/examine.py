@@ -23,6 +23,7 @@ from monitor.text.lexicon import Contrast
 from monitor.text.uses import Uses, scored
 
 _SHIFT_LEVEL = 0.05
+_DISAGREES = 0.05
 _DECISIVE = 1e-5
 _NO_LEVERAGE = 1e-6
 
@@ -51,6 +52,12 @@ class _Tested:
 def stronger_lens(p: Mapping[LensName, float]) -> LensName:
     """The direct lens is the easier to check by reading, so it speaks whenever it is sure."""
     return min(p, key=lambda lens: max(p[lens], _DECISIVE))
+
+
+def lenses_disagree(slopes: Slopes, contrast: Contrast, subject: int) -> bool:
+    """Whether the concepts' own words went against their related words, as when "war" gives way to "conflicts"."""
+    direct, thematic = (slopes.of[Score(lens, contrast)] for lens in (LensName.DIRECT, LensName.THEMATIC))
+    return bool(direct.p[subject] < _DISAGREES and direct.effect[subject] * thematic.effect[subject] < 0)
 
 
 class Examination:
@@ -146,6 +153,8 @@ class Examination:
         span = float(np.ptp(tested.design.positions))
         for at, subject in enumerate(self.subjects):
             p = {lens: self._p(at, Score(lens, contrast), tested) for lens in lenses}
+            if LensName.THEMATIC in p and lenses_disagree(slopes, contrast, at):
+                p[LensName.THEMATIC] = 1.0
             lens = stronger_lens(p)
             slope = slopes.of[Score(lens, contrast)]
             split, units = int(slope.split[at]), int(slopes.clusters[at])

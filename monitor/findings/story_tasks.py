@@ -4,11 +4,11 @@ from dataclasses import astuple, replace
 
 import numpy as np
 
-from monitor.enums import Scope
+from monitor.enums import LensName, Scope
 from monitor.findings.case import Case
 from monitor.findings.comparison import Comparison, Question
 from monitor.findings.evidence import with_evidence
-from monitor.findings.examine import Examination
+from monitor.findings.examine import Examination, lenses_disagree
 from monitor.findings.lenses import MEANING, Lenses
 from monitor.findings.outcomes import Outcome, Settled, Subject
 from monitor.stats.levels import means_of
@@ -25,7 +25,13 @@ def illustrate(workspace: Workspace, question: Question, finding: Outcome, words
     (illustrated,) = with_evidence(examination, Settled([finding], _SURVIVES))
     yield "outcome", illustrated
     case = Case(examination, finding)
-    yield "sound", _has_clusters_enough(case) and not _rests_on_echoes(case)
+    yield "sound", _has_clusters_enough(case) and not (_rests_on_echoes(case) or _is_contradicted(examination, finding))
+
+
+def _is_contradicted(examination: Examination, finding: Outcome) -> bool:
+    if not (finding.contrast and finding.lens is LensName.THEMATIC):
+        return False
+    return lenses_disagree(examination.slopes(), finding.contrast, examination.subjects.index(finding.subject))
 
 
 def _has_clusters_enough(case: Case) -> bool:

@@ -76,6 +76,14 @@ def test_the_thematic_lens_counts_words_that_the_user_can_strike_out(project):
     assert project.column("SELECT word FROM related_words WHERE NOT used") == ["mother"]
 
 
+def test_a_related_word_that_takes_the_place_of_a_concept_word_is_no_move_toward_it(project):
+    rows = (row | {"text": row["text"].replace(" judge girl ", " judge mother ")} for row in documents(2002, 300))
+    project.write(2001, documents(2001, 300)).write(2002, rows).run()
+    of_judge = "FROM changes WHERE word = 'judge' AND kind = 'bias' AND test = 'period'"
+    (found,) = project.rows(f"SELECT lens, effect {of_judge}")
+    assert found["lens"] == "direct" and found["effect"] < 0
+
+
 def test_related_words_share_the_theme_and_are_neither_tracked_nor_names(project):
     concepts = '[concepts]\nfirst = ["a0", "a1", "a2"]\nsecond = ["b0", "b1", "b2"]\nodd = ["c0", "d0", "e0", "f0"]\n'
     concepts += '[biases]\ntheme = ["first", "second"]\nplacebo = ["odd", "first"]'
