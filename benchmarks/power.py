@@ -1,5 +1,10 @@
-"""Changes with a known answer: python benchmarks/power.py DATA WORK [curve|every_copy|retrained|wide|climate]"""
+"""Changes with a known answer: python benchmarks/power.py DATA WORK [PART...]
 
+The parts are curve, every_copy, counted_text, retrained, wide and climate.
+"""
+
+import json
+import lzma
 import re
 import sys
 from collections import Counter
@@ -10,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from corpora import FRAME, GENDER, Document, print_row, read, rosters_from, settings_for, share
+from corpora import CORPORA, FRAME, GENDER, Document, print_row, read, rosters_from, settings_for, share
 
 from monitor.enums import Verdict
 from monitor.findings.comparison import ANY_WORD, Comparison
@@ -103,6 +108,18 @@ def every_copy(data: Path, work: Path) -> None:
     curve(data, work, repeats="all")
 
 
+def counted_text(data: Path, work: Path) -> None:
+    """Saves the text that counts as a corpus in WORK, so that a release that folds nothing gets the same evidence."""
+    settings = settings_for("white-house", workspace=str(work), training={"splits": 0})
+    with Workers(Workspace.of(settings)) as workers:
+        study = study_of(workers, settings, rosters_from(read(data, "white-house"), settings))
+    (folder := work / "counted").mkdir(exist_ok=True)
+    with lzma.open(folder / CORPORA["white-house"]["files"], "wt", encoding="utf-8", preset=0) as out:
+        for period in study.with_text:
+            texts = (text for block in text_blocks(workers.workspace, period.counted_texts) for text in block)
+            out.writelines(json.dumps({"date": period.label, "text": text}) + "\n" for text in texts if text.strip())
+
+
 def planted_run(data: Path, work: Path, seed: int, words: list[str], swaps: Callable[[str], bool]) -> list[Change]:
     """The whole product on two random halves, the later one with the chosen sentences turned female."""
 
@@ -173,6 +190,6 @@ def climate(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (curve, every_copy, retrained, wide, climate)}
+    parts = {part.__name__: part for part in (curve, every_copy, counted_text, retrained, wide, climate)}
     for name in sys.argv[3:] or parts:
         parts[name](Path(sys.argv[1]), Path(sys.argv[2]).resolve())
