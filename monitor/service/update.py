@@ -30,6 +30,7 @@ from monitor.study.prepare import (
 from monitor.study.pretrained import pin_models
 from monitor.study.study import Study
 from monitor.tasks.hashing import digest
+from monitor.tasks.revisions import BANDS_REVISION
 from monitor.tasks.workers import Workers
 from monitor.text.lexicon import Lexicon
 from monitor.text.stored import StoredPeriod
@@ -95,6 +96,7 @@ class Update:
         if settings.vectors:
             periods, tasks = import_periods(workers, settings, lexicon), []
         self._announce_revisions(published, periods)
+        self._announce_new_bands(published)
         self._note_other_languages(periods)
         samples = language_samples(settings, periods)
         periods = train_models(workers, lexicon, periods, tasks, self.while_training, samples.values())
@@ -145,6 +147,14 @@ class Update:
             )
         if old:
             self._note(f"No documents count in {_listed(list(old))} any more, so those results are removed.")
+
+    def _announce_new_bands(self, published: list[PeriodStats]) -> None:
+        stored = {stats.period: json.loads(stats.artefacts) for stats in published}
+        if old := [label for label, each in stored.items() if each["halves"] and each.get("bands") != BANDS_REVISION]:
+            self._note(
+                f"The models' bands in {_listed(old)} become about a tenth narrower, because an earlier version "
+                "overstated a word's usual variance. That changes no value and no verdict."
+            )
 
     def _cause(self, before: StoredPeriod, now: StoredPeriod, same_documents: bool) -> str:
         if self.settings.vectors:

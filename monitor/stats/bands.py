@@ -33,7 +33,8 @@ class SplitNoise:
         errors = np.nansum(self.errors[..., rows] * weights, axis=-1) / np.where(known, known, np.nan)
         # A few splits say little about one word, so its variance is shrunk toward the prior.
         freedom = _PRIOR_WEIGHT + np.isfinite(errors[0]).sum()
-        variance = (_PRIOR_WEIGHT * prior + np.nansum(errors**2)) / freedom
+        # The prior is a mean of variances, and that of an inverse chi-square is its sum of squares over 2 less.
+        variance = ((_PRIOR_WEIGHT - 2) * prior + np.nansum(errors**2)) / freedom
         return float(stdtrit(freedom, 0.975) * np.sqrt(variance))
 
 

@@ -19,6 +19,7 @@ from monitor.settings.schema import Settings
 from monitor.sources.columns import normal
 from monitor.sources.segments import Divider
 from monitor.tasks.hashing import digest
+from monitor.tasks.revisions import BANDS_REVISION
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task, artefact_name
 from monitor.text.archive import pack_texts
@@ -230,12 +231,13 @@ def count_task(period: StoredPeriod, lexicon: Lexicon) -> Task:
 
 
 def artefacts_of(period: Prepared) -> dict[str, Any]:
-    return asdict(period.stored) | {"divided": {name: asdict(each) for name, each in period.divided.items()}}
+    divided = {name: asdict(each) for name, each in period.divided.items()}
+    return asdict(period.stored) | {"divided": divided, "bands": BANDS_REVISION}
 
 
 def from_artefacts(stored: Mapping[str, Any]) -> StoredPeriod:
     halves = tuple((first, second) for first, second in stored["halves"])
-    own = {name: value for name, value in stored.items() if name != "divided"}
+    own = {name: value for name, value in stored.items() if name not in ("divided", "bands")}
     return StoredPeriod(**{**own, "tokens": Tokens(**stored["tokens"]), "halves": halves})
 
 

@@ -15,7 +15,7 @@ REVISIONS = {
     "train": 1,
     "assess": 1,
     "align": 1,
-    "measure": 2,
+    "measure": 3,
     "follow": 3,
     "trace": 1,
     "scan": 18,
@@ -42,6 +42,7 @@ REVISIONS = {
 }
 ROWS_REVISION = 6  # how artefacts become rows and sentences
 REPORT_REVISION = 4
+BANDS_REVISION = 2  # stored with each period, so that a run can say why its bands changed
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
 _ALSO_READS = {

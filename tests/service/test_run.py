@@ -186,3 +186,16 @@ def test_a_large_periods_halves_take_an_epoch_less_and_only_its_bands_change(pro
     assert [note.split()[1].rstrip(",") for note in told] == retrained
     assert [row["value"] for row in after] == [row["value"] for row in before]
     assert sorted({new["period"] for old, new in zip(before, after, strict=True) if old != new}) == retrained
+
+
+@pytest.mark.parametrize("splits", [0, 1])
+def test_a_run_says_once_why_stored_bands_become_narrower(project, monkeypatch, splits):
+    project.configure(splits=splits).add(2001, count=20)
+    with monkeypatch.context() as earlier_version:
+        earlier_version.setattr("monitor.study.prepare.BANDS_REVISION", None)
+        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
+        project.run()
+    result = project.run()
+    assert result.models_trained == 0
+    assert sum("bands in 2001 become about a tenth narrower" in note for note in result.notes) == splits
+    assert not any("narrower" in note for note in project.add(2002, count=20).run().notes)
