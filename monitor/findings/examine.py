@@ -57,7 +57,8 @@ def stronger_lens(p: Mapping[LensName, float]) -> LensName:
 def lenses_disagree(slopes: Slopes, contrast: Contrast, subject: int) -> bool:
     """Whether the concepts' own words went against their related words, as when "war" gives way to "conflicts"."""
     direct, thematic = (slopes.of[Score(lens, contrast)] for lens in (LensName.DIRECT, LensName.THEMATIC))
-    return bool(direct.p[subject] < _DISAGREES and direct.effect[subject] * thematic.effect[subject] < 0)
+    undone = -direct.effect[subject] * np.sign(thematic.effect[subject])
+    return bool(direct.p[subject] < _DISAGREES and undone > abs(thematic.effect[subject]) / 2)
 
 
 class Examination:

@@ -19,10 +19,10 @@ REVISIONS = {
     "follow": 3,
     "trace": 1,
     "scan": 18,
-    "judge": 17,
+    "judge": 18,
     "score": 4,
     "progress": 1,  # of following stories
-    "illustrate": 10,
+    "illustrate": 11,
     "follow_meaning": 3,
     "score_segments": 1,
     "count_mentions": 1,
