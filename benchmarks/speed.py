@@ -26,7 +26,7 @@ import monitor
 from monitor.text.tokens import words as words_of
 
 MONITOR = [sys.executable, "-m", "monitor"]
-_TURNS = 9  # single runs vary by a quarter
+_TURNS, _FIRST_RUN_TURNS = 9, 3  # single runs vary by a quarter
 
 
 def timed(title: str, command: list[str], folder: Path) -> float:
@@ -63,10 +63,14 @@ def write(path: Path, documents: Iterable[Document]) -> None:
 def plain(data: Path, work: Path, name: str = "white-house") -> None:
     source, script = str(data / CORPORA[name]["files"]), str(Path(__file__).resolve().with_name("plain_script.py"))
     years = {"year": 1, "20y": 20}[CORPORA[name]["period"]]
-    alone = timed(f"{name}: plain script", [sys.executable, script, source, str(years)], work)
-    for title, training in (("without bands", "splits = 0"), ("with bands", "")):
-        folder = project(work / title, name, f"epochs = 3\n{training}", path=source)
-        print_row("Ratio", f"{timed(f'First run, {title}', [*MONITOR, 'run'], folder) / alone:.2f}")
+    ratios = defaultdict(list)
+    for turn in range(_FIRST_RUN_TURNS):
+        alone = timed(f"{name}: plain script", [sys.executable, script, source, str(years)], work)
+        for title, training in (("without bands", "splits = 0"), ("with bands", "")):
+            folder = project(work / f"{title} {turn}", name, f"epochs = 3\n{training}", path=source)
+            ratios[title].append(timed(f"First run, {title}", [*MONITOR, "run"], folder) / alone)
+    for title, each in ratios.items():
+        print_row(f"Median ratio, {title}", f"{median(each):.2f}", f"{min(each):.2f} to {max(each):.2f}")
 
 
 def novels(data: Path, work: Path) -> None:
