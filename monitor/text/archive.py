@@ -8,20 +8,24 @@ _BLOCK_CHARACTERS = 3_000_000
 
 
 def pack_texts(texts: Iterable[str]) -> Members:
-    block: list[str] = []
     sizes: list[int] = []
+    for block in in_blocks(texts):
+        yield f"block{len(sizes)}", block
+        sizes.append(len(block))
+    yield "sizes", sizes
+
+
+def in_blocks(texts: Iterable[str]) -> Iterator[list[str]]:
+    block: list[str] = []
     characters = 0
     for text in texts:
         block.append(text)
         characters += len(text)
         if characters >= _BLOCK_CHARACTERS:
-            yield f"block{len(sizes)}", block
-            sizes.append(len(block))
+            yield block
             block, characters = [], 0
     if block:
-        yield f"block{len(sizes)}", block
-        sizes.append(len(block))
-    yield "sizes", sizes
+        yield block
 
 
 def text_blocks(workspace: Workspace, name: str) -> Iterator[list[str]]:

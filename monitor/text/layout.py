@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import regex
 
+from monitor.text.archive import in_blocks
+from monitor.text.splitting import split
 from monitor.text.tokens import BREAK, chunk_tokens, identity
 
 _FULL_LINE = 30  # characters; a shorter line was not ended for lack of room
@@ -32,15 +35,21 @@ class _Codes(dict[str, int]):
         return code
 
 
+class _Encoded(NamedTuple):
+    codes: np.ndarray  # for each chunk
+    ends_line: np.ndarray  # for each chunk
+    sizes: np.ndarray  # for each text, in chunks
+
+
 class Layout:
     """A `line` is a paragraph or a heading, however it is wrapped. No sentence goes on past the end of one."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         codes = _Codes()
         self.texts = texts
-        coded, line_ends = zip(*(_encode(text, codes) for text in texts), strict=True)
-        self.text_starts = np.cumsum([0, *map(len, coded)])
-        chunks, ends_line = np.concatenate(coded), np.concatenate(line_ends)
+        blocks = [_encode(block, codes) for block in in_blocks(texts)]
+        chunks, ends_line, sizes = map(np.concatenate, zip(*blocks, strict=True))
+        self.text_starts = np.append(0, np.cumsum(sizes))
         self.word = chunks // _FLAGS
         self.has_full_stop = chunks & _ENDS_SENTENCE > 0
         self.line, self.sentence = _numbered(ends_line), _numbered(ends_line | self.has_full_stop)
@@ -77,18 +86,21 @@ class Layout:
         return inside
 
 
-def _encode(text: str, codes: _Codes) -> tuple[np.ndarray, np.ndarray]:
-    """Each chunk's code, and whether it ends a line."""
-    chunks = list(map(str.split, text.split("\n")))
-    coded = np.fromiter(map(codes.__getitem__, chain.from_iterable(chunks)), np.int32)
-    sizes = np.fromiter(map(len, chunks), int)
+def _encode(texts: Sequence[str], codes: _Codes) -> _Encoded:
+    lines = [text.split("\n") for text in texts]
+    line_counts, chunks = list(map(len, lines)), split(list(chain.from_iterable(lines)))
+    first_lines, sizes = np.cumsum([0, *line_counts]), np.diff(chunks.bounds)
     ends = sizes > 0
-    if 4 * len(_RUNS_ON.findall(text)) > ends.sum():  # the text is wrapped
-        widths = np.fromiter(map(len, map(" ".join, chunks)), int)  # without indents and stray spaces
-        ends &= (widths < _FULL_LINE) | (np.append(sizes[1:], 0) == 0)
-    ends_line = np.zeros(len(coded), bool)
-    ends_line[np.cumsum(sizes)[ends] - 1] = True
-    return coded, ends_line
+    running_on = np.array([len(_RUNS_ON.findall(text)) for text in texts])
+    is_wrapped = 4 * running_on > np.add.reduceat(ends, first_lines[:-1], dtype=int)
+    widths = chunks.totals(np.fromiter(map(len, chunks.distinct), int)) + sizes - 1  # without indents and stray spaces
+    is_last = np.append(sizes[1:], 0) == 0
+    is_last[first_lines[1:] - 1] = True
+    ends &= ~np.repeat(is_wrapped, line_counts) | (widths < _FULL_LINE) | is_last
+    ends_line = np.zeros(len(chunks.numbers), bool)
+    ends_line[chunks.bounds[1:][ends] - 1] = True
+    table = np.array([codes[chunk] if chunk else 0 for chunk in chunks.distinct], np.int32)
+    return _Encoded(table[chunks.numbers], ends_line, np.diff(chunks.bounds[first_lines]))
 
 
 def _chunk_starts(text: str) -> np.ndarray:

@@ -13,7 +13,8 @@ from monitor.tasks.workspace import Members, Workspace
 from monitor.text.archive import text_blocks
 from monitor.text.lexicon import Rules
 from monitor.text.phrases import JOINED, Rewriter
-from monitor.text.tokens import chunk_tokens, chunks, identity
+from monitor.text.splitting import split
+from monitor.text.tokens import PARAGRAPH, chunk_tokens, identity, unwrapped
 
 _CACHED_CHUNKS = 500_000
 
@@ -107,6 +108,17 @@ class _Encoder(dict[str, bytes]):
         encoded = self[chunk] = array("i", map(self.rewriter.number, spelled)).tobytes()
         return encoded
 
+    def encode(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The texts' word numbers end to end, each text closed by a 0, and where each text starts."""
+        chunks = split([f"{unwrapped(text)} {PARAGRAPH}" for text in texts])
+        encoded = list(map(self.__getitem__, chunks.distinct))
+        table = np.frombuffer(b"".join(encoded), np.int32)
+        sizes = np.fromiter(map(len, encoded), np.int64, len(encoded)) // table.itemsize
+        in_table, sizes = (np.cumsum(sizes) - sizes)[chunks.numbers], sizes[chunks.numbers]
+        in_text = np.cumsum(sizes) - sizes
+        tokens = table[np.repeat(in_table - in_text, sizes) + np.arange(sizes.sum())]
+        return tokens, in_text[chunks.bounds[:-1]]
+
     def spellings(self) -> dict[str, str]:
         commonest = {identity(form): form for form, _ in reversed(self.forms.most_common())}
         return {word: form for word, form in commonest.items() if word != form}
@@ -117,9 +129,8 @@ def tokenise(workspace: Workspace, texts: str, rules: Rules, texts_digest: str =
     encoder, content = _Encoder(rules), hashlib.sha256((texts_digest or texts).encode())
     counts, sizes, firsts = np.zeros(1, np.int64), [np.zeros(0, np.int64)], [0]
     for number, block in enumerate(text_blocks(workspace, texts)):
-        encoded = [b"".join(map(encoder.__getitem__, chunks(text))) + bytes(4) for text in block]
-        tokens = encoder.rewriter.join_phrases(np.frombuffer(bytearray().join(encoded), np.int32))
-        starts = np.cumsum([0, *(len(document) // 4 for document in encoded[:-1])])
+        tokens, starts = encoder.encode(block)
+        tokens = encoder.rewriter.join_phrases(tokens)
         starts -= np.searchsorted(np.flatnonzero(tokens == JOINED), starts)
         tokens = tokens[tokens != JOINED]
         yield f"tokens{number}", tokens

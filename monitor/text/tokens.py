@@ -39,7 +39,12 @@ _PLAIN_WORD = re.compile(r"[\"'(_\u2018\u201c]*(?!(?i:www))([A-Za-z]{1,40})(?:([
 
 def chunks(text: str) -> list[str]:
     """Cut at white space. A blank line ends a sentence; a single line end does not."""
-    return _BLANK_LINE.sub(f" {PARAGRAPH} ", _WRAPPED_HYPHEN.sub("-", text)).split()
+    return unwrapped(text).split()
+
+
+def unwrapped(text: str) -> str:
+    """With words joined that a line end cut in two, and a mark for each blank line."""
+    return _BLANK_LINE.sub(f" {PARAGRAPH} ", _WRAPPED_HYPHEN.sub("-", text))
 
 
 def spelled_tokens(chunk: str) -> list[str]:
