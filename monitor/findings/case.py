@@ -171,9 +171,14 @@ class Case:
         return [self.comparison.spell(numbers[word]) for word, held in zip(words, holds, strict=True) if not held]
 
     @cached_property
+    def exposures(self) -> list[np.ndarray]:
+        """Before and after: how much each word of the vocabulary counts in the mean score."""
+        return [self.lens.exposure(self.uses, side) for side in (~self.after, self.after)]
+
+    @cached_property
     def parts(self) -> np.ndarray:
         """What each word of the vocabulary adds to the change."""
-        then, now = (self.lens.exposure(self.uses, side) for side in (~self.after, self.after))
+        then, now = self.exposures
         return (now - then) * self.lens.values
 
     @property

@@ -32,6 +32,7 @@ class Picker:
     def __init__(self, case: Case) -> None:
         self._case, self._uses, self._comparison = case, case.uses, case.comparison
         self._is_of_corpus = case.finding.subject.scope is Scope.CORPUS
+        self._moved = {side: self._moved_concepts(side) for side in _SIGN}
 
     def spots(self) -> Iterator[Spot]:
         """The uses that show the change best, then some drawn at random. No two are from one document."""
@@ -48,7 +49,7 @@ class Picker:
 
     @property
     def still_side(self) -> Side | None:
-        return next((side for side in _SIGN if self._case.counted and not self._moved_concepts(side)), None)
+        return next((side for side in _SIGN if self._case.counted and not self._moved[side]), None)
 
     def _clearest(self, side: Side, chosen: np.ndarray) -> list[int]:
         """Those that hold the words which came or went. Each thing that the sentence says gets one, if it can."""
@@ -72,7 +73,7 @@ class Picker:
             # A mean over two or three words is extreme by luck, and such a scrap tells a reader little.
             telling = (case.scores - case.scores.mean()) * _SIGN[side] * self._fullness
             return _Merit(telling > 0, np.sign(self._movers_shown(side, case.movers)), telling)
-        if concepts := self._moved_concepts(side):
+        if concepts := self._moved[side]:
             moved = np.any(concepts, axis=0)
             has_one = self._near(moved) > 0
             shown = self._movers_shown(side, [each for each in case.movers if moved[self._number_of(each)]])
@@ -86,7 +87,7 @@ class Picker:
         case = self._case
         if case.in_phrase[chosen].mean() > case.in_phrase[~chosen].mean():
             yield case.in_phrase
-        for words in self._moved_concepts(side):
+        for words in self._moved[side]:
             yield self._near(words) > 0
         if side is Side.AFTER:
             yield case.design.level_of(self._uses.document) == case.finding.split
@@ -105,8 +106,7 @@ class Picker:
 
     def _own_words(self) -> np.ndarray:
         """For each word of the vocabulary, how surely it stands nearby more often after than before."""
-        case = self._case
-        before, after = (case.lens.exposure(self._uses, side) for side in (~case.after, case.after))
+        before, after = self._case.exposures
         values = (after - before) / np.sqrt(after + before + 1e-9)
         values[self._comparison.says_nothing] = values[0] = 0
         return values
