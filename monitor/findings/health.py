@@ -7,6 +7,7 @@ from statistics import median
 
 from monitor.results.records import HealthNote
 from monitor.settings.periods import Period
+from monitor.stats.fisher import Tally, difference_p
 
 COMMONEST = 500
 UNDER_TRAINED = (
@@ -86,12 +87,8 @@ def _language_jump(old: Counter[str], new: Counter[str], since: str) -> Iterator
         return
     (main, _), *_ = (old + new).most_common()
     before, after = (1 - mix[main] / mix.total() for mix in (old, new))
-    table = [[mix[main], mix.total() - mix[main]] for mix in (old, new)]
-    if abs(after - before) < _LANGUAGE_JUMP:
-        return
-    from scipy.stats import fisher_exact  # slow to import, and seldom needed
-
-    if fisher_exact(table).pvalue < 0.01:
+    tallies = (Tally(mix.total() - mix[main], mix.total()) for mix in (old, new))
+    if abs(after - before) >= _LANGUAGE_JUMP and difference_p(*tallies) < 0.01:
         others = ", ".join(language for language, _ in (old + new).most_common(4)[1:])
         shares = f"About {after:.0%} of its text is in another language ({others}), against {before:.0%} in {since}."
         yield "languages", after, f'{shares} Set language = "{main}" to leave that out.'

@@ -1,12 +1,13 @@
 """Groups the vectors of a word's uses into senses. A sense is only ever split off, so the others stay themselves."""
 
 from contextlib import suppress
-from math import comb
 
 import numpy as np
 from scipy.cluster.vq import ClusterError, kmeans2, vq
 from scipy.linalg import eigh
 from scipy.special import bdtr
+
+from monitor.stats.fisher import Tally, rise_p
 
 MOST_SENSES = 5
 FEWEST_USES, FEWEST_UNITS = 10, 5  # of a sense
@@ -69,9 +70,7 @@ def _has_risen(part: np.ndarray, units: np.ndarray, is_founder: np.ndarray, is_n
     if not is_founder.any() or part[is_new].mean() - part[is_founder].mean() < _LEAST_RISE:
         return False
     then, now = (part[side][np.unique(units[side], return_index=True)[1]] for side in (is_founder, is_new))
-    inside, voters = int(then.sum() + now.sum()), len(then) + len(now)
-    ways = sum(comb(len(now), k) * comb(len(then), inside - k) for k in range(int(now.sum()), inside + 1))
-    return ways / comb(voters, inside) <= _RISE_LEVEL
+    return rise_p(Tally(int(then.sum()), len(then)), Tally(int(now.sum()), len(now))) <= _RISE_LEVEL
 
 
 def _held_out_places(vectors: np.ndarray, units: np.ndarray, axis: np.ndarray) -> np.ndarray:
