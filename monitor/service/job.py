@@ -2,13 +2,15 @@
 
 import errno
 import logging
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from monitor.errors import AlreadyRunning, DatabaseError, LostLock, MonitorError
 from monitor.redact import redact
 from monitor.report.files import report_is_current, report_path, save_report, warm_up
+from monitor.report.vega import vega_bundle
 from monitor.results import documents, runs
 from monitor.results.database import Database, Session
 from monitor.results.owner import claim
@@ -100,8 +102,9 @@ def _recorded_run(
         result.run_id = runs.start(session, settings)
     try:
         with workers:
-            failures = _ingest(database, settings, workers, result)
-            _bring_up_to_date(database, settings, workers, refresh_concepts, result)
+            vega = _get_ready(database, workers)
+            failures = _ingest(database, settings, result)
+            _bring_up_to_date(database, settings, workers, refresh_concepts, vega, result)
     except DatabaseError:
         raise  # the lock may have gone with the connection, so it is taken anew to record this
     except BaseException as error:
@@ -119,10 +122,26 @@ def _recorded_run(
     return failures
 
 
-def _ingest(database: Database, settings: Settings, workers: Workers, result: RunResult) -> list[Failure]:
+def _get_ready(database: Database, workers: Workers) -> Callable[[], str]:
+    """A first run needs every core, so they start while one ingests. Returns what gives the charts' script."""
     with database.reading() as session:
-        if session.state()["results_key"] is None:
-            workers.warm_up()
+        if session.state()["results_key"] is not None:
+            return vega_bundle
+    workers.warm_up(_load_libraries)
+    return workers.ahead(vega_bundle)
+
+
+def _load_libraries() -> None:
+    import gensim.models  # noqa: F401
+    import pyarrow.compute  # noqa: F401
+
+    import monitor.study.study  # noqa: F401
+    from monitor.text.languages import identifier
+
+    identifier()
+
+
+def _ingest(database: Database, settings: Settings, result: RunResult) -> list[Failure]:
     ingestion = Ingestion(database, settings)
     ingestion.perform()
     result.documents_added = sum(counts.added for counts in ingestion.counts.values())
@@ -134,7 +153,12 @@ def _ingest(database: Database, settings: Settings, workers: Workers, result: Ru
 
 
 def _bring_up_to_date(
-    database: Database, settings: Settings, workers: Workers, refresh_concepts: bool, result: RunResult
+    database: Database,
+    settings: Settings,
+    workers: Workers,
+    refresh_concepts: bool,
+    vega: Callable[[], str],
+    result: RunResult,
 ) -> None:
     with database.writing() as session:
         if not (settings.vectors or documents.any_count(session)):
@@ -151,7 +175,10 @@ def _bring_up_to_date(
 
         if settings.idle_concepts_note:
             log.warning("%s", settings.idle_concepts_note)
-        update = Update(database, settings, workers, result.run_id, refresh_concepts, on_publish, warm_up, result.notes)
+        while_training = partial(warm_up, vega)
+        update = Update(
+            database, settings, workers, result.run_id, refresh_concepts, on_publish, while_training, result.notes
+        )
         try:
             update.perform()
         finally:
@@ -165,7 +192,7 @@ def _bring_up_to_date(
         log.warning("%s", note)
         result.notes.append(note)
     if not report_is_current(database, settings):
-        save_report(database, settings, result.report)
+        save_report(database, settings, result.report, vega)
 
 
 def _as_monitor_error(error: BaseException) -> BaseException:
