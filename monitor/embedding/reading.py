@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,15 +11,18 @@ import numpy as np
 from monitor.embedding.contextual import marked_use, places_of
 from monitor.embedding.neural.models import Model, use_vectors
 from monitor.measures.space import unit
+from monitor.stats.likeness import Scale
 from monitor.tasks.hashing import digest
 from monitor.tasks.workspace import Members, Workspace
+from monitor.text.function_words import says_nothing
 from monitor.text.lexicon import Rules
 from monitor.text.spans import uses_at
-from monitor.text.stored import StoredPeriod
+from monitor.text.stored import StoredPeriod, read_units
 from monitor.text.stream import Stream
 from monitor.text.tokens import words as words_of
 
 SHARDS = 16  # a newly tracked word has one shard of each period read again
+_GAUGED_WORDS, _GAUGED_USES = 64, 4
 _WORDS_EACH_WAY = 12  # the cost grows with the length, and further words say little about this one
 _BEFORE = re.compile(rf"(\S+\s+){{0,{_WORDS_EACH_WAY}}}\S*$")
 _AFTER = re.compile(rf"\S*(\s+\S+){{0,{_WORDS_EACH_WAY}}}")
@@ -53,22 +56,23 @@ class Read:
     vectors: np.ndarray  # of length 1
 
 
+@dataclass(frozen=True)
+class Reading:
+    """Names what an encoder has read of one period."""
+
+    shards: dict[int, str]  # the artefacts of `read_uses`
+    scale: str  # that of `gauge`
+
+
 def shard_of(word: str) -> int:
     return zlib.crc32(word.encode()) % SHARDS
 
 
 def draw(workspace: Workspace, period: StoredPeriod, words: list[str], count: int, rules: Rules) -> Members:
     """Up to `count` uses of each word, all equally likely. A word's sample ignores what else is tracked."""
-    offsets = defaultdict(list)
-    for word, places in places_of(Stream(workspace, period.tokens), words).items():
-        random = np.random.default_rng([zlib.crc32(word.encode()), len(places)])
-        for document, offset in places[np.sort(random.permutation(len(places))[:count])].tolist():
-            offsets[document].append(offset)
     shards: dict[int, dict[str, list[Drawn]]] = defaultdict(lambda: defaultdict(list))
-    for document, _, uses in uses_at(workspace, period, offsets):
-        for offset, use in zip(offsets[document], uses, strict=True):
-            if marked := marked_use(use, rules):
-                shards[shard_of(use.word)][use.word].append(Drawn(document, offset, *_as_shown(use.word, *marked)))
+    for word, use in _sample(workspace, period, words, count, rules):
+        shards[shard_of(word)][word].append(use)
     found = []
     for number, shard in shards.items():
         in_order = dict(sorted(shard.items()))
@@ -88,13 +92,39 @@ def read_uses(workspace: Workspace, model: Model, shard: Shard) -> Members:
         yield f"vectors{number}", own[whole].astype(np.float16)
 
 
-def reading_of(workspace: Workspace, shards: Mapping[int, str], word: str) -> Read | None:
-    """From a period's artefacts of `read_uses`. None if the period does not use the word."""
-    name = shards.get(shard_of(word))
+def gauge(workspace: Workspace, model: Model, period: StoredPeriod, rules: Rules) -> Members:
+    """How far apart the encoder puts ordinary uses of this text: a few of each of its commonest telling words."""
+    stream = Stream(workspace, period.tokens)
+    counts = stream.counts * ~says_nothing(stream.words, stream.counts)
+    words = [stream.words[at] for at in np.argsort(-counts, kind="stable")[:_GAUGED_WORDS] if counts[at]]
+    sample = list(_sample(workspace, period, words, _GAUGED_USES, rules))
+    shown = [(use.text, use.start, use.end) for _, use in sample]
+    vectors = unit(use_vectors(model, shown)) if shown else np.zeros((0, 1))
+    units = read_units(workspace, period.units)[0][[use.document for _, use in sample]]
+    yield "scale", Scale.of(vectors, np.array([word for word, _ in sample]), units)
+
+
+def reading_of(workspace: Workspace, reading: Reading, word: str) -> Read | None:
+    """None if the period does not use the word."""
+    name = reading.shards.get(shard_of(word))
     if not name or word not in (words := workspace.read(name, "words")):
         return None
     places, vectors = (workspace.read(name, f"{key}{words.index(word)}") for key in ("places", "vectors"))
     return Read(places[:, 0], places[:, 1], vectors.astype(np.float32))
+
+
+def _sample(
+    workspace: Workspace, period: StoredPeriod, words: list[str], count: int, rules: Rules
+) -> Iterator[tuple[str, Drawn]]:
+    offsets = defaultdict(list)
+    for word, places in places_of(Stream(workspace, period.tokens), words).items():
+        random = np.random.default_rng([zlib.crc32(word.encode()), len(places)])
+        for document, offset in places[np.sort(random.permutation(len(places))[:count])].tolist():
+            offsets[document].append(offset)
+    for document, _, uses in uses_at(workspace, period, offsets):
+        for offset, use in zip(offsets[document], uses, strict=True):
+            if marked := marked_use(use, rules):
+                yield use.word, Drawn(document, offset, *_as_shown(use.word, *marked))
 
 
 def _as_shown(token: str, text: str, start: int, end: int) -> tuple[str, int, int]:

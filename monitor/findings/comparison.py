@@ -6,9 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from monitor.embedding.reading import Reading
 from monitor.enums import LensName
 from monitor.settings.schema import Changes
 from monitor.stats.design import Design, Limits
+from monitor.stats.likeness import Scale, reach_of
 from monitor.tasks.workspace import Workspace
 from monitor.text.function_words import says_nothing
 from monitor.text.lexicon import Contrast, Rules
@@ -46,7 +48,7 @@ class Question:
     repeats_once: bool
     segments: dict[str, dict[str, str]]  # by segmentation and period: the artefact of the documents' labels
     after: int = 1  # without `trend`: how many of the last periods are set against the others
-    readings: dict[str, dict[int, str]] = field(default_factory=dict)  # by period and shard: what an encoder read
+    readings: dict[str, Reading] = field(default_factory=dict)  # by period
     one_sense: OneSense | None = None
 
     @property
@@ -139,6 +141,13 @@ class Comparison:
 
     def has_concept(self, concept: str) -> bool:
         return bool((self.numbered(self.question.concepts[concept]) > 0).any())
+
+    @cached_property
+    def reach(self) -> float:
+        """The distance within which two uses, as the question's encoder read them, are alike."""
+        return reach_of(
+            [self.workspace.read_as(each.scale, "scale", Scale) for each in self.question.readings.values()]
+        )
 
     @cached_property
     def says_nothing(self) -> np.ndarray:

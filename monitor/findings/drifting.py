@@ -10,10 +10,12 @@ from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
 from monitor.findings.outcomes import Lack, Outcome
 from monitor.stats.design import Design
-from monitor.stats.meaning import Shift, meaning_test, pair_distances
-from monitor.stats.power import ShiftPower
+from monitor.stats.likeness import moved_share
+from monitor.stats.meaning import Shift, meaning_test
+from monitor.stats.power import SharePower, ShiftPower
 from monitor.stats.scored import ScoredUses
 from monitor.stats.slope import Slopes, slope_test
+from monitor.text.uses import Uses
 
 
 class Drifting:
@@ -32,7 +34,7 @@ class Drifting:
             split, units = int(slopes.of[MEANING].split[at]), int(slopes.clusters[at])
             outcome = Outcome(subject=subject, contrast=None, split=split, units=units)
             if examination.is_encoded(at):
-                yield self._by_encoder(outcome, examination.meanings(at))
+                yield self._by_encoder(outcome, examination.encoded(at))
             elif not self._models.measures_drift:
                 yield replace(outcome, lack=Lack(self._models.shortage))
             elif not slopes.enough[at]:
@@ -66,17 +68,19 @@ class Drifting:
         outcome = replace(outcome, lens=LensName.CONTEXT, split=split, effect=effect, p_value=p)
         return replace(outcome, with_corpus=with_corpus, power=power)
 
-    def _by_encoder(self, outcome: Outcome, meanings: ScoredUses) -> Outcome:
+    def _by_encoder(self, outcome: Outcome, uses: Uses) -> Outcome:
+        meanings = uses.by_unit(self._design)
         sample = replace(meanings, word=np.zeros(len(meanings), int), scores={MEANING: np.zeros(len(meanings))})
         sizes = slope_test([sample], self._design, self._comparison.limits, words=1)
         outcome = replace(outcome, split=int(sizes.of[MEANING].split[0]), units=int(sizes.clusters[0]))
         if not sizes.enough[0]:
             return replace(outcome, lack=self._examination.lack(sizes, 0, self._design))
         p, split, step = self._tested(meanings, outcome.split)
-        pairs = pair_distances(meanings, MEANING, self._design.level_of(meanings.document) >= split)
-        effect = float(np.nan_to_num(pairs.excess))
-        # The excess is half the squared length between the means, over the distance within.
-        power = ShiftPower(step.null, step.to_step / 2 / max(float(np.nan_to_num(pairs.within)), 1e-9), self._floor)
+        clusters = self._design.cluster_of_unit[self._design.unit_of_document[uses.document]]
+        after, reach = self._design.level_of(uses.document) >= split, self._comparison.reach
+        effect = moved_share(uses.scores[MEANING], clusters, after, reach)
+        # The centres of two senses that are just out of reach lie about half a reach apart, squared.
+        power = SharePower(step.null, step.to_step / min(reach / 2, 1), self._floor)
         p = p if effect >= self._floor else 1.0
         return replace(outcome, lens=LensName.ENCODER, split=split, effect=effect, p_value=p, power=power)
 

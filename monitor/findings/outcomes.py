@@ -7,7 +7,7 @@ import numpy as np
 
 from monitor.enums import Kind, LensName, Pick, Scope, Shortage, Side, Verdict
 from monitor.stats.false_discoveries import benjamini_hochberg
-from monitor.stats.power import ShiftPower, SlopePower
+from monitor.stats.power import SharePower, ShiftPower, SlopePower
 from monitor.text.lexicon import Contrast
 from monitor.text.spans import Excerpt
 
@@ -103,7 +103,7 @@ class Outcome:
     p_value: float | None = None
     lenses_tried: int = 1  # the factor that `p_value` was multiplied by
     with_corpus: bool = False  # a shift of the whole corpus would account for it
-    power: SlopePower | ShiftPower | None = None
+    power: SlopePower | ShiftPower | SharePower | None = None
     detectable: float | None = None
     q_value: float | None = None
     verdict: Verdict = Verdict.TOO_LITTLE_DATA

@@ -89,7 +89,7 @@ def _tests(views: Views) -> list[str]:
         encoder = views.settings["contextual"]
         meaning += (
             f" For single tracked words, {encoder['model']} read up to {encoder['uses']} uses a period instead, and "
-            f"uses across the change had to be {rules['min_displacement']:.0%} further apart than those on one side."
+            f"{rules['min_displacement']:.0%} of them had to go to or from a kind of use that rose or fell sharply."
         )
     return [
         "Changes of lean were tested on the text itself. Each use of a word was scored by the words of one concept "

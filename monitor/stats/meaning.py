@@ -13,8 +13,6 @@ from monitor.stats.design import Design
 from monitor.stats.scored import Score, ScoredUses
 from monitor.stats.slope import column_sums, undo_drag
 
-_LEAST_SPREAD = 0.01  # where all uses are one sentence, rounding would be a change
-
 
 @dataclass(frozen=True)
 class ChiSquare:
@@ -90,11 +88,6 @@ class Pairs:
 
     across: float  # the two sides
     within: float  # one side
-
-    @property
-    def excess(self) -> float:
-        """How much further apart uses are across the sides, as a share. It has one scale for all encoders."""
-        return (self.across - self.within) / max(self.within, _LEAST_SPREAD)
 
 
 def pair_distances(rows: ScoredUses, score: Score, after: np.ndarray) -> Pairs:

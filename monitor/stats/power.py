@@ -28,3 +28,13 @@ class ShiftPower:
 
     def detectable(self, level: float) -> float:
         return max(self.floor, min(1.0, self.null.detectable(level) * self.to_displacement))
+
+
+@dataclass(frozen=True)
+class SharePower:
+    shift: ChiSquare
+    to_squared_share: float
+    least_share: float  # a smaller one is no finding, however sure
+
+    def detectable(self, level: float) -> float:
+        return max(self.least_share, min(1.0, (self.shift.detectable(level) * self.to_squared_share) ** 0.5))

@@ -1,6 +1,8 @@
 """Groups the vectors of a word's uses into senses. A sense is only ever split off, so the others stay themselves."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.cluster.vq import ClusterError, kmeans2, vq
@@ -8,6 +10,7 @@ from scipy.linalg import eigh
 from scipy.special import bdtr
 
 from monitor.stats.fisher import Tally, rise_p
+from monitor.stats.likeness import mean_distance
 
 MOST_SENSES = 5
 FEWEST_USES, FEWEST_UNITS = 10, 5  # of a sense
@@ -19,6 +22,14 @@ _STARTS = 3
 _FOLDS = 4
 
 
+@dataclass(frozen=True)
+class _Uses:
+    vectors: np.ndarray
+    units: np.ndarray
+    is_founder: np.ndarray
+    is_new: np.ndarray
+
+
 def centres_of(vectors: np.ndarray, senses: np.ndarray) -> np.ndarray:
     return np.array([vectors[senses == sense].mean(axis=0) for sense in range(senses.max() + 1)])
 
@@ -28,16 +39,23 @@ def nearest_sense(vectors: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def with_new_senses(
-    vectors: np.ndarray, senses: np.ndarray, units: np.ndarray, is_founder: np.ndarray, is_new: np.ndarray, known: int
+    vectors: np.ndarray,
+    senses: np.ndarray,
+    units: np.ndarray,
+    is_founder: np.ndarray,
+    is_new: np.ndarray,
+    known: int,
+    reach: float | None = None,
 ) -> np.ndarray:
     """Each use's sense, once all that stand apart are split off from the `known`.
 
-    Founders are the first uses that a sense had.
+    Founders are the first uses that a sense had. An encoder's vectors come with a `reach`.
     """
     senses, waiting = senses.copy(), list(range(known))
     while waiting and known < MOST_SENSES:
         members = np.flatnonzero(senses == (sense := waiting.pop(0)))
-        part = _new_sense(vectors[members], units[members], is_founder[members], is_new[members], is_new.sum())
+        uses = _Uses(vectors[members], units[members], is_founder[members], is_new[members])
+        part = _out_of_reach(uses, reach) if reach else _apart_or_risen(uses, is_new.sum())
         if part is not None:
             senses[members[part]] = known
             is_founder = is_founder & (senses != known)
@@ -46,27 +64,38 @@ def with_new_senses(
     return senses
 
 
-def _new_sense(
-    vectors: np.ndarray, units: np.ndarray, is_founder: np.ndarray, is_new: np.ndarray, all_new: int
-) -> np.ndarray | None:
-    """A mask of a group that was rare at first, and either stands apart from the other uses or has since risen.
+def _groups(uses: _Uses) -> Iterator[tuple[int, np.ndarray]]:
+    """Masks of the groups that were rare at first and are large enough, each with the rank of its cut."""
+    for rank, part in enumerate(_two_means(uses.vectors) if len(uses.vectors) >= 2 * FEWEST_USES else []):
+        part = part ^ ((part[uses.is_founder] if uses.is_founder.any() else part).mean() > 1 / 2)
+        was_rare = part[uses.is_founder].sum() <= _RARE * uses.is_founder.sum()
+        if was_rare and uses.is_new[part].any() and _both_have_enough(part, uses.units):
+            yield rank, part
+
+
+def _out_of_reach(uses: _Uses, reach: float) -> np.ndarray | None:
+    """A group whose uses are, on average, not like the others."""
+    return next(
+        (part for _, part in _groups(uses) if mean_distance(uses.vectors, uses.units, part, ~part) >= reach), None
+    )
+
+
+def _apart_or_risen(uses: _Uses, all_new: int) -> np.ndarray | None:
+    """A group that stands apart from the other uses, or has risen. Word2vec's distances have no scale to go by.
 
     `all_new` counts the word's new uses in every sense. A small group that rose is a topic of the day.
     """
-    for number, part in enumerate(_two_means(vectors) if len(vectors) >= 2 * FEWEST_USES else []):
-        part = part ^ ((part[is_founder] if is_founder.any() else part).mean() > 1 / 2)
-        was_rare = part[is_founder].sum() <= _RARE * is_founder.sum()
-        if not (was_rare and is_new[part].any() and _both_have_enough(part, units)):
-            continue
-        if part[is_new].sum() >= _LEAST_RISE * all_new and _has_risen(part, units, is_founder, is_new):
+    for rank, part in _groups(uses):
+        if part[uses.is_new].sum() >= _LEAST_RISE * all_new and _has_risen(part, uses):
             return part
-        if number == 0 and _valley_p(_held_out_places(vectors, units, _axis(vectors, part))) <= _LEVEL:
+        if rank == 0 and _valley_p(_held_out_places(uses.vectors, uses.units, _axis(uses.vectors, part))) <= _LEVEL:
             return part
     return None
 
 
-def _has_risen(part: np.ndarray, units: np.ndarray, is_founder: np.ndarray, is_new: np.ndarray) -> bool:
+def _has_risen(part: np.ndarray, uses: _Uses) -> bool:
     """The groups were found blind to dates, so Fisher's test holds. Each unit has one vote."""
+    units, is_founder, is_new = uses.units, uses.is_founder, uses.is_new
     if not is_founder.any() or part[is_new].mean() - part[is_founder].mean() < _LEAST_RISE:
         return False
     then, now = (part[side][np.unique(units[side], return_index=True)[1]] for side in (is_founder, is_new))

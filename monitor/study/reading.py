@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from monitor.embedding import neural
 from monitor.embedding.neural.models import Model
-from monitor.embedding.reading import Shard, draw, read_uses
+from monitor.embedding.reading import Reading, Shard, draw, gauge, read_uses
 from monitor.settings.schema import Settings
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task
 from monitor.text.lexicon import Rules
 from monitor.text.stored import StoredPeriod
 
-Readings = dict[str, dict[int, str]]  # by period and shard: the artefacts
+Readings = dict[str, Reading]  # by period
 
 
 def readings_of(
@@ -30,5 +30,10 @@ def readings_of(
         }
         for label, task in draws.items()
     }
+    scales = {each.label: Task(gauge, model, each, rules, cost=count) for each in periods}
+    workers.start(scales.values())
     workers.complete("Reading uses", (task for shards in tasks.values() for task in shards.values()))
-    return {label: {number: task.name for number, task in shards.items()} for label, shards in tasks.items()}
+    return {
+        label: Reading({number: task.name for number, task in shards.items()}, scales[label].name)
+        for label, shards in tasks.items()
+    }

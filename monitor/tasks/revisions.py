@@ -34,6 +34,7 @@ REVISIONS = {
     "encode": 1,
     "draw": 2,
     "read_uses": 1,
+    "gauge": 1,
     "measure_shifts": 1,
     "find_senses": 1,
     "keep_sense": 1,

@@ -42,10 +42,12 @@ def test_the_encoder_gives_the_verdict_the_distance_and_the_senses(tmp_path, neu
         "SELECT * FROM changes WHERE kind = 'drift' AND test = 'period' AND scope = 'word' ORDER BY word"
     )
     assert [(row["lens"], row["verdict"]) for row in tests] == [("encoder", "changed"), ("encoder", "no_evidence")]
-    drawn = "SELECT value / noise_floor - 1 FROM drift_trend WHERE metric = 'pair_distance' AND reference = 'first'"
-    assert project.column(f"{drawn} AND period = '2002' ORDER BY word") == pytest.approx(
-        [row["effect"] for row in tests]
-    )
+    assert [row["effect"] for row in tests] == pytest.approx([0.7, 0], abs=0.1)
+    drawn = "SELECT value / noise_floor FROM drift_trend WHERE metric = 'pair_distance' AND reference = 'first'"
+    mouse, river = project.column(f"{drawn} AND period = '2002' ORDER BY word")
+    assert mouse > 1.2 and river == pytest.approx(1, abs=0.05)
+    kept = project.column("SELECT share FROM senses WHERE sense = 1 AND period = '2002' ORDER BY word")
+    assert kept == pytest.approx([0.3, 1], abs=0.05)
     assert "' rose from 0% to " in project.column("SELECT headline FROM stories WHERE word = 'mouse'")[0]
     clearest = project.column("SELECT passage FROM passages WHERE side = 'after' AND choice = 'clearest'")
     assert clearest and all(text.startswith(tuple(DEVICE[0])) for text in clearest)

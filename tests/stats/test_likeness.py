@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from monitor.measures.space import unit
+from monitor.stats.likeness import Scale, moved_share, reach_of
+from monitor.stats.senses import with_new_senses
+
+SIZE, DIMENSIONS = 100, 200
+WORD, OTHER_SENSE, STYLE = np.eye(DIMENSIONS)[:3]
+AFTER, UNITS = np.arange(2 * SIZE) >= SIZE, np.arange(2 * SIZE)
+
+
+def uses(then, now, style=0.0, seed=0):
+    """Two periods' vectors, with these shares in another sense, and the reach of such text."""
+    random = np.random.default_rng(seed)
+    is_other = np.concatenate([np.arange(SIZE) < SIZE * share for share in (then, now)])
+    noise = 0.04 * random.normal(size=(2 * SIZE, DIMENSIONS))
+    plain = unit(WORD + noise)
+    reach = reach_of([Scale(1, float(1 - np.mean(plain[AFTER] @ plain[~AFTER].T)), 0.6)])
+    return unit(WORD + noise + np.outer(is_other, OTHER_SENSE) + np.outer(AFTER, style * STYLE)), is_other, reach
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "moved"), [(0, 0.3, 0.3), (0.3, 0, 0.3), (0.05, 0.4, 0.35), (0.2, 0.8, 0.6), (0.4, 0.5, 0)]
+)
+def test_the_effect_is_the_share_that_went_to_or_from_a_sense(then, now, moved):
+    vectors, _, reach = uses(then, now)
+    assert moved_share(vectors, UNITS, AFTER, reach) == pytest.approx(moved, abs=0.06)
+
+
+def test_a_new_style_around_every_use_moves_nothing_and_makes_no_sense():
+    vectors, _, reach = uses(0, 0, style=0.2)
+    assert moved_share(vectors, UNITS, AFTER, reach) < 0.02
+    assert not with_new_senses(vectors, UNITS * 0, UNITS, ~AFTER, AFTER, 1, reach).any()
+
+
+def test_a_sense_that_one_book_has_to_itself_moves_nothing():
+    vectors, is_other, reach = uses(0, 0.4)
+    assert moved_share(vectors, np.where(is_other, -1, UNITS), AFTER, reach) < 0.05
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_group_that_is_out_of_reach_becomes_a_sense(seed):
+    vectors, is_other, reach = uses(0, 0.3, seed=seed)
+    assert with_new_senses(vectors, UNITS * 0, UNITS, ~AFTER, AFTER, 1, reach).tolist() == is_other.tolist()
+
+
+def test_the_scale_leaves_out_pairs_from_one_unit_and_uses_that_were_not_read():
+    vectors = np.array([[1, 0], [1, 0], [0.8, 0.6], [0, 1], [np.nan, np.nan]])
+    scale = Scale.of(vectors, np.array(list("aaaba")), np.array([0, 0, 1, 2, 3]))
+    assert (scale.pairs, scale.one_word, scale.two_words) == pytest.approx((2, 0.2, 0.8))
+    assert reach_of([Scale.of(vectors[:2], np.array(list("aa")), np.zeros(2))]) == np.inf
