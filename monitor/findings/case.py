@@ -13,6 +13,7 @@ from monitor.findings.outcomes import Mover, Outcome, Phrase, Rates, Share
 from monitor.measures.space import unit
 from monitor.stats.drivers import mean_by, parts_of
 from monitor.stats.levels import step_weights
+from monitor.stats.likeness import by_capped_unit
 from monitor.stats.meaning import meaning_test
 from monitor.stats.slope import Slope, slope_test
 from monitor.text.stored import Labels
@@ -220,8 +221,8 @@ class Case:
 
     def _p_on(self, uses: Uses) -> float:
         if not self.finding.contrast:
-            rows = uses if MEANING in uses.scores else self.lenses.meaning.by_unit(uses, self.design)
-            return meaning_test(rows, MEANING, self.design).p
+            by_unit = by_capped_unit if MEANING in uses.scores else self.lenses.meaning.by_unit
+            return meaning_test(by_unit(uses, self.design), MEANING, self.design).p
         (slope,) = self._slopes(uses, [self.lens])
         return min(1.0, self.finding.lenses_tried * float(slope.p[-1])) if slope.effect[-1] > 0 else 1.0
 

@@ -10,7 +10,7 @@ from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
 from monitor.findings.outcomes import Lack, Outcome
 from monitor.stats.design import Design
-from monitor.stats.likeness import moved_share
+from monitor.stats.likeness import by_capped_unit, moved_share
 from monitor.stats.meaning import Shift, meaning_test
 from monitor.stats.power import SharePower, ShiftPower
 from monitor.stats.scored import ScoredUses
@@ -69,13 +69,12 @@ class Drifting:
         return replace(outcome, with_corpus=with_corpus, power=power)
 
     def _by_encoder(self, outcome: Outcome, uses: Uses) -> Outcome:
-        meanings = uses.by_unit(self._design)
-        sample = replace(meanings, word=np.zeros(len(meanings), int), scores={MEANING: np.zeros(len(meanings))})
-        sizes = slope_test([sample], self._design, self._comparison.limits, words=1)
+        sample = replace(uses, word=np.zeros(len(uses), int), scores={MEANING: np.zeros(len(uses))})
+        sizes = slope_test([sample.by_unit(self._design)], self._design, self._comparison.limits, words=1)
         outcome = replace(outcome, split=int(sizes.of[MEANING].split[0]), units=int(sizes.clusters[0]))
         if not sizes.enough[0]:
             return replace(outcome, lack=self._examination.lack(sizes, 0, self._design))
-        p, split, step = self._tested(meanings, outcome.split)
+        p, split, step = self._tested(by_capped_unit(uses, self._design), outcome.split)
         clusters = self._design.cluster_of_unit[self._design.unit_of_document[uses.document]]
         after, reach = self._design.level_of(uses.document) >= split, self._comparison.reach
         effect = moved_share(uses.scores[MEANING], clusters, after, reach)

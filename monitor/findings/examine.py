@@ -16,6 +16,7 @@ from monitor.findings.outcomes import Lack, Outcome, Subject
 from monitor.stats.corpus_shift import CorpusShift
 from monitor.stats.design import Design
 from monitor.stats.levels import cells_of, linked
+from monitor.stats.likeness import by_capped_unit
 from monitor.stats.power import SlopePower
 from monitor.stats.scored import Score, ScoredUses
 from monitor.stats.slope import Slopes, slope_test
@@ -132,7 +133,7 @@ class Examination:
 
     def meanings(self, subject: int) -> ScoredUses:
         if self.is_encoded(subject):
-            return self.encoded(subject).by_unit(self.comparison.design)
+            return by_capped_unit(self.encoded(subject), self.comparison.design)
         return self.lenses.meaning.by_unit(self.uses_of(subject), self.comparison.design)
 
     def bias_outcomes(

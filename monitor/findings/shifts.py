@@ -38,7 +38,7 @@ def _shift(examination: Examination, word: int) -> DriftValue:
     after = comparison.design.level_of(examination.uses_of(word).document) > 0
     if min(np.sum(after), np.sum(~after)) < _FEWEST_USES:
         return found
-    rows = examination.meanings(word)
+    rows = examination.encoded(word).by_unit(comparison.design) if is_encoded else examination.meanings(word)
     after = comparison.design.level_of(rows.document) > 0
     if min(np.sum(after), np.sum(~after)) < _FEWEST_UNITS or not rows.scores[MEANING].any():
         return found

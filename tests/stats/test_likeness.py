@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 
 from monitor.measures.space import unit
-from monitor.stats.likeness import Scale, moved_share, reach_of
+from monitor.stats.design import Design
+from monitor.stats.likeness import Scale, by_capped_unit, moved_share, reach_of
+from monitor.stats.meaning import meaning_test
+from monitor.stats.scored import Score, ScoredUses
 from monitor.stats.senses import with_new_senses
 
 SIZE, DIMENSIONS = 100, 200
@@ -37,6 +40,25 @@ def test_a_new_style_around_every_use_moves_nothing_and_makes_no_sense():
 def test_a_sense_that_one_book_has_to_itself_moves_nothing():
     vectors, is_other, reach = uses(0, 0.4)
     assert moved_share(vectors, np.where(is_other, -1, UNITS), AFTER, reach) < 0.05
+
+
+def capped_p(vectors, after, books):
+    design, score = Design.of(after.astype(int), clusters=books), Score("meaning")
+    table = ScoredUses(UNITS * 0, UNITS, np.ones(len(UNITS)), {score: vectors})
+    return meaning_test(by_capped_unit(table, design), score, design).p
+
+
+def test_one_long_book_does_not_hide_a_change_that_all_the_others_show():
+    assert capped_p(uses(0, 0.9)[0], AFTER, np.where(UNITS < 60, 0, UNITS)) < 1e-4
+
+
+def test_books_of_unequal_length_that_each_keep_to_one_sense_give_few_false_alarms():
+    random, alarms = np.random.default_rng(0), []
+    for _ in range(200):
+        books = np.minimum(random.geometric(0.06, len(UNITS)), 40)
+        vectors = unit(WORD + 0.04 * random.normal(size=(41, DIMENSIONS))[books] + np.outer(books % 3 == 0, STYLE))
+        alarms.append(capped_p(vectors, (random.random(41) < 0.5)[books], books) <= 0.05)
+    assert np.mean(alarms) <= 0.05
 
 
 @pytest.mark.parametrize("seed", range(5))
