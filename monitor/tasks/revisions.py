@@ -43,7 +43,9 @@ REVISIONS = {
 }
 ROWS_REVISION = 6  # how artefacts become rows and sentences
 REPORT_REVISION = 4
-BANDS_REVISION = 2  # stored with each period, so that a run can say why its bands changed
+# These are stored with each period, so that a run can say why its values changed.
+BANDS_REVISION = 2
+LIKENESS_REVISION = 1
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
 _ALSO_READS = {

@@ -58,6 +58,16 @@ def test_the_encoder_gives_the_verdict_the_distance_and_the_senses(tmp_path, neu
     assert all(text.startswith(tuple(ANIMAL[0])) for text in first.passage)
 
 
+def test_a_run_says_once_why_an_earlier_version_s_senses_are_made_anew(tmp_path, neural, monkeypatch):
+    project = Project(tmp_path).configure(track=["mouse"], rest=f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 50')
+    with monkeypatch.context() as earlier_version:
+        earlier_version.setattr("monitor.study.prepare.LIKENESS_REVISION", None)
+        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
+        project.write(2001, rows(2001, 0)).run()
+    assert "senses and drift verdicts in 2001 are made anew" in " ".join(project.run().notes)
+    assert "made anew" not in " ".join(project.write(2002, rows(2002, 0)).run().notes)
+
+
 def test_a_word_in_context_model_is_shown_the_word_between_its_marks(tmp_path, neural):
     from sentence_transformers import SentenceTransformer
 

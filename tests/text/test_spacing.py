@@ -43,3 +43,9 @@ def test_a_run_says_why_the_order_of_texts_changed(project, monkeypatch):
     assert result.models_trained == 1
     assert "Retraining 2001, because texts are now compared and ordered by their words" in " ".join(result.notes)
     assert project.column("SELECT documents_digest FROM period_stats ORDER BY period") == digests
+
+
+def test_a_change_of_repeats_is_not_put_down_to_spacing(with_a_copy):
+    with_a_copy.configure(top='repeats = "all"', source='strip = "Footer"').run()
+    notes = with_a_copy.configure(source='strip = "Footer"').run().notes
+    assert 'Retraining 2001, because repeats is now "once"' in " ".join(notes)

@@ -1,0 +1,90 @@
+"""Says which stored values a run changes, and why."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from monitor.results import runs
+from monitor.results.database import Session
+from monitor.results.records import Change, PeriodStats
+from monitor.settings.schema import Settings
+from monitor.study.prepare import Prepared, from_artefacts
+from monitor.tasks.revisions import BANDS_REVISION, LIKENESS_REVISION
+from monitor.text.stored import StoredPeriod
+
+
+class Reasons:
+    def __init__(self, session: Session, settings: Settings, published: Sequence[PeriodStats]) -> None:
+        self.settings = settings
+        self._digests = {stats.period: stats.documents_digest for stats in published}
+        self._artefacts = {stats.period: json.loads(stats.artefacts) for stats in published}
+        run = runs.latest(session, id=published[0].run_id) if published else None
+        self._old_settings = json.loads(run["settings"]) if run else {}
+
+    def notes(self, periods: Sequence[Prepared]) -> Iterator[str]:
+        yield from self._new_text(periods)
+        yield from self._new_methods()
+
+    def _new_text(self, periods: Sequence[Prepared]) -> Iterator[str]:
+        old = dict(self._artefacts)
+        causes: dict[str, list[str]] = {}
+        for each in periods:
+            stored = old.pop(label := each.period.label, None)
+            if stored and (before := from_artefacts(stored)) != each.stored:
+                cause = self._cause(before, each.stored, self._digests[label] == each.documents_digest)
+                causes.setdefault(cause, []).append(label)
+        verb = "Rereading" if self.settings.vectors else "Retraining"
+        for cause, labels in causes.items():
+            yield f"{verb} {listed(labels)}, because {cause}. Their values, and comparisons with them, may change."
+        if old:
+            yield f"No documents count in {listed(list(old))} any more, so those results are removed."
+
+    def _new_methods(self) -> Iterator[str]:
+        stored = self._artefacts.items()
+        if old := [label for label, each in stored if each["halves"] and each.get("bands") != BANDS_REVISION]:
+            yield (
+                f"The models' bands in {listed(old)} become about a tenth narrower, because an earlier version "
+                "overstated a word's usual variance. That changes no value and no verdict."
+            )
+        had_encoder = (self._old_settings.get("contextual") or {}).get("uses")
+        if had_encoder and (old := [label for label, each in stored if each.get("likeness") != LIKENESS_REVISION]):
+            yield (
+                f"The encoder's senses and drift verdicts in {listed(old)} are made anew, because an earlier version "
+                "took a change of style for one of meaning. Senses may be renumbered, and a verdict's effect is now "
+                "the share of uses that moved."
+            )
+
+    def _cause(self, before: StoredPeriod, now: StoredPeriod, same_documents: bool) -> str:
+        if self.settings.vectors:
+            return "the file of vectors, or how the settings spell its words, changed"
+        if not same_documents:
+            return "documents were added, changed or removed"
+        strips = any(source.strip for source in self.settings.sources)
+        if before.counted != now.counted and not (before.sifted or strips or self.settings.language):
+            return 'repeated text now counts once (repeats = "all" counts every copy)'
+        other_text = (before.texts, before.counted) != (now.texts, now.counted)
+        if other_text and self._old_settings.get("repeats", "all") != self.settings.repeats:
+            return f'repeats is now "{self.settings.repeats}", which changes which text counts'
+        if before.texts != now.texts and not self.settings.exact_copies:
+            return "texts are now compared and ordered by their words, whatever their spacing"
+        if other_text:
+            return "`language`, `strip` or the documents' order changes which text counts"
+        if before.tokens != now.tokens:
+            return "a tracked phrase, [merge] or a newer version changes how the text is cut into words"
+        if before.model == now.model and len(before.halves) != len(now.halves):
+            return f"training.splits is {len(now.halves)} and was {len(before.halves)}, which changes only the bands"
+        if (before.model, before.units) == (now.model, now.units) and before.halves != now.halves:
+            return "a large period's half-models now take an epoch less, which changes only the bands and noise floors"
+        return "the clusters changed" if before.units != now.units else "the training settings changed"
+
+
+def revision_note(changes: list[Change]) -> str:
+    revised = [
+        f"{each.word or each.word_group or 'the corpus'} ({each.toward or each.kind}, {each.period}) is {each.verdict}"
+        for each in changes
+    ]
+    why = "the documents, the tracked words, the settings or this version's tests differ"
+    return f"{len(revised)} earlier verdict(s) changed, because {why}: {listed(revised)}."
+
+
+def listed(labels: list[str]) -> str:
+    return ", ".join(labels[:12]) + (f" and {len(labels) - 12} more" if len(labels) > 12 else "")
