@@ -61,7 +61,8 @@ def senses(config: Path, uses: pd.DataFrame, truth: pd.DataFrame) -> None:
     agreement, counts = {}, {}
     for word, judged in uses[uses.sense != _UNCLEAR].groupby("word"):
         found = monitor.uses(str(word), config).dropna(subset="sense").drop_duplicates("document_id")
-        ours = judged.id.map(found.set_index("document_id").sense)
+        ours = judged.id.astype(str).map(found.set_index("document_id").sense)
+        assert len(found) == 0 or ours.notna().any(), f"no judged use of {word} was found"
         if "contextual" in config.read_text():  # the encoder sorts a sample
             judged, ours = judged[ours.notna()], ours.dropna()
         agreement[word], counts[word] = adjusted_rand_score(judged.sense, ours.fillna(0)), ours.nunique()
