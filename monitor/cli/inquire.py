@@ -72,7 +72,8 @@ def explain(
     for finding in findings.drop_duplicates(["kind", "test", "bias", "toward", "period"]).itertuples():
         _tell(finding, found)
     if findings.empty:
-        show(found.passages[["date", "document_id", "passage"]], form, "No findings. Some uses:")
+        title = "No findings, and no uses." if found.passages.empty else "No findings. Some uses:"
+        show(found.passages[["date", "document_id", "passage"]], form, title)
 
 
 @app.command()

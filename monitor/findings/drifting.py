@@ -74,12 +74,11 @@ class Drifting:
         outcome = replace(outcome, split=int(sizes.of[MEANING].split[0]), units=int(sizes.clusters[0]))
         if not sizes.enough[0]:
             return replace(outcome, lack=self._examination.lack(sizes, 0, self._design))
-        p, split, step = self._tested(by_capped_unit(uses, self._design), outcome.split)
+        p, split, _ = self._tested(by_capped_unit(uses, self._design), outcome.split)
         clusters = self._design.cluster_of_unit[self._design.unit_of_document[uses.document]]
         after, reach = self._design.level_of(uses.document) >= split, self._comparison.reach
         effect = moved_share(uses.scores[MEANING], clusters, after, reach)
-        # The centres of two senses that are just out of reach lie about half a reach apart, squared.
-        power = SharePower(step.null, step.to_step / min(reach / 2, 1), self._floor)
+        power = SharePower(min(len(np.unique(clusters[side])) for side in (after, ~after)), self._floor)
         p = p if effect >= self._floor else 1.0
         return replace(outcome, lens=LensName.ENCODER, split=split, effect=effect, p_value=p, power=power)
 

@@ -125,9 +125,10 @@ class Update:
             self.on_publish(session, written.stories)
         if small := [each.period.label for each in periods if not each.measured]:
             advice = "" if len(small) < len(periods) else " Choose a longer `period`, or add text."
+            encoded = ", and the encoder gives them senses and drift" if study.readings else ""
             self._note(
                 f"Too small to measure (under {settings.training.min_tokens:,} tokens): {listed(small)}. "
-                f"They have no model, but count in tests of bias.{advice}"
+                f"They have no model, but count in tests of bias{encoded}.{advice}"
             )
         return set(listing)
 

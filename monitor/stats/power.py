@@ -32,9 +32,10 @@ class ShiftPower:
 
 @dataclass(frozen=True)
 class SharePower:
-    shift: ChiSquare
-    to_squared_share: float
+    fewer_units: int  # on the side that has fewer
     least_share: float  # a smaller one is no finding, however sure
 
     def detectable(self, level: float) -> float:
-        return max(self.least_share, min(1.0, (self.shift.detectable(level) * self.to_squared_share) ** 0.5))
+        """However clear a new sense is, it takes about z squared units that have it."""
+        z = float(-ndtri(level / 2)) + _POWER
+        return max(self.least_share, min(1.0, z * z / self.fewer_units))

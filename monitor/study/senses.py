@@ -79,7 +79,7 @@ def kept_to_sense(study: Study, word: str, sense: int | str) -> Study:
 def _sense_named(given: int | str, word: str, labels: list[str]) -> int:
     if not labels:
         raise InputError(
-            f"'{word}' has no senses: that takes {FEWEST_TO_BEGIN} uses, and a period with a trained model."
+            f"'{word}' has no senses: that takes {FEWEST_TO_BEGIN} uses, and an encoder or a trained model."
         )
     names = [{str(at + 1), normal(label), *map(normal, label.split(", "))} for at, label in enumerate(labels)]
     found = [at for at, own in enumerate(names) if normal(str(given)) in own]

@@ -5,6 +5,7 @@ from monitor.measures.space import unit
 from monitor.stats.design import Design
 from monitor.stats.likeness import Scale, by_capped_unit, moved_share, reach_of
 from monitor.stats.meaning import meaning_test
+from monitor.stats.power import SharePower
 from monitor.stats.scored import Score, ScoredUses
 from monitor.stats.senses import with_new_senses
 
@@ -50,6 +51,15 @@ def capped_p(vectors, after, books):
 
 def test_one_long_book_does_not_hide_a_change_that_all_the_others_show():
     assert capped_p(uses(0, 0.9)[0], AFTER, np.where(UNITS < 60, 0, UNITS)) < 1e-4
+
+
+@pytest.mark.parametrize("level", [0.05, 0.001])
+def test_a_new_sense_of_the_detectable_share_is_found_and_one_of_a_third_of_it_is_not(level):
+    share = SharePower(SIZE, least_share=0).detectable(level)
+    found = [
+        [capped_p(uses(0, each, seed=n)[0], AFTER, UNITS) <= level for n in range(20)] for each in (share, share / 3)
+    ]
+    assert np.mean(found[0]) >= 0.8 and np.mean(found[1]) <= 0.3
 
 
 def test_books_of_unequal_length_that_each_keep_to_one_sense_give_few_false_alarms():
