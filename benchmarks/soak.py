@@ -353,7 +353,7 @@ def main() -> None:
         parser.error(f"{min(unknown)} is neither sqlite nor postgresql")
     os.environ.pop("MONITOR_DATABASE_URL", None)  # never the user's own results
     logging.disable(logging.WARNING)
-    job.save_report, job.warm_up = lambda *_, **__: None, lambda vega: None
+    job.save_report, job.warm_up = lambda database, settings, path: None, lambda: None
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the cluster is stopped
     faults = 0
     with tempfile.TemporaryDirectory(prefix="soak-") as work:

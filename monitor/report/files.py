@@ -1,11 +1,9 @@
 """Writes the report, when it is out of date or asked for."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 
 from monitor.errors import InputError, SettingsError
-from monitor.report.vega import vega_bundle
 from monitor.results.database import Database, Session
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
@@ -53,20 +51,20 @@ def report_is_current(database: Database, settings: Settings) -> bool:
         return _stamp(session, settings).encode() in page.read(_STAMP_WITHIN)
 
 
-def warm_up(vega: Callable[[], str]) -> None:
+def warm_up() -> None:
     """Load the drawing libraries now, which takes seconds, so that no core idles through it later."""
-    import monitor.report.page  # noqa: F401
+    from monitor.report.page import vega_bundle
 
-    vega()
+    vega_bundle()
 
 
-def save_report(database: Database, settings: Settings, path: Path, vega: Callable[[], str] = vega_bundle) -> None:
+def save_report(database: Database, settings: Settings, path: Path) -> None:
     from monitor.report.page import render
     from monitor.report.views import Views
 
     with database.reading() as session:
         views, stamp = Views.read(session, settings.passages), _stamp(session, settings)
-    page = render(views, stamp, vega())
+    page = render(views, stamp)
     with replacing(path) as partial:
         partial.write_text(page, encoding="utf-8")
 

@@ -4,11 +4,12 @@ import json
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from importlib.resources import files
 
 import altair as alt
 import jinja2
+import vl_convert
 from markupsafe import Markup
 
 from monitor.measures.metric import BiasMetric, Metric, Need
@@ -40,7 +41,7 @@ class Discovered:
     in_full: bool
 
 
-def render(views: Views, stamp: str, vega: str) -> str:
+def render(views: Views, stamp: str) -> str:
     series, cards = Series(views), Cards(views)
     stories, gaps = fold_tracked(cards.tracked(), series.labels), fold_gaps(cards.gaps())
     discovered = _discovered(cards, series.labels)
@@ -80,7 +81,7 @@ def render(views: Views, stamp: str, vega: str) -> str:
         data=_embedded(_data(views, series, with_folded(shown), summary)),
         style=Markup((assets / "page.css").read_text(encoding="utf-8")),
         script=Markup(scripts),
-        vega=Markup(vega),
+        vega=vega_bundle(),
     )
 
 
@@ -98,6 +99,11 @@ def _environment() -> jinja2.Environment:
     environment.globals["plain"] = plain_words
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment
+
+
+@cache
+def vega_bundle() -> Markup:
+    return Markup(vl_convert.javascript_bundle())  # type: ignore[call-arg]  # its stub wrongly wants a snippet
 
 
 def _drift_metrics(views: Views) -> list[Metric]:

@@ -2,15 +2,13 @@
 
 import errno
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from monitor.errors import AlreadyRunning, DatabaseError, LostLock, MonitorError
 from monitor.redact import redact
 from monitor.report.files import report_is_current, report_path, save_report, warm_up
-from monitor.report.vega import vega_bundle
 from monitor.results import documents, runs
 from monitor.results.database import Database, Session
 from monitor.results.owner import claim
@@ -102,9 +100,8 @@ def _recorded_run(
         result.run_id = runs.start(session, settings)
     try:
         with workers:
-            vega = _get_ready(database, workers)
-            failures = _ingest(database, settings, result)
-            _bring_up_to_date(database, settings, workers, refresh_concepts, vega, result)
+            failures = _ingest(database, settings, workers, result)
+            _bring_up_to_date(database, settings, workers, refresh_concepts, result)
     except DatabaseError:
         raise  # the lock may have gone with the connection, so it is taken anew to record this
     except BaseException as error:
@@ -122,26 +119,10 @@ def _recorded_run(
     return failures
 
 
-def _get_ready(database: Database, workers: Workers) -> Callable[[], str]:
-    """A first run needs every core, so they start while one ingests. Returns what gives the charts' script."""
+def _ingest(database: Database, settings: Settings, workers: Workers, result: RunResult) -> list[Failure]:
     with database.reading() as session:
-        if session.state()["results_key"] is not None:
-            return vega_bundle
-    workers.warm_up(_load_libraries)
-    return workers.ahead(vega_bundle)
-
-
-def _load_libraries() -> None:
-    import gensim.models  # noqa: F401
-    import pyarrow.compute  # noqa: F401
-
-    import monitor.study.study  # noqa: F401
-    from monitor.text.languages import identifier
-
-    identifier()
-
-
-def _ingest(database: Database, settings: Settings, result: RunResult) -> list[Failure]:
+        if session.state()["results_key"] is None:
+            workers.warm_up()
     ingestion = Ingestion(database, settings)
     ingestion.perform()
     result.documents_added = sum(counts.added for counts in ingestion.counts.values())
@@ -153,12 +134,7 @@ def _ingest(database: Database, settings: Settings, result: RunResult) -> list[F
 
 
 def _bring_up_to_date(
-    database: Database,
-    settings: Settings,
-    workers: Workers,
-    refresh_concepts: bool,
-    vega: Callable[[], str],
-    result: RunResult,
+    database: Database, settings: Settings, workers: Workers, refresh_concepts: bool, result: RunResult
 ) -> None:
     with database.writing() as session:
         if not (settings.vectors or documents.any_count(session)):
@@ -175,10 +151,7 @@ def _bring_up_to_date(
 
         if settings.idle_concepts_note:
             log.warning("%s", settings.idle_concepts_note)
-        while_training = partial(warm_up, vega)
-        update = Update(
-            database, settings, workers, result.run_id, refresh_concepts, on_publish, while_training, result.notes
-        )
+        update = Update(database, settings, workers, result.run_id, refresh_concepts, on_publish, warm_up, result.notes)
         try:
             update.perform()
         finally:
@@ -192,7 +165,7 @@ def _bring_up_to_date(
         log.warning("%s", note)
         result.notes.append(note)
     if not report_is_current(database, settings):
-        save_report(database, settings, result.report, vega)
+        save_report(database, settings, result.report)
 
 
 def _as_monitor_error(error: BaseException) -> BaseException:

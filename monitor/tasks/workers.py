@@ -13,7 +13,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from types import TracebackType
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from monitor.collector import collect_seldom
 from monitor.errors import InputError, MonitorError, SettingsError
@@ -21,7 +21,6 @@ from monitor.redact import redact
 from monitor.tasks.workspace import InTurn, Members, Task, Workspace
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _DASK_SECONDS = 30
@@ -61,15 +60,11 @@ class Workers:
         wait([future for future in self._submitted if not future.cancel()])
         self._pending.clear()
 
-    def warm_up(self, load_libraries: Callable[[], None]) -> None:
-        """Let the workers get ready while this process does something else."""
+    def warm_up(self) -> None:
+        """Let the workers import their libraries while this process does something else."""
         if executor := self._pool():
             for _ in range(self._processes):
-                executor.submit(load_libraries)
-
-    def ahead(self, function: Callable[[], T]) -> Callable[[], T]:
-        """Start it on another core of this machine, if one is in use. Call what is returned for its result."""
-        return self._executor.submit(function).result if self._processes else function
+                executor.submit(_import_gensim)
 
     def store(self, name: str, members: Members) -> None:
         """Write an artefact from this process. `members` is left unread if it is there already."""
@@ -206,6 +201,10 @@ def _begin(parent: int) -> None:
     collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
+
+
+def _import_gensim() -> None:
+    import gensim.models  # noqa: F401
 
 
 def _die_with(parent: int) -> None:

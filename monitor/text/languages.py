@@ -41,12 +41,12 @@ def keep_language(text: str, language: str) -> Divided:
 
 def language_mix(excerpts: Iterable[str]) -> Counter[str]:
     """How many of these are clearly in each language."""
-    guesses = (identifier().classify(excerpt[:EXCERPT]) for excerpt in excerpts if len(excerpt) >= _SHORTEST)
+    guesses = (_identifier().classify(excerpt[:EXCERPT]) for excerpt in excerpts if len(excerpt) >= _SHORTEST)
     return Counter(language for language, probability in guesses if probability >= _CLEAR)
 
 
 def require_known(language: str) -> None:
-    known = identifier().labels
+    known = _identifier().labels
     if language not in known:
         raise SettingsError(f"language: '{language}' cannot be told from others. {suggestion(language, known)}")
 
@@ -55,15 +55,15 @@ def _language_of(paragraph: str, expected: str) -> str | None:
     excerpt = paragraph.strip()[:EXCERPT]
     if len(excerpt) < _SHORTEST:
         return None
-    language, probability = identifier().classify(excerpt)
+    language, probability = _identifier().classify(excerpt)
     if probability < _SURE:
         return None
     # A close relative, such as Scots beside English, can come first without ruling the expected language out.
-    return language if language == expected or dict(identifier().rank(excerpt))[expected] < _RULED_OUT else expected
+    return language if language == expected or dict(_identifier().rank(excerpt))[expected] < _RULED_OUT else expected
 
 
 @cache
-def identifier() -> Any:
+def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -21,7 +21,7 @@ from monitor.study.study import Study
 def no_report(monkeypatch):
     """It takes longer than all the rest of these runs."""
     monkeypatch.setattr("monitor.service.job.save_report", lambda *_: None)
-    monkeypatch.setattr("monitor.service.job.warm_up", lambda _: None)
+    monkeypatch.setattr("monitor.service.job.warm_up", lambda: None)
 
 
 def titles(web):
