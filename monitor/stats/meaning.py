@@ -37,7 +37,6 @@ class Shift:
     direction: np.ndarray
     null: ChiSquare
     to_displacement: float  # turns a squared length into roughly one minus a cosine
-    to_step: float = 0.0  # turns it into the squared length between the means at both ends
 
     @property
     def noise_floor(self) -> float:
@@ -79,7 +78,7 @@ def meaning_test(uses: ScoredUses, score: Score, design: Design) -> Shift:
     null = max(nulls, key=lambda each: each.p(total @ total))
     to_step = float(np.ptp(design.positions) / leverage) ** 2
     to_displacement = to_step / max(2 * typical / cell_uses.sum(), 1e-12)
-    return Shift(null.p(total @ total), total, null, float(to_displacement), to_step)
+    return Shift(null.p(total @ total), total, null, float(to_displacement))
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ class SlopePower:
 
     def detectable(self, level: float) -> float:
         """Where nothing varies the error is 0, but a finding would still take z squared words, each in its own unit."""
-        z = float(-ndtri(level / 2)) + _POWER
+        z = _z_needed(level)
         return max(z * self.error, z * z * self.one_use)
 
 
@@ -37,5 +37,9 @@ class SharePower:
 
     def detectable(self, level: float) -> float:
         """However clear a new sense is, it takes about z squared units that have it."""
-        z = float(-ndtri(level / 2)) + _POWER
+        z = _z_needed(level)
         return max(self.least_share, min(1.0, z * z / self.fewer_units))
+
+
+def _z_needed(level: float) -> float:
+    return float(-ndtri(level / 2)) + _POWER
