@@ -16,7 +16,7 @@ from monitor.results.documents import Citation
 from monitor.results.records import Change, ContextWord, Passage, Result
 from monitor.results.segment_records import Driver
 from monitor.senses.tasks import Share
-from monitor.study.sense_moves import Move, moves
+from monitor.study.sense_moves import Move, moves, told
 from monitor.study.senses import shares_in
 from monitor.study.study import Answer, Study
 from monitor.study.tables import terms_by_token
@@ -151,14 +151,13 @@ class Findings:
             carriers = [self._terms[token][0] for token in evidence.carriers]
             sentence = f"{headline}. {sentences.detail(change, evidence, before, after, carriers)}"
             sentence += sentences.drivers(evidence, self.study.settings.changes.adjust_for)
-            if found := self.sense_moves(change, labels[: outcome.split], labels[outcome.split :]):
-                sentence += f" As a share of its uses, the sense {', and the sense '.join(map(str, found))}."
+            sentence += told(self.sense_moves(change, labels[: outcome.split], labels[outcome.split :]), change.kind)
             change = replace(change, headline=headline, sentence=sentence, carried_by=", ".join(carriers) or None)
         return self.keep(change, outcome)
 
     def sense_moves(self, change: Change, *sides: list[str]) -> list[Move]:
-        """`sides` are the periods before a change of a word's meaning, and those after it."""
-        if change.bias or change.family is not Family.TRACKED or not change.word:
+        """`sides` are the periods before a change of a tracked word, and those after it."""
+        if change.family is Family.DISCOVERED or not change.word or self.study.one_sense:
             return []
         word = self.study.lexicon.tracked[change.word]
         return moves(

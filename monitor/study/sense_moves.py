@@ -1,4 +1,4 @@
-"""Names the senses that rose and fell with a change of meaning."""
+"""Names the senses that rose and fell with a change in a word."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from monitor.enums import Kind
 from monitor.senses.tasks import Share
 
 _LEAST_MOVE = 0.1
@@ -34,6 +35,14 @@ def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
     found.sort(key=lambda move: move.before - move.after)
     rose = [move for move in found[:1] if move.after > move.before]
     return rose + [move for move in found[-1:] if move.after < move.before]
+
+
+def told(found: Sequence[Move], kind: Kind) -> str:
+    """How a finding's sentence ends. A word can lean otherwise just because another of its senses is meant."""
+    if not found:
+        return ""
+    warning = " Its senses shifted too, which may be the reason." if kind is Kind.BIAS else ""
+    return f"{warning} As a share of its uses, the sense {', and the sense '.join(map(str, found))}."
 
 
 def _pooled(shares: Sequence[Share], sense: int) -> tuple[float, float]:

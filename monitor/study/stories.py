@@ -58,8 +58,8 @@ class Stories:
             headline = (first.headline or "").removesuffix(f"in {sentences.span([first.period])}") + when
             assert arc.event
             baseline = list(map(self._label, range(arc.event.baseline, arc.event.period)))
-            for move in self._findings.sense_moves(first, baseline, [first.period])[:1]:
-                headline += f": the sense {move} of its uses"
+            if first.kind is Kind.DRIFT and (moves := self._findings.sense_moves(first, baseline, [first.period])):
+                headline += f": the sense {moves[0]} of its uses"
         return Story(
             story_id=story_id,
             kind=finding.kind,

@@ -41,7 +41,7 @@ REVISIONS = {
     "search": 3,
     "classify": 3,
 }
-ROWS_REVISION = 6  # how artefacts become rows and sentences
+ROWS_REVISION = 7  # how artefacts become rows and sentences
 REPORT_REVISION = 4
 # These are stored with each period, so that a run can say why its values changed.
 BANDS_REVISION = 2

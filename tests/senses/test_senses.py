@@ -91,6 +91,21 @@ def test_no_value_depends_on_a_later_period_or_the_order_of_arrival(office, tmp_
     assert rows(project, 2004) == rows(office, 2004)
 
 
+def test_a_finding_of_bias_says_when_the_senses_shifted_too(office):
+    own = "SELECT finding_id FROM changes WHERE kind = 'bias' AND word = 'secretary' AND family = 'tracked'"
+    found = office.rows(f"SELECT sentence FROM evidence WHERE finding_id IN ({own})")
+    (label,) = office.column("SELECT DISTINCT label FROM senses WHERE sense = 2")
+    assert found and all("Its senses shifted too" in row["sentence"] for row in found)
+    assert all(f"the sense '{label}' rose from " in row["sentence"] for row in found)
+    assert not office.rows("SELECT * FROM stories WHERE kind = 'bias' AND headline LIKE '%sense%'")
+
+
+def test_a_finding_of_bias_in_one_steady_sense_has_no_such_warning(project):
+    project.add(2001).add(2002, female_share={"teacher": 0.97}).run()
+    sentences = project.column("SELECT sentence FROM evidence")
+    assert sentences and not any("sense" in sentence for sentence in sentences)
+
+
 def test_bias_keeps_to_one_sense(office):
     mixed, minister = (monitor.explain("secretary", office.config, sense=sense) for sense in (None, 1))
     assert "changed" in set(mixed.verdicts.verdict[mixed.verdicts.kind == "bias"])
