@@ -120,6 +120,13 @@ class Shortage(StrEnum):
     NO_TEXT = auto()
 
 
+class Doubt(StrEnum):
+    """What a test that passed at first turned out to rest on."""
+
+    ECHOES = auto()
+    ONE_PERIOD = auto()
+
+
 class Occasion(StrEnum):
     """What an alert can be sent on."""
 

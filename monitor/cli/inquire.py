@@ -53,10 +53,7 @@ def explain(
     else:
         show(found.scores, form, f"Score of '{found.word}' in sense {sense}, near 100 uses")
     if found.senses.sense.nunique() > 1:
-        shares = found.senses.pivot(index=["sense", "label"], columns="period", values="share")
-        show(
-            shares[found.senses.period.unique()[-_PERIODS_SHOWN:]].reset_index(), form, "Senses, as shares of its uses"
-        )
+        _tell_senses(found)
     near = found.neighbours.groupby("period", sort=False).neighbour.agg(", ".join).reset_index()
     if len(near):
         show(near, form, "Used most like")
@@ -66,8 +63,9 @@ def explain(
         show(found.stories[["course", "headline"]], form, "Stories")
     tracked = found.verdicts[found.verdicts.family == "tracked"]
     show(tracked[["test", "period", "kind", "bias", "toward", *_NUMBERS]], form, "Verdicts")
-    if len(lacking := tracked[["period", "kind", "advice"]].dropna()):
-        show(lacking.drop_duplicates("kind", keep="last"), form, "Too little data, most lately")
+    for verdict, title in (("too_little_data", "Too little data"), ("no_evidence", "Passed at first, but withdrawn")):
+        if len(advised := tracked[tracked.verdict == verdict][["test", "period", "kind", "advice"]].dropna()):
+            show(advised.drop_duplicates("kind", keep="last"), form, f"{title}, most lately")
     findings = found.verdicts[(found.verdicts.verdict == "changed") & found.verdicts.repeats.isna()]
     for finding in findings.drop_duplicates(["kind", "test", "bias", "toward", "period"]).itertuples():
         _tell(finding, found)
@@ -173,6 +171,13 @@ def lists(config: ConfigOption = SETTINGS, form: FormatOption = Format.table) ->
         for text in [*(f"{row['name']}: {row['words']}" for _, row in family.iterrows()), f"({origin} {limits})"]:
             print(textwrap.fill(text, 100, subsequent_indent="    "))
         say()
+
+
+def _tell_senses(found: "Explanation") -> None:
+    shares = found.senses.pivot(index=["sense", "label"], columns="period", values="share").round(2)
+    shares.loc[("", "Uses sorted"), :] = found.senses.groupby("period").uses.sum()  # a share of few uses says little
+    latest = found.senses.period.unique()[-_PERIODS_SHOWN:]
+    show(shares[latest].reset_index(), Format.table, "Senses, as shares of its uses")
 
 
 def _tell_segments(found: "Explanation") -> None:

@@ -1,15 +1,23 @@
-"""For a test with too little data: which limit failed, and what would help."""
+"""Why a test had too little data or was withdrawn, and what would help."""
 
 from math import ceil
 
-from monitor.enums import Kind, Scope, Shortage
+from monitor.enums import Doubt, Kind, Scope, Shortage, Verdict
 from monitor.findings.outcomes import Lack, Outcome
 from monitor.settings.schema import Settings
 from monitor.stats.steps import FEWEST_A_SIDE, MEMORY
 
+_DOUBTS = {
+    Doubt.ECHOES: "It rests on uses that echo each other, as a stock line's do, and is not sure without them. "
+    'Read its uses. To count every telling, set repeats = "all".',
+    Doubt.ONE_PERIOD: "It rests on a single period, and so is no trend. See that period's own verdict.",
+}
+
 
 def advice_for(outcome: Outcome, periods: int, settings: Settings) -> str | None:
     """`periods` is how many were compared."""
+    if outcome.doubt and outcome.verdict is Verdict.NO_EVIDENCE:
+        return _DOUBTS[outcome.doubt]
     if not (lack := outcome.lack):
         return None
     match lack.shortage:

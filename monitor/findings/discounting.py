@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from monitor.enums import Scope
+from monitor.enums import Doubt, Scope
 from monitor.findings.case import Case
 from monitor.findings.examine import Examination
 from monitor.findings.outcomes import Outcome, Settled, settle
@@ -21,15 +21,15 @@ def discounted(examination: Examination, finding: Outcome) -> Outcome:
     """Where echoes give over a third of a finding of bias, it keeps only the p-value that it has without them."""
     case = Case(examination, finding)
     if _is_one_spike(case):
-        return replace(finding, p_value=1.0)
+        return replace(finding, p_value=1.0, doubt=Doubt.ONE_PERIOD)
     # The corpus's uses are a sample of all words, and echo nothing.
     if finding.subject.scope is Scope.CORPUS or not examination.comparison.question.repeats_once:
         return finding
     # A stock line moves all the words around a use at once, so a few tellings can pass for a change of meaning.
     if not finding.contrast:
-        return replace(finding, p_value=max(case.without_stock_lines().p, finding.p_value or 0))
+        return _without_echoes(finding, case.without_stock_lines().p)
     rest = case.without_echoes()
-    return replace(finding, p_value=max(rest.p, finding.p_value or 0)) if rest.lost_share > 1 / 3 else finding
+    return _without_echoes(finding, rest.p) if rest.lost_share > 1 / 3 else finding
 
 
 def is_a_discovery(examination: Examination, finding: Outcome, threshold: float) -> bool:
@@ -41,6 +41,10 @@ def is_a_discovery(examination: Examination, finding: Outcome, threshold: float)
         return True
     rest = case.without_stock_lines(or_set_phrase=True)
     return rest.p <= threshold and rest.lost_share < 1 / 2
+
+
+def _without_echoes(finding: Outcome, p: float) -> Outcome:
+    return replace(finding, p_value=p, doubt=Doubt.ECHOES) if p > (finding.p_value or 0) else finding
 
 
 def _is_one_spike(case: Case) -> bool:

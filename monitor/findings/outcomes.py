@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from monitor.enums import Kind, LensName, Pick, Scope, Shortage, Side, Verdict
+from monitor.enums import Doubt, Kind, LensName, Pick, Scope, Shortage, Side, Verdict
 from monitor.stats.false_discoveries import benjamini_hochberg
 from monitor.stats.power import SharePower, ShiftPower, SlopePower
 from monitor.text.lexicon import Contrast
@@ -109,6 +109,7 @@ class Outcome:
     verdict: Verdict = Verdict.TOO_LITTLE_DATA
     evidence: Evidence | None = None
     lack: Lack | None = None
+    doubt: Doubt | None = None  # why `p_value` was raised
 
     @property
     def kind(self) -> Kind:

@@ -19,7 +19,7 @@ REVISIONS = {
     "follow": 3,
     "trace": 1,
     "scan": 18,
-    "judge": 18,
+    "judge": 19,
     "score": 4,
     "progress": 1,  # of following stories
     "illustrate": 11,

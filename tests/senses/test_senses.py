@@ -118,6 +118,13 @@ def test_bias_keeps_to_one_sense(office):
     assert len(clerks) == sum(office.column("SELECT uses FROM senses WHERE sense = 2"))
 
 
+def test_explain_shows_how_many_uses_the_shares_are_of(office):
+    shown = office.cli("explain", "secretary").stdout
+    (counts,) = (line.split()[2:] for line in shown.splitlines() if "Uses sorted" in line)
+    stored = office.column("SELECT SUM(uses) FROM senses WHERE word = 'secretary' GROUP BY period ORDER BY period")
+    assert list(map(int, counts)) == stored
+
+
 @pytest.mark.parametrize(
     ("word", "sense", "message"),
     [

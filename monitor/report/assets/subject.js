@@ -101,7 +101,8 @@ async function fillTable() {
   lines[placeOf(view.period)]?.setAttribute("aria-current", "true");
   if (onLean.at(-1) || onMeaning.at(-1)) lines.push(tableRow(heads, ["Long-run trend", "", "", "", onLean.at(-1), onMeaning.at(-1), "", ""]));
   byId("word-table").tBodies[0].replaceChildren(...lines);
-  byId("word-advice").textContent = advice ? `Why ${advice.test === "trend" ? "the trend" : advice.period} was not judged: ${advice.advice}` : "";
+  const outcome = advice?.verdict === "too_little_data" ? "was not judged" : "is no finding";
+  byId("word-advice").textContent = advice ? `Why ${advice.test === "trend" ? "the trend" : advice.period} ${outcome}: ${advice.advice}` : "";
 }
 
 function stateOf(subject) {
