@@ -35,6 +35,8 @@ from monitor.text.lexicon import Lexicon
 
 log = logging.getLogger(__name__)
 
+_MUCH_REPEATED = 0.25  # of the words; some repeats are usual, and need no note
+
 
 @dataclass
 class Update:
@@ -97,6 +99,7 @@ class Update:
         for note in reasons.notes(periods):
             self._note(note)
         self._note_other_languages(periods)
+        self._note_repeats(periods)
         samples = language_samples(settings, periods)
         periods = train_models(workers, lexicon, periods, tasks, self.while_training, samples.values())
         periods = [with_languages(workers, each, samples.get(each.period)) for each in periods]
@@ -139,6 +142,15 @@ class Update:
             self._note(
                 f"{words:,} words ({share:.1%}) are not in the language '{self.settings.language}', and do not count. "
                 "The view other_languages lists their documents."
+            )
+
+    def _note_repeats(self, periods: Sequence[Prepared]) -> None:
+        words = sum(each.sifted.repeated_words for each in periods)
+        share = words / max(words + sum(each.stored.tokens.size for each in periods), 1)
+        if share >= _MUCH_REPEATED:
+            self._note(
+                f"{words:,} words ({share:.0%}) repeat earlier text and do not count, so a word can have far fewer "
+                'uses than a search shows. The view repeated_text lists the commonest; repeats = "all" counts them.'
             )
 
     def _note(self, note: str) -> None:

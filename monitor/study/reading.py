@@ -1,5 +1,6 @@
 """Has the encoder of [contextual] read a sample of some words' uses."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,6 +12,8 @@ from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task
 from monitor.text.lexicon import Rules
 from monitor.text.stored import StoredPeriod
+
+log = logging.getLogger(__name__)
 
 Readings = dict[str, Reading]  # by period
 
@@ -31,8 +34,11 @@ def readings_of(
         for label, task in draws.items()
     }
     scales = {each.label: Task(gauge, model, each, rules, cost=count) for each in periods}
+    reads = [task for shards in tasks.values() for task in shards.values()]
+    if unread := sum(task.cost for task in reads if task.name not in workers.present):
+        log.info("The encoder has %d uses to read, at some tens a second.", unread)
     workers.start(scales.values())
-    workers.complete("Reading uses", (task for shards in tasks.values() for task in shards.values()))
+    workers.complete("Reading uses", reads)
     return {
         label: Reading({number: task.name for number, task in shards.items()}, scales[label].name)
         for label, shards in tasks.items()

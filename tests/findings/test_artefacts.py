@@ -42,6 +42,13 @@ def test_repeated_text_counts_once_and_is_listed(project):
     assert "every pilot when she keeps" not in project.page.read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("is_mostly_repeats", [True, False])
+def test_a_run_says_so_when_much_of_the_text_does_not_count(project, is_mostly_repeats):
+    script = next(documents(2001, seed="script"))["text"] * is_mostly_repeats
+    notes = project.write(2001, (row | {"text": f"{script} {row['text']}"} for row in documents(2001))).run().notes
+    assert any("repeat earlier text and do not count" in note for note in notes) == is_mostly_repeats
+
+
 def test_all_copies_count_if_asked_and_the_run_says_why_it_retrains(project):
     with_planted_text(project, top='repeats = "all"').run()
     assert "judge" in project.column(FOUND)
@@ -180,6 +187,8 @@ def test_what_is_left_of_a_speech_told_again_changes_no_meaning(project, is_stum
     project.configure(track=["mouse"]).add(2001).write(2002, [*documents(2002, 20), *rallies]).run()
     found = project.column("SELECT word FROM changes WHERE kind = 'drift' AND verdict = 'changed'")
     assert ("mouse" in found) != is_stump_speech
+    withdrawn = project.column("SELECT advice FROM changes WHERE word = 'mouse' AND verdict = 'no_evidence'")
+    assert any("echo each other" in advice for advice in withdrawn if advice) == is_stump_speech
 
 
 @pytest.mark.parametrize(
