@@ -4,40 +4,24 @@ SEMCOR is the corpus as NLTK has it, in XML. Its non-fiction stands for one peri
 style differs around every word, as it does over time. The WORDs are left out.
 """
 
-import re
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
-from lxml import etree
 from scipy.spatial.distance import jensenshannon
+from semcor import tagged_uses
 
 _FEWEST_USES, _MOST_USES = 25, 100  # in each period
 _FIRST_OF_FICTION = "br-k"
-_JOINS = re.compile(r"[.,;:!?)]|n't|'(s|re|ve|ll|d|m)$")
 
 
-@dataclass(frozen=True)
-class Use:
-    word: str
-    form: str
-    sense: int  # WordNet's broad class, such as artefact or group
-    text: str
-    work: str
-    date: str
-
-
-def nouns(path: Path) -> Iterator[Use]:
-    date = "1962" if path.stem >= _FIRST_OF_FICTION else "1861"
-    for sentence in etree.parse(path, etree.XMLParser(recover=True)).iter("s"):
-        forms = [re.sub("``|''", '"', each.text or "").replace("_", " ") for each in sentence]
-        text = "".join(form if _JOINS.match(form) else f" {form}" for form in forms).strip()
-        for each, form in zip(sentence, forms, strict=True):
-            word, key = each.get("lemma", ""), each.get("lexsn", "")
-            if key.startswith("1") and ";" not in key and word.isalpha() and not (each.get("pn") or each.get("rdf")):
-                yield Use(word, form.lower(), int(key[2:4]), text, path.stem, date)
+def nouns(semcor: Path) -> pd.DataFrame:
+    """Each one's sense is WordNet's broad class, such as artefact or group."""
+    uses = tagged_uses(semcor)
+    uses = uses[uses.key.str.startswith("1")].reset_index(drop=True)
+    date = np.where(uses.work >= _FIRST_OF_FICTION, "1962", "1861")
+    return uses[["word", "form", "text", "work"]].assign(sense=uses.key.str[2:4].astype(int), date=date)
 
 
 def judged(uses: pd.DataFrame) -> pd.Series:
@@ -53,7 +37,7 @@ def judged(uses: pd.DataFrame) -> pd.Series:
 
 if __name__ == "__main__":
     semcor, folder = Path(sys.argv[1]), Path(sys.argv[2])
-    table = pd.DataFrame(use for path in sorted(semcor.glob("brown*/tagfiles/*.xml")) for use in nouns(path))
+    table = nouns(semcor)
     rarer = pd.crosstab(table.word, table.date).min(axis=1).drop(sys.argv[3:], errors="ignore")
     table = table[table.word.isin(rarer.index[rarer >= _FEWEST_USES])]
     table = table.sample(frac=1, random_state=0).groupby(["word", "date"]).head(_MOST_USES)
