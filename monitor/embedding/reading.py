@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from monitor.embedding.contextual import marked_use, places_of
-from monitor.embedding.neural.models import Model, use_vectors
+from monitor.embedding.neural.models import Model, is_taught_senses, use_vectors
 from monitor.measures.space import unit
 from monitor.stats.likeness import Scale
 from monitor.tasks.hashing import digest
@@ -30,11 +30,19 @@ _AFTER = re.compile(rf"\S*(\s+\S+){{0,{_WORDS_EACH_WAY}}}")
 
 @dataclass(frozen=True)
 class Drawn:
+    word: str
     document: int
     offset: int
-    text: str
-    start: int  # of the word, in characters
-    end: int
+    before: str
+    form: str  # as the text has the word
+    after: str
+
+    def as_shown(self, keeps_endings: bool) -> tuple[str, int, int]:
+        """The text, and the word's span. A form under [merge] becomes the word itself, lest it pass for a sense."""
+        token = "_".join(words_of(self.form))
+        stays = token == self.word or (keeps_endings and _is_inflected(token, self.word))
+        shown = self.form if stays else self.word.replace("_", " ")
+        return self.before + shown + self.after, len(self.before), len(self.before) + len(shown)
 
 
 @dataclass(frozen=True)
@@ -71,8 +79,8 @@ def shard_of(word: str) -> int:
 def draw(workspace: Workspace, period: StoredPeriod, words: list[str], count: int, rules: Rules) -> Members:
     """Up to `count` uses of each word, all equally likely. A word's sample ignores what else is tracked."""
     shards: dict[int, dict[str, list[Drawn]]] = defaultdict(lambda: defaultdict(list))
-    for word, use in _sample(workspace, period, words, count, rules):
-        shards[shard_of(word)][word].append(use)
+    for use in _sample(workspace, period, words, count, rules):
+        shards[shard_of(use.word)][use.word].append(use)
     found = []
     for number, shard in shards.items():
         in_order = dict(sorted(shard.items()))
@@ -83,10 +91,10 @@ def draw(workspace: Workspace, period: StoredPeriod, words: list[str], count: in
 
 def read_uses(workspace: Workspace, model: Model, shard: Shard) -> Members:
     drawn = workspace.read_as(shard.drawn, f"shard{shard.number}", dict[str, list[Drawn]])
-    vectors = use_vectors(model, [(use.text, use.start, use.end) for uses in drawn.values() for use in uses])
+    vectors = _vectors(model, [use for uses in drawn.values() for use in uses])
     bounds = np.cumsum([len(uses) for uses in drawn.values()])[:-1]
     yield "words", list(drawn)
-    for number, (uses, own) in enumerate(zip(drawn.values(), np.split(unit(vectors), bounds), strict=True)):
+    for number, (uses, own) in enumerate(zip(drawn.values(), np.split(vectors, bounds), strict=True)):
         whole = np.isfinite(own).all(axis=1)
         yield f"places{number}", np.array([(use.document, use.offset) for use in uses], np.int32)[whole]
         yield f"vectors{number}", own[whole].astype(np.float16)
@@ -98,10 +106,9 @@ def gauge(workspace: Workspace, model: Model, period: StoredPeriod, rules: Rules
     counts = stream.counts * ~says_nothing(stream.words, stream.counts)
     words = [stream.words[at] for at in np.argsort(-counts, kind="stable")[:_GAUGED_WORDS] if counts[at]]
     sample = list(_sample(workspace, period, words, _GAUGED_USES, rules))
-    shown = [(use.text, use.start, use.end) for _, use in sample]
-    vectors = unit(use_vectors(model, shown)) if shown else np.zeros((0, 1))
-    units = read_units(workspace, period.units)[0][[use.document for _, use in sample]]
-    yield "scale", Scale.of(vectors, np.array([word for word, _ in sample]), units)
+    vectors = _vectors(model, sample) if sample else np.zeros((0, 1))
+    units = read_units(workspace, period.units)[0][[use.document for use in sample]]
+    yield "scale", Scale.of(vectors, np.array([use.word for use in sample]), units)
 
 
 def reading_of(workspace: Workspace, reading: Reading, word: str) -> Read | None:
@@ -113,9 +120,7 @@ def reading_of(workspace: Workspace, reading: Reading, word: str) -> Read | None
     return Read(places[:, 0], places[:, 1], vectors.astype(np.float32))
 
 
-def _sample(
-    workspace: Workspace, period: StoredPeriod, words: list[str], count: int, rules: Rules
-) -> Iterator[tuple[str, Drawn]]:
+def _sample(workspace: Workspace, period: StoredPeriod, words: list[str], count: int, rules: Rules) -> Iterator[Drawn]:
     offsets = defaultdict(list)
     for word, places in places_of(Stream(workspace, period.tokens), words).items():
         random = np.random.default_rng([zlib.crc32(word.encode()), len(places)])
@@ -124,12 +129,19 @@ def _sample(
     for document, _, uses in uses_at(workspace, period, offsets):
         for offset, use in zip(offsets[document], uses, strict=True):
             if marked := marked_use(use, rules):
-                yield use.word, Drawn(document, offset, *_as_shown(use.word, *marked))
+                text, start, end = marked
+                before, after = _BEFORE.search(text[:start]), _AFTER.match(text[end:])
+                assert before and after
+                yield Drawn(use.word, document, offset, before[0], text[start:end], after[0])
 
 
-def _as_shown(token: str, text: str, start: int, end: int) -> tuple[str, int, int]:
-    """With less around it, and any form under [merge] as the word itself: an encoder would make senses of forms."""
-    before, after, form = _BEFORE.search(text[:start]), _AFTER.match(text[end:]), text[start:end]
-    assert before and after
-    shown = form if "_".join(words_of(form)) == token else token.replace("_", " ")
-    return before[0] + shown + after[0], len(before[0]), len(before[0]) + len(shown)
+def _is_inflected(token: str, word: str) -> bool:
+    """By a regular English ending, before which a last letter may go, change to "i" or double."""
+    stem, last = re.escape(word[:-1]), re.escape(word[-1])
+    joint = "[ey]?|i" if word[-1] in "ey" else f"{last}{{1,2}}"
+    return bool(re.fullmatch(f"{stem}({joint})(e?s|ed|ing)", token))
+
+
+def _vectors(model: Model, uses: list[Drawn]) -> np.ndarray:
+    keeps_endings = is_taught_senses(model)
+    return unit(use_vectors(model, [use.as_shown(keeps_endings) for use in uses]))

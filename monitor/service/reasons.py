@@ -49,8 +49,8 @@ class Reasons:
         if had_encoder and (old := [label for label, each in stored if each.get("likeness") != LIKENESS_REVISION]):
             yield (
                 f"The encoder's senses and drift verdicts in {listed(old)} are made anew, because an earlier version "
-                "took a change of style for one of meaning. Senses may be renumbered, and a verdict's effect is now "
-                "the share of uses that moved."
+                "more often took a change of style for one of meaning. Senses may be renumbered, a verdict's effect "
+                "is the share of uses that moved, and with the default model pair_distance has a new scale."
             )
 
     def _cause(self, before: StoredPeriod, now: StoredPeriod, same_documents: bool) -> str:

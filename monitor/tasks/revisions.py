@@ -32,9 +32,9 @@ REVISIONS = {
     "analogise": 2,
     "sample": 1,
     "encode": 1,
-    "draw": 2,
-    "read_uses": 1,
-    "gauge": 1,
+    "draw": 3,
+    "read_uses": 2,
+    "gauge": 2,
     "measure_shifts": 1,
     "find_senses": 1,
     "keep_sense": 1,
@@ -45,7 +45,7 @@ ROWS_REVISION = 7  # how artefacts become rows and sentences
 REPORT_REVISION = 4
 # These are stored with each period, so that a run can say why its values changed.
 BANDS_REVISION = 2
-LIKENESS_REVISION = 1
+LIKENESS_REVISION = 2
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
 _ALSO_READS = {

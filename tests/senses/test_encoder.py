@@ -7,7 +7,10 @@ from conftest import BI_ENCODER
 from corpora import Project
 
 import monitor
-from monitor.embedding.neural.models import Model, sentence_vectors, use_vectors, word_vectors
+from monitor.embedding.neural.models import Model, is_taught_senses, sentence_vectors, use_vectors, word_vectors
+from monitor.embedding.reading import Drawn
+from monitor.measures.space import unit
+from monitor.settings.schema import Contextual
 
 ANIMAL = (
     ["The cat chased", "An owl caught", "We trapped", "The kitten sniffed", "A snake swallowed", "The fox ate"],
@@ -77,4 +80,56 @@ def test_a_word_in_context_model_is_shown_the_word_between_its_marks(tmp_path, n
     plain.save(str(tmp_path))
     marked = Model.at(str(tmp_path))
     assert use_vectors(marked, [use]) == pytest.approx(sentence_vectors(marked, ["A <t> mouse </t> ran."]))
+    assert is_taught_senses(marked) and not is_taught_senses(Model.at(BI_ENCODER))
     assert use_vectors(Model.at(BI_ENCODER), [use]) == pytest.approx(word_vectors(marked, [use]), abs=1e-5)
+
+
+def plane_in(*texts):
+    return [(text, text.index("plane"), text.index("plane") + len("plane")) for text in texts]
+
+
+PLANES = plane_in(
+    "The pilot landed the plane at the airport.",
+    "gosh, that old plane sure flew bumpy over them hills",
+    "The line meets the plane at a right angle.",
+)
+
+
+def test_the_default_model_s_map_sets_senses_further_apart_than_styles(neural):
+    def other_sense_over_other_style(vectors):
+        first, other_style, other_sense = unit(vectors)
+        return (1 - first @ other_sense) / (1 - first @ other_style)
+
+    model = Model.at(Contextual().model)
+    plain, mapped = (other_sense_over_other_style(read(model, PLANES)) for read in (word_vectors, use_vectors))
+    assert mapped > 1.2 * plain > 1.2
+
+
+def test_a_copy_of_the_default_model_has_its_map_and_a_model_tuned_from_it_has_none(tmp_path, neural):
+    from sentence_transformers import SentenceTransformer
+
+    encoder = SentenceTransformer(Contextual().model)
+    encoder.save(str(tmp_path / "copy"))
+    encoder[0].auto_model.transformer.layer[-1].output_layer_norm.bias.data += 0.01
+    encoder.save(str(tmp_path / "tuned"))
+    copy, tuned = (Model.at(name, tmp_path) for name in ("copy", "tuned"))
+    assert use_vectors(copy, PLANES) == pytest.approx(use_vectors(Model.at(Contextual().model), PLANES), abs=1e-4)
+    assert use_vectors(tuned, PLANES) == pytest.approx(word_vectors(tuned, PLANES))
+
+
+@pytest.mark.parametrize(
+    ("word", "form", "taught", "untaught"),
+    [
+        ("donkey", "Donkey", "Donkey", "Donkey"),
+        ("donkey", "Donkeys", "Donkeys", "donkey"),
+        ("include", "including", "including", "include"),
+        ("rally", "rallied", "rallied", "rally"),
+        ("stab", "stabbed", "stabbed", "stab"),
+        ("colour", "colors", "colour", "colour"),
+        ("united_states", "USA", "united states", "united states"),
+    ],
+)
+def test_only_a_model_that_was_taught_senses_sees_a_merged_form_s_ending(word, form, taught, untaught):
+    for keeps_endings, shown in ((True, taught), (False, untaught)):
+        text, start, end = Drawn(word, 0, 0, "Of the ", form, ", then.").as_shown(keeps_endings)
+        assert (text, text[start:end]) == (f"Of the {shown}, then.", shown)

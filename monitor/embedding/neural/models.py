@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from monitor.embedding.neural import hub
+from monitor.embedding.neural.sense_map import map_for
 from monitor.errors import SettingsError
 from monitor.sources.files import locate
 from monitor.tasks.hashing import digest
@@ -84,12 +85,19 @@ def pair_scores(model: Model, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
 
 
 def use_vectors(model: Model, uses: Sequence[tuple[str, int, int]]) -> np.ndarray:
-    """As `word_vectors`. A word-in-context model, such as XL-LEXEME, is shown the word between its marks."""
-    if not {"<t>", "</t>"} <= _load(model, "SentenceTransformer").tokenizer.get_added_vocab().keys():
-        return word_vectors(model, uses)
-    return sentence_vectors(
-        model, [f"{text[:start]}<t> {text[start:end]} </t>{text[end:]}" for text, start, end in uses]
-    )
+    """For telling senses apart. A word-in-context model, such as XL-LEXEME, is shown the word between its marks."""
+    encoder = _load(model, "SentenceTransformer")
+    if _has_marks(encoder):
+        marked = [f"{text[:start]}<t> {text[start:end]} </t>{text[end:]}" for text, start, end in uses]
+        return sentence_vectors(model, marked)
+    vectors, sense_map = word_vectors(model, uses), map_for(encoder[0].auto_model)
+    return sense_map(vectors) if sense_map else vectors
+
+
+def is_taught_senses(model: Model) -> bool:
+    """Such a model has learnt that "donkey" and "donkeys" can mean the same. Any other makes senses of them."""
+    encoder = _load(model, "SentenceTransformer")
+    return _has_marks(encoder) or map_for(encoder[0].auto_model) is not None
 
 
 def word_vectors(model: Model, uses: Sequence[tuple[str, int, int]]) -> np.ndarray:
@@ -114,6 +122,10 @@ def word_vectors(model: Model, uses: Sequence[tuple[str, int, int]]) -> np.ndarr
             states = encoder[0].auto_model(**pieces.to(encoder.device)).last_hidden_state.float().cpu()
         vectors.append(((states * inside[..., None]).sum(1) / inside.sum(1, keepdim=True)).numpy())
     return np.concatenate(vectors)[np.argsort(order)]
+
+
+def _has_marks(encoder: Any) -> bool:
+    return {"<t>", "</t>"} <= encoder.tokenizer.get_added_vocab().keys()
 
 
 def _config(model: Model, file: str) -> dict[str, Any]:
