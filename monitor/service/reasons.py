@@ -8,7 +8,7 @@ from monitor.results.database import Session
 from monitor.results.records import Change, PeriodStats
 from monitor.settings.schema import Settings
 from monitor.study.prepare import Prepared, from_artefacts
-from monitor.tasks.revisions import BANDS_REVISION, LIKENESS_REVISION
+from monitor.tasks.revisions import METHOD_REVISIONS
 from monitor.text.stored import StoredPeriod
 
 
@@ -39,19 +39,22 @@ class Reasons:
             yield f"No documents count in {listed(list(old))} any more, so those results are removed."
 
     def _new_methods(self) -> Iterator[str]:
-        stored = self._artefacts.items()
-        if old := [label for label, each in stored if each["halves"] and each.get("bands") != BANDS_REVISION]:
+        if old := [label for label in self._from_earlier("bands") if self._artefacts[label]["halves"]]:
             yield (
                 f"The models' bands in {listed(old)} become about a tenth narrower, because an earlier version "
                 "overstated a word's usual variance. That changes no value and no verdict."
             )
         had_encoder = (self._old_settings.get("contextual") or {}).get("uses")
-        if had_encoder and (old := [label for label, each in stored if each.get("likeness") != LIKENESS_REVISION]):
+        if had_encoder and (old := self._from_earlier("likeness")):
             yield (
                 f"The encoder's senses and drift verdicts in {listed(old)} are made anew, because an earlier version "
                 "more often took a change of style for one of meaning. Senses may be renumbered, a verdict's effect "
                 "is the share of uses that moved, and with the default model pair_distance has a new scale."
             )
+
+    def _from_earlier(self, method: str) -> list[str]:
+        """The periods whose results came from an earlier revision of a method."""
+        return [label for label, stored in self._artefacts.items() if stored.get(method) != METHOD_REVISIONS[method]]
 
     def _cause(self, before: StoredPeriod, now: StoredPeriod, same_documents: bool) -> str:
         if self.settings.vectors:

@@ -19,7 +19,7 @@ from monitor.settings.schema import Settings
 from monitor.sources.columns import normal
 from monitor.sources.segments import Divider
 from monitor.tasks.hashing import digest
-from monitor.tasks.revisions import BANDS_REVISION, LIKENESS_REVISION
+from monitor.tasks.revisions import METHOD_REVISIONS
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task, artefact_name
 from monitor.text.archive import pack_texts
@@ -232,12 +232,12 @@ def count_task(period: StoredPeriod, lexicon: Lexicon) -> Task:
 
 def artefacts_of(period: Prepared) -> dict[str, Any]:
     divided = {name: asdict(each) for name, each in period.divided.items()}
-    return asdict(period.stored) | {"divided": divided, "bands": BANDS_REVISION, "likeness": LIKENESS_REVISION}
+    return asdict(period.stored) | {"divided": divided} | METHOD_REVISIONS
 
 
 def from_artefacts(stored: Mapping[str, Any]) -> StoredPeriod:
     halves = tuple((first, second) for first, second in stored["halves"])
-    own = {name: value for name, value in stored.items() if name not in ("divided", "bands", "likeness")}
+    own = {name: value for name, value in stored.items() if name not in ("divided", *METHOD_REVISIONS)}
     return StoredPeriod(**{**own, "tokens": Tokens(**stored["tokens"]), "halves": halves})
 
 

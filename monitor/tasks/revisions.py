@@ -44,8 +44,7 @@ REVISIONS = {
 ROWS_REVISION = 7  # how artefacts become rows and sentences
 REPORT_REVISION = 4
 # These are stored with each period, so that a run can say why its values changed.
-BANDS_REVISION = 2
-LIKENESS_REVISION = 2
+METHOD_REVISIONS = {"bands": 2, "likeness": 2}
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
 _ALSO_READS = {

@@ -11,6 +11,7 @@ from monitor.embedding.neural.models import Model, is_taught_senses, sentence_ve
 from monitor.embedding.reading import Drawn
 from monitor.measures.space import unit
 from monitor.settings.schema import Contextual
+from monitor.tasks.revisions import METHOD_REVISIONS
 
 ANIMAL = (
     ["The cat chased", "An owl caught", "We trapped", "The kitten sniffed", "A snake swallowed", "The fox ate"],
@@ -64,7 +65,7 @@ def test_the_encoder_gives_the_verdict_the_distance_and_the_senses(tmp_path, neu
 def test_a_run_says_once_why_an_earlier_version_s_senses_are_made_anew(tmp_path, neural, monkeypatch):
     project = Project(tmp_path).configure(track=["mouse"], rest=f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 50')
     with monkeypatch.context() as earlier_version:
-        earlier_version.setattr("monitor.study.prepare.LIKENESS_REVISION", None)
+        earlier_version.setitem(METHOD_REVISIONS, "likeness", 1)
         earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project.write(2001, rows(2001, 0)).run()
     assert "senses and drift verdicts in 2001 are made anew" in " ".join(project.run().notes)

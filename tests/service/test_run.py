@@ -7,6 +7,7 @@ from corpora import FEMALE, JOBS, MALE, Project, documents
 from gensim.models import KeyedVectors
 
 import monitor
+from monitor.tasks.revisions import METHOD_REVISIONS
 
 
 def test_planted_leanings_show_in_every_metric(story):
@@ -192,7 +193,7 @@ def test_a_large_periods_halves_take_an_epoch_less_and_only_its_bands_change(pro
 def test_a_run_says_once_why_stored_bands_become_narrower(project, monkeypatch, splits):
     project.configure(splits=splits).add(2001, count=20)
     with monkeypatch.context() as earlier_version:
-        earlier_version.setattr("monitor.study.prepare.BANDS_REVISION", None)
+        earlier_version.delitem(METHOD_REVISIONS, "bands")
         earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project.run()
     result = project.run()
