@@ -44,6 +44,11 @@ class Reasons:
                 f"The models' bands in {listed(old)} become about a tenth narrower, because an earlier version "
                 "overstated a word's usual variance. That changes no value and no verdict."
             )
+        if len(old := self._from_earlier("detectable")) > 1:  # one period has no test
+            yield (
+                f"For bias, `detectable` in {listed(old)} rises by about a fifth, because an earlier version left out "
+                "the variance that a change adds. That changes no verdict."
+            )
         had_encoder = (self._old_settings.get("contextual") or {}).get("uses")
         if had_encoder and (old := self._from_earlier("likeness")):
             yield (

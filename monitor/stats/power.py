@@ -1,6 +1,7 @@
 """The smallest effect that a test would find four times in five."""
 
 from dataclasses import dataclass
+from math import hypot
 
 from scipy.special import ndtri
 
@@ -15,9 +16,13 @@ class SlopePower:
     one_use: float = 0.0  # the effect of one concept word beside one use
 
     def detectable(self, level: float) -> float:
-        """Where nothing varies the error is 0, but a finding would still take z squared words, each in its own unit."""
+        """The words that make a change add to its variance, so this solves d² = z² (error² + d · one_use).
+
+        Where nothing varies, a finding would still take z squared words, each in its own unit.
+        """
         z = _z_needed(level)
-        return max(z * self.error, z * z * self.one_use)
+        half = z * z * self.one_use / 2
+        return half + hypot(half, z * self.error)
 
 
 @dataclass(frozen=True)

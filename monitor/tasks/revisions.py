@@ -19,7 +19,7 @@ REVISIONS = {
     "follow": 3,
     "trace": 1,
     "scan": 18,
-    "judge": 19,
+    "judge": 20,
     "score": 4,
     "progress": 1,  # of following stories
     "illustrate": 11,
@@ -27,7 +27,7 @@ REVISIONS = {
     "score_segments": 1,
     "count_mentions": 1,
     "find_gaps": 6,
-    "trial": 5,
+    "trial": 6,
     "bias_verdicts": 2,
     "analogise": 2,
     "sample": 1,
@@ -44,7 +44,7 @@ REVISIONS = {
 ROWS_REVISION = 7  # how artefacts become rows and sentences
 REPORT_REVISION = 4
 # These are stored with each period, so that a run can say why its values changed.
-METHOD_REVISIONS = {"bands": 2, "likeness": 2}
+METHOD_REVISIONS = {"bands": 2, "likeness": 2, "detectable": 1}
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
 _ALSO_READS = {

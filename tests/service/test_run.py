@@ -200,3 +200,12 @@ def test_a_run_says_once_why_stored_bands_become_narrower(project, monkeypatch, 
     assert result.models_trained == 0
     assert sum("bands in 2001 become about a tenth narrower" in note for note in result.notes) == splits
     assert not any("narrower" in note for note in project.add(2002, count=20).run().notes)
+
+
+def test_a_run_says_once_why_detectable_rises(project, monkeypatch):
+    with monkeypatch.context() as earlier_version:
+        earlier_version.delitem(METHOD_REVISIONS, "detectable")
+        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
+        project.add(2001, 2002, count=20).run()
+    assert sum("`detectable` in 2001, 2002 rises" in note for note in project.run().notes) == 1
+    assert not any("detectable" in note for note in project.add(2003, count=20).run().notes)

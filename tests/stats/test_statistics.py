@@ -11,6 +11,7 @@ from monitor.findings.outcomes import Outcome, Subject, settle
 from monitor.stats.design import Design, Limits
 from monitor.stats.false_discoveries import benjamini_hochberg
 from monitor.stats.meaning import meaning_test
+from monitor.stats.power import SlopePower
 from monitor.stats.scored import Score, ScoredUses
 from monitor.stats.slope import slope_test
 
@@ -71,6 +72,19 @@ def test_planted_changes_are_found():
     lift = np.outer(periods, np.arange(WORDS) < 10) * 1.5
     found = findings(bursty(np.random.default_rng(0), lift), design_of(periods))
     assert np.sum(found < 10) >= 9 and np.sum(found >= 10) <= 2
+
+
+@pytest.mark.parametrize("rate", [0.02, 0.1, 0.4])
+def test_a_change_of_the_detectable_size_is_found_about_four_times_in_five(rate):
+    random, level, after = np.random.default_rng(0), 0.05 / 300, np.arange(600) % 2
+    design, uses = design_of(after), np.ones(len(after))
+
+    def slope(added):
+        return one_word(uses, random.poisson(rate + added * after) - random.poisson(rate, len(uses)), design).of[LEAN]
+
+    error = np.mean([slope(0).error[0] for _ in range(20)])
+    detectable = SlopePower(error, one_use=1 / after.sum()).detectable(level)
+    assert 0.7 < np.mean([slope(detectable).p[0] < level for _ in range(200)]) < 0.9
 
 
 def test_one_document_never_makes_a_finding():
