@@ -222,8 +222,16 @@ def clean(text: str) -> str:
     """Text that both databases can hold, the same however its lines end or its accents are composed."""
     text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text).removeprefix("\ufeff"))
+        text = unicodedata.normalize("NFC", _without_surrogates(text).removeprefix("\ufeff"))
     return text.strip()
+
+
+def _without_surrogates(text: str) -> str:
+    try:
+        text.encode("utf-16")  # ten times as fast as the search
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
 
 
 def _problem(text: str, key: str | None) -> str | None:
