@@ -1,8 +1,10 @@
 """Several periods opened side by side, on one vocabulary."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
@@ -64,17 +66,16 @@ class Question:
 class Comparison:
     def __init__(self, workspace: Workspace, question: Question) -> None:
         self.workspace, self.question, self.periods = workspace, question, question.periods
-        self.numbers: dict[str, int] = {}
+        numbering = defaultdict[str, int](count().__next__)  # this numbers new words without a loop in Python
         self.spellings: dict[str, str] = {}
         self.renumbering: list[np.ndarray] = []
         self._period_counts: list[np.ndarray] = []
         for period in self.periods:
             stream = Stream(workspace, period.tokens)
-            numbers = [self.numbers.setdefault(word, len(self.numbers)) for word in stream.words]
-            self.renumbering.append(np.array(numbers, np.int32))
+            self.renumbering.append(np.fromiter(map(numbering.__getitem__, stream.words), np.int32))
             self._period_counts.append(stream.counts)
             self.spellings |= stream.spellings
-        self.words = list(self.numbers)
+        self.numbers, self.words = dict(numbering), list(numbering)
         self.totals = sum(map(self.counts, range(len(self.periods))), np.zeros(len(self.words), np.int64))
 
         self.segments = {

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from monitor.embedding.align import Frame, frames
-from monitor.embedding.store import load_space
 from monitor.enums import Shortage
 from monitor.findings.comparison import Comparison
 from monitor.measures.drift import displacement
+from monitor.measures.space import centred
 
 _CONTEXT_USES_PER_PERIOD = 10
 _FREQUENCY_BANDS = 10
@@ -63,9 +63,9 @@ class Models:
         total = np.zeros((len(numbers), self.dimensions), np.float32)
         weight = np.zeros(len(numbers), np.float32)
         for period in periods:
-            space, rows = load_space(self._workspace, self._periods[period].model), self._rows(period)[numbers]
+            vectors, rows = self._workspace.read(self._periods[period].model, "vectors"), self._rows(period)[numbers]
             size = self._periods[period].tokens.size
-            total[rows >= 0] += size * np.nan_to_num(space.centred[rows[rows >= 0]]) @ self.frames[period].rotation
+            total[rows >= 0] += size * np.nan_to_num(centred(vectors, rows[rows >= 0])) @ self.frames[period].rotation
             weight[rows >= 0] += size
         return total / np.maximum(weight, 1)[:, None]
 

@@ -17,6 +17,11 @@ def unit(vectors: np.ndarray) -> np.ndarray:
         return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
+def centred(vectors: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """Unit vectors after the mean of the commonest is taken out: that mean varies with corpus size."""
+    return unit(vectors[rows] - vectors[:COMMON_WORDS].mean(axis=0))
+
+
 def take(values: np.ndarray, rows: np.ndarray, missing: float = np.nan) -> np.ndarray:
     """The given rows, with `missing` where the row is -1."""
     taken = np.full((len(rows), *values.shape[1:]), missing, values.dtype)
@@ -52,8 +57,7 @@ class Space:
 
     @cached_property
     def centred(self) -> np.ndarray:
-        """Unit vectors after the mean of the commonest is taken out: that mean varies with corpus size."""
-        return unit(self.vectors - self.vectors[:COMMON_WORDS].mean(axis=0))
+        return centred(self.vectors)
 
     @property
     def absent(self) -> Status:
