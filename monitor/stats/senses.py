@@ -1,8 +1,8 @@
 """Groups the vectors of a word's uses into senses. A sense is only ever split off, so the others stay themselves."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from scipy.cluster.vq import ClusterError, kmeans2, vq
@@ -18,7 +18,7 @@ _LEVEL = 0.05  # how often one bell may pass for two humps
 _MIDWAY = 0.575  # a bell has this share of its uses midway, of those midway or at the centre of one half
 _LEAST_RISE, _RISE_LEVEL = 0.25, 0.001
 _RARE = 0.2  # a group that was commoner among a sense's first uses has been counted in it all along
-_STARTS = 3
+_STARTS, _ROUNDS = 3, 10
 _FOLDS = 4
 
 
@@ -64,20 +64,36 @@ def with_new_senses(
     return senses
 
 
-def _groups(uses: _Uses) -> Iterator[tuple[int, np.ndarray]]:
-    """Masks of the groups that were rare at first and are large enough, each with the rank of its cut."""
-    for rank, part in enumerate(_two_means(uses.vectors) if len(uses.vectors) >= 2 * FEWEST_USES else []):
-        part = part ^ ((part[uses.is_founder] if uses.is_founder.any() else part).mean() > 1 / 2)
-        was_rare = part[uses.is_founder].sum() <= _RARE * uses.is_founder.sum()
-        if was_rare and uses.is_new[part].any() and _both_have_enough(part, uses.units):
-            yield rank, part
+def _cuts(uses: _Uses) -> list[np.ndarray]:
+    """Masks, the best first, each of the part that has fewer founders."""
+    cuts = _two_means(uses.vectors) if len(uses.vectors) >= 2 * FEWEST_USES else []
+    return [part ^ ((part[uses.is_founder] if uses.is_founder.any() else part).mean() > 1 / 2) for part in cuts]
+
+
+def _can_be_a_sense(part: np.ndarray, uses: _Uses) -> bool:
+    was_rare = part[uses.is_founder].sum() <= _RARE * uses.is_founder.sum()
+    return bool(was_rare and uses.is_new[part].any() and _both_have_enough(part, uses.units))
 
 
 def _out_of_reach(uses: _Uses, reach: float) -> np.ndarray | None:
     """A group whose uses are, on average, not like the others."""
-    return next(
-        (part for _, part in _groups(uses) if mean_distance(uses.vectors, uses.units, part, ~part) >= reach), None
-    )
+    cuts = _cuts(uses)
+    for part in chain(cuts, (_with_founders_held(cut, uses) for cut in cuts)):
+        if _can_be_a_sense(part, uses) and mean_distance(uses.vectors, uses.units, part, ~part) >= reach:
+            return part
+    return None
+
+
+def _with_founders_held(part: np.ndarray, uses: _Uses) -> np.ndarray:
+    """K-means evens out its parts, so a narrow new sense takes in the near side of a broad old one.
+
+    This goes on with it, but founders count toward the old sense's centre wherever they fall.
+    """
+    for _ in range(_ROUNDS):
+        if not (later := part & ~uses.is_founder).any() or later.all():
+            break
+        part = nearest_sense(uses.vectors, centres_of(uses.vectors, later.astype(int))) > 0
+    return part
 
 
 def _apart_or_risen(uses: _Uses, all_new: int) -> np.ndarray | None:
@@ -85,7 +101,9 @@ def _apart_or_risen(uses: _Uses, all_new: int) -> np.ndarray | None:
 
     `all_new` counts the word's new uses in every sense. A small group that rose is a topic of the day.
     """
-    for rank, part in _groups(uses):
+    for rank, part in enumerate(_cuts(uses)):
+        if not _can_be_a_sense(part, uses):
+            continue
         if part[uses.is_new].sum() >= _LEAST_RISE * all_new and _has_risen(part, uses):
             return part
         if rank == 0 and _valley_p(_held_out_places(uses.vectors, uses.units, _axis(uses.vectors, part))) <= _LEVEL:

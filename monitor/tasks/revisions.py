@@ -36,7 +36,7 @@ REVISIONS = {
     "read_uses": 2,
     "gauge": 2,
     "measure_shifts": 1,
-    "find_senses": 1,
+    "find_senses": 2,
     "keep_sense": 1,
     "search": 3,
     "classify": 3,

@@ -77,6 +77,15 @@ def test_a_group_that_is_out_of_reach_becomes_a_sense(seed):
     assert with_new_senses(vectors, UNITS * 0, UNITS, ~AFTER, AFTER, 1, reach).tolist() == is_other.tolist()
 
 
+def test_a_narrow_new_sense_at_the_edge_of_a_broad_old_one_is_split_off():
+    # Plain k-means gives the new sense 12 of the 50 founders here, and at most 10 may go.
+    is_other = UNITS >= 1.5 * SIZE
+    angle = np.where(is_other, 1.3, np.resize(np.linspace(-0.8, 0.8, 50), len(UNITS)))
+    vectors = np.outer(np.cos(angle), WORD) + np.outer(np.sin(angle), OTHER_SENSE)
+    senses = with_new_senses(vectors, UNITS * 0, UNITS, UNITS < SIZE / 2, AFTER, 1, reach=0.4)
+    assert senses[is_other].all() and senses[~AFTER].mean() <= 0.2
+
+
 def test_the_scale_leaves_out_pairs_from_one_unit_and_uses_that_were_not_read():
     vectors = np.array([[1, 0], [1, 0], [0.8, 0.6], [0, 1], [np.nan, np.nan]])
     scale = Scale.of(vectors, np.array(list("aaaba")), np.array([0, 0, 1, 2, 3]))
