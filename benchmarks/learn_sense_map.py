@@ -1,6 +1,7 @@
-"""Learns the default encoder's sense map, in about 7 minutes: python benchmarks/learn_sense_map.py SEMCOR [TRUTH...]
+"""Learns the default encoder's sense map, in 7 minutes: python benchmarks/learn_sense_map.py SEMCOR FILE [TRUTH...]
 
-The words of each TRUTH, a truth.csv, are left out, so that they can judge the map. It overwrites the package's file.
+The words of each TRUTH, a truth.csv, are left out, so that they can judge the map. To ship FILE, put it in the place of
+the package's sense_map.npz and raise the revisions of `read_uses` and `gauge`: vectors of two maps cannot be compared.
 """
 
 import sys
@@ -14,7 +15,7 @@ from semcor import tagged_uses
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel
 
-from monitor.embedding.neural.sense_map import FILE, fingerprint_of
+from monitor.embedding.neural.sense_map import fingerprint_of
 from monitor.settings.schema import Contextual
 
 _DIMENSIONS = 128
@@ -86,11 +87,11 @@ def learn(centred: torch.Tensor, pairs: Pairs) -> np.ndarray:
 
 if __name__ == "__main__":
     table = tagged_uses(Path(sys.argv[1]))
-    held_out = {word for truth in sys.argv[2:] for word in pd.read_csv(truth).word}
+    held_out = {word for truth in sys.argv[3:] for word in pd.read_csv(truth).word}
     table = table[~table.word.isin(held_out)].reset_index(drop=True)
     encoder = AutoModel.from_pretrained(Contextual().model).eval()
     all_vectors = encoded(table, encoder)
     centre = all_vectors.mean(dim=0)
     learnt = learn(all_vectors - centre, pairs_of(table, _STEPS * _PAIRS_A_STEP))
-    np.savez(FILE, fingerprint=fingerprint_of(encoder), centre=centre.numpy(), matrix=learnt.astype(np.float16))
+    np.savez(sys.argv[2], fingerprint=fingerprint_of(encoder), centre=centre.numpy(), matrix=learnt.astype(np.float16))
     print(f"Learnt from {len(table):,} uses of {table.word.nunique():,} words.")

@@ -111,7 +111,7 @@ def test_a_copy_of_the_default_model_has_its_map_and_a_model_tuned_from_it_has_n
 
     encoder = SentenceTransformer(Contextual().model)
     encoder.save(str(tmp_path / "copy"))
-    encoder[0].auto_model.transformer.layer[-1].output_layer_norm.bias.data += 0.01
+    encoder[0].auto_model.transformer.layer[2].attention.q_lin.weight.data += 0.001
     encoder.save(str(tmp_path / "tuned"))
     copy, tuned = (Model.at(name, tmp_path) for name in ("copy", "tuned"))
     assert use_vectors(copy, PLANES) == pytest.approx(use_vectors(Model.at(Contextual().model), PLANES), abs=1e-4)

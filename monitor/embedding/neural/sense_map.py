@@ -12,7 +12,7 @@ import numpy as np
 
 from monitor.measures.space import unit
 
-FILE = Path(__file__).with_suffix(".npz")
+_SAMPLED_WEIGHTS = 4  # of each layer, since tuning may leave some layers alone
 
 
 @dataclass(frozen=True)
@@ -27,15 +27,17 @@ class SenseMap:
 
 def map_for(network: Any) -> SenseMap | None:
     """It goes by the weights and not the name: a copy in a folder has the map, and a model tuned from it has none."""
-    return _shipped() if np.array_equal(fingerprint_of(network), _shipped().fingerprint) else None
+    own, shipped = fingerprint_of(network), _shipped()
+    is_same = own.shape == shipped.fingerprint.shape and np.allclose(own, shipped.fingerprint, rtol=1e-3, atol=1e-6)
+    return shipped if is_same else None
 
 
 def fingerprint_of(network: Any) -> np.ndarray:
-    *_, last_weights = network.parameters()
-    return last_weights.detach().float().cpu().numpy()
+    samples = (weights.detach().flatten()[:_SAMPLED_WEIGHTS] for weights in network.parameters())
+    return np.concatenate([each.float().cpu().numpy() for each in samples])
 
 
 @cache
 def _shipped() -> SenseMap:
-    with np.load(FILE) as arrays:
+    with np.load(Path(__file__).with_suffix(".npz")) as arrays:
         return SenseMap(**{name: array.astype(np.float32) for name, array in arrays.items()})
