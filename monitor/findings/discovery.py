@@ -13,11 +13,10 @@ from monitor.findings.comparison import Comparison
 from monitor.findings.discounting import is_a_discovery
 from monitor.findings.drifting import Drifting
 from monitor.findings.evidence import with_evidence
-from monitor.findings.examine import Background, Examination
+from monitor.findings.examine import Background, Examination, power_of
 from monitor.findings.lenses import Lenses, concept_weights
 from monitor.findings.names import rests_on_a_name
 from monitor.findings.outcomes import Outcome, Settled, Subject, settle
-from monitor.stats.power import SlopePower
 from monitor.stats.scored import Score, ScoredUses
 from monitor.stats.slope import slope_test
 from monitor.text.counts import counted_uses
@@ -108,7 +107,7 @@ def _bias_candidates(comparison: Comparison, numbers: np.ndarray, background: Ba
                 lens=LensName.DIRECT,
                 effect=float(slope.effect[at]),
                 p_value=float(slope.p[at]),
-                power=SlopePower(float(slope.error[at])),
+                power=power_of(slopes, Score(LensName.DIRECT, contrast), at, comparison.design),
             )
             for at in np.flatnonzero(tested & ~with_corpus & (slope.p <= question.rules.false_discovery_rate))
         ]

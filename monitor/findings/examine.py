@@ -62,6 +62,11 @@ def lenses_disagree(slopes: Slopes, contrast: Contrast, subject: int) -> bool:
     return bool(direct.p[subject] < _DISAGREES and undone > abs(thematic.effect[subject]) / 2)
 
 
+def power_of(slopes: Slopes, score: Score, subject: int, design: Design) -> SlopePower:
+    one_use = np.ptp(design.positions) / 2 / max(slopes.leverage[subject], 1e-9)
+    return SlopePower(float(slopes.of[score].error[subject]), float(one_use))
+
+
 class Examination:
     """The uses of some words, and the tests of them. Subjects are numbered: the words, then the lists."""
 
@@ -152,7 +157,6 @@ class Examination:
         corpus = [self.words.index(ANY_WORD)] if ANY_WORD in self.words else []
         corpus_shifted = any((slopes.of[Score(lens, contrast)].p[corpus] < _SHIFT_LEVEL).any() for lens in lenses)
         absent = next((concept for concept in contrast.weights if not self.comparison.has_concept(concept)), "")
-        span = float(np.ptp(tested.design.positions))
         for at, subject in enumerate(self.subjects):
             p = {lens: self._p(at, Score(lens, contrast), tested) for lens in lenses}
             if LensName.THEMATIC in p and lenses_disagree(slopes, contrast, at):
@@ -173,7 +177,7 @@ class Examination:
                 effect=float(slope.effect[at]),
                 lenses_tried=len(lenses),
                 p_value=min(1.0, len(lenses) * p[lens]),
-                power=SlopePower(float(slope.error[at]), one_use=span / 2 / max(float(slopes.leverage[at]), 1e-9)),
+                power=power_of(slopes, Score(lens, contrast), at, tested.design),
                 with_corpus=bool(corpus_shifted and subject.scope is not Scope.CORPUS and with_corpus[lens][at]),
             )
 

@@ -44,7 +44,8 @@ class Reasons:
                 f"The models' bands in {listed(old)} become about a tenth narrower, because an earlier version "
                 "overstated a word's usual variance. That changes no value and no verdict."
             )
-        if len(old := self._from_earlier("detectable")) > 1:  # one period has no test
+        has_tests = len(self._artefacts) > 1 and not self.settings.vectors
+        if has_tests and (old := self._from_earlier("detectable")):
             yield (
                 f"For bias, `detectable` in {listed(old)} rises by about a fifth, because an earlier version left out "
                 "the variance that a change adds. That changes no verdict."

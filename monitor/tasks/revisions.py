@@ -18,8 +18,8 @@ REVISIONS = {
     "measure": 3,
     "follow": 3,
     "trace": 1,
-    "scan": 18,
-    "judge": 20,
+    "scan": 19,
+    "judge": 21,
     "score": 4,
     "progress": 1,  # of following stories
     "illustrate": 11,
@@ -41,7 +41,7 @@ REVISIONS = {
     "search": 3,
     "classify": 3,
 }
-ROWS_REVISION = 7  # how artefacts become rows and sentences
+ROWS_REVISION = 8  # how artefacts become rows and sentences
 REPORT_REVISION = 4
 # These are stored with each period, so that a run can say why its values changed.
 METHOD_REVISIONS = {"bands": 2, "likeness": 2, "detectable": 1}
