@@ -37,7 +37,7 @@ def explain(
     sense: SenseOption = None,
 ) -> None:
     """The trend, verdicts, neighbours and passages of a list or a word. It need not be tracked."""
-    logging.getLogger("monitor").setLevel(logging.WARNING)
+    _log_only_long_waits()
     found = monitor.explain(word, config, by=by, sense=sense)
     if form is not Format.table:
         import pandas as pd
@@ -63,9 +63,11 @@ def explain(
         show(found.stories[["course", "headline"]], form, "Stories")
     tracked = found.verdicts[found.verdicts.family == "tracked"]
     show(tracked[["test", "period", "kind", "bias", "toward", *_NUMBERS]], form, "Verdicts")
-    for verdict, title in (("too_little_data", "Too little data"), ("no_evidence", "Passed at first, but withdrawn")):
-        if len(advised := tracked[tracked.verdict == verdict][["test", "period", "kind", "advice"]].dropna()):
-            show(advised.drop_duplicates("kind", keep="last"), form, f"{title}, most lately")
+    advised = tracked[tracked.advice.notna()]
+    if len(lacking := advised[advised.verdict == "too_little_data"].drop_duplicates("kind", keep="last")):
+        show(lacking[["test", "period", "kind", "advice"]], form, "Too little data, most lately")
+    if len(withdrawn := advised[advised.verdict == "no_evidence"]):
+        show(withdrawn[["test", "period", "kind", "bias", "toward", "advice"]], form, "Passed at first, but withdrawn")
     findings = found.verdicts[(found.verdicts.verdict == "changed") & found.verdicts.repeats.isna()]
     for finding in findings.drop_duplicates(["kind", "test", "bias", "toward", "period"]).itertuples():
         _tell(finding, found)
@@ -86,7 +88,7 @@ def uses(
     sense: SenseOption = None,
 ) -> None:
     """Each use of a word or a list, with its context. As CSV or JSON, with its fields and scores too."""
-    logging.getLogger("monitor").setLevel(logging.WARNING)
+    _log_only_long_waits()
     wanted: dict[str, list[str]] = {}
     for name, equals, value in (each.partition("=") for each in where or []):
         if not equals:
@@ -102,7 +104,7 @@ def compare(
     first: str, second: str, config: ConfigOption = SETTINGS, form: FormatOption = Format.table, by: ByOption = None
 ) -> None:
     """Test any two periods, ranges such as 1990..2014, or segments against each other, without training or storing."""
-    logging.getLogger("monitor").setLevel(logging.WARNING)
+    _log_only_long_waits()
     rows = monitor.compare(first, second, config, by=by)
     if form is not Format.table:
         show(rows, form)
@@ -171,6 +173,11 @@ def lists(config: ConfigOption = SETTINGS, form: FormatOption = Format.table) ->
         for text in [*(f"{row['name']}: {row['words']}" for _, row in family.iterrows()), f"({origin} {limits})"]:
             print(textwrap.fill(text, 100, subsequent_indent="    "))
         say()
+
+
+def _log_only_long_waits() -> None:
+    logging.getLogger("monitor").setLevel(logging.WARNING)
+    logging.getLogger("monitor.study.reading").setLevel(logging.INFO)
 
 
 def _tell_senses(found: "Explanation") -> None:

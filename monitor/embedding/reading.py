@@ -23,6 +23,7 @@ from monitor.text.tokens import words as words_of
 
 SHARDS = 16  # a newly tracked word has one shard of each period read again
 _GAUGED_WORDS, _GAUGED_USES = 64, 4
+USES_FOR_SCALE = _GAUGED_WORDS * _GAUGED_USES
 _WORDS_EACH_WAY = 12  # the cost grows with the length, and further words say little about this one
 _BEFORE = re.compile(rf"(\S+\s+){{0,{_WORDS_EACH_WAY}}}\S*$")
 _AFTER = re.compile(rf"\S*(\s+\S+){{0,{_WORDS_EACH_WAY}}}")

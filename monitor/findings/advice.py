@@ -8,9 +8,9 @@ from monitor.settings.schema import Settings
 from monitor.stats.steps import FEWEST_A_SIDE, MEMORY
 
 _DOUBTS = {
-    Doubt.ECHOES: "It rests on uses that echo each other, as a stock line's do, and is not sure without them. "
+    Doubt.ECHOES: "It is not sure without the uses that echo each other, as in a stock line or a speech told again. "
     'Read its uses. To count every telling, set repeats = "all".',
-    Doubt.ONE_PERIOD: "It rests on a single period, and so is no trend. See that period's own verdict.",
+    Doubt.ONE_PERIOD: "It rests on a single period, and so is no trend. The scores by period show which.",
 }
 
 

@@ -14,7 +14,13 @@ _STILL_SHOWS = 0.01
 def settle_tracked(examination: Examination, outcomes: list[Outcome]) -> Settled:
     rate = examination.comparison.question.rules.false_discovery_rate
     first = settle(outcomes, rate)
-    return settle([discounted(examination, each) if each.changed else each for each in first.outcomes], rate)
+    outcomes = list(first.outcomes)
+    for at, each in enumerate(outcomes):
+        if each.changed:
+            each = discounted(examination, each)
+            # One that still passes may yet fall because others do, and then the doubt is not its own.
+            outcomes[at] = replace(each, doubt=None) if (each.p_value or 0) <= first.threshold else each
+    return settle(outcomes, rate)
 
 
 def discounted(examination: Examination, finding: Outcome) -> Outcome:
@@ -44,7 +50,7 @@ def is_a_discovery(examination: Examination, finding: Outcome, threshold: float)
 
 
 def _without_echoes(finding: Outcome, p: float) -> Outcome:
-    return replace(finding, p_value=p, doubt=Doubt.ECHOES) if p > (finding.p_value or 0) else finding
+    return replace(finding, p_value=max(p, finding.p_value or 0), doubt=Doubt.ECHOES)
 
 
 def _is_one_spike(case: Case) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from monitor.embedding import neural
 from monitor.embedding.neural.models import Model
-from monitor.embedding.reading import Reading, Shard, draw, gauge, read_uses
+from monitor.embedding.reading import USES_FOR_SCALE, Reading, Shard, draw, gauge, read_uses
 from monitor.settings.schema import Settings
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task
@@ -33,11 +33,10 @@ def readings_of(
         }
         for label, task in draws.items()
     }
-    scales = {each.label: Task(gauge, model, each, rules, cost=count) for each in periods}
-    reads = [task for shards in tasks.values() for task in shards.values()]
+    scales = {each.label: Task(gauge, model, each, rules, cost=USES_FOR_SCALE) for each in periods}
+    reads = [*scales.values(), *(task for shards in tasks.values() for task in shards.values())]
     if unread := sum(task.cost for task in reads if task.name not in workers.present):
         log.info("The encoder has %d uses to read, at some tens a second.", unread)
-    workers.start(scales.values())
     workers.complete("Reading uses", reads)
     return {
         label: Reading({number: task.name for number, task in shards.items()}, scales[label].name)

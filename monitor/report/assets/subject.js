@@ -85,7 +85,7 @@ async function fillTable() {
   const [scores, leans] = [await scoreRows(), byPeriod(await modelLeans())];
   const [onLean, onMeaning] = [await verdictCells(lean()), await verdictCells({ kind: "drift" })];
   const near = grouped(await select("neighbours", { word: view.subject.key.word }), "period");
-  const advice = (await testsOf(lean())).findLast((test) => test.advice);
+  const [ofLean, ofMeaning] = [await testsOf(lean()), await testsOf({ kind: "drift" })];
   if (asked !== view) return;
   const heads = all("#word-table thead th");
   const lines = scores.map((row, at) => tableRow(heads, [
@@ -101,8 +101,16 @@ async function fillTable() {
   lines[placeOf(view.period)]?.setAttribute("aria-current", "true");
   if (onLean.at(-1) || onMeaning.at(-1)) lines.push(tableRow(heads, ["Long-run trend", "", "", "", onLean.at(-1), onMeaning.at(-1), "", ""]));
   byId("word-table").tBodies[0].replaceChildren(...lines);
-  const outcome = advice?.verdict === "too_little_data" ? "was not judged" : "is no finding";
-  byId("word-advice").textContent = advice ? `Why ${advice.test === "trend" ? "the trend" : advice.period} ${outcome}: ${advice.advice}` : "";
+  byId("word-advice").textContent = [
+    latestAdvice(ofLean, "too_little_data", "was not judged"),
+    latestAdvice(ofLean, "no_evidence", "has no finding of lean"),
+    latestAdvice(ofMeaning, "no_evidence", "has no finding of meaning"),
+  ].join(" ").trim();
+}
+
+function latestAdvice(tests, verdict, outcome) {
+  const test = tests.findLast((each) => each.advice && each.verdict === verdict);
+  return test ? `Why ${test.test === "trend" ? "the trend" : test.period} ${outcome}: ${test.advice}` : "";
 }
 
 function stateOf(subject) {
