@@ -159,6 +159,8 @@ class Findings:
         """`sides` are the periods before a change of a tracked word, and those after it."""
         if change.family is Family.DISCOVERED or not change.word or self.study.one_sense:
             return []
+        if change.bias and self.study.settings.changes.adjust_for:  # the shares would show the mix that it takes out
+            return []
         word = self.study.lexicon.tracked[change.word]
         return moves(
             *([each for label in side for each in self._shares_in(label) if each.word == word] for side in sides)

@@ -41,7 +41,7 @@ def told(found: Sequence[Move], kind: Kind) -> str:
     """How a finding's sentence ends. A word can lean otherwise just because another of its senses is meant."""
     if not found:
         return ""
-    warning = " Its senses shifted too, which may be the reason." if kind is Kind.BIAS else ""
+    warning = " Its senses shifted too, and the two may be one change." if kind is Kind.BIAS else ""
     return f"{warning} As a share of its uses, the sense {', and the sense '.join(map(str, found))}."
 
 
