@@ -25,9 +25,6 @@ from monitor.text.lexicon import Lexicon
 
 log = logging.getLogger(__name__)
 
-# Arrow loads pandas on its first use, and the stop lists come from bm25s.
-_WORKERS_NEED = ("gensim.models", "pyarrow.compute", "pandas", "bm25s", "monitor.study.study")
-
 
 @dataclass
 class RunResult:
@@ -125,7 +122,7 @@ def _recorded_run(
 def _ingest(database: Database, settings: Settings, workers: Workers, result: RunResult) -> list[Failure]:
     with database.reading() as session:
         if session.state()["results_key"] is None:
-            workers.warm_up(_WORKERS_NEED)
+            workers.warm_up()
     ingestion = Ingestion(database, settings)
     ingestion.perform()
     result.documents_added = sum(counts.added for counts in ingestion.counts.values())

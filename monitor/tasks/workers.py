@@ -1,7 +1,6 @@
 """Runs tasks whose artefacts are missing: here, in a process pool, or on Dask."""
 
 import asyncio
-import importlib
 import logging
 import os
 import signal
@@ -61,11 +60,11 @@ class Workers:
         wait([future for future in self._submitted if not future.cancel()])
         self._pending.clear()
 
-    def warm_up(self, modules: Sequence[str]) -> None:
-        """Let the workers import modules while this process does something else."""
+    def warm_up(self) -> None:
+        """Let the workers import their libraries while this process does something else."""
         if executor := self._pool():
             for _ in range(self._processes):
-                executor.submit(_import, modules)
+                executor.submit(_import_gensim)
 
     def store(self, name: str, members: Members) -> None:
         """Write an artefact from this process. `members` is left unread if it is there already."""
@@ -204,9 +203,8 @@ def _begin(parent: int) -> None:
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
 
 
-def _import(modules: Sequence[str]) -> None:
-    for module in modules:
-        importlib.import_module(module)
+def _import_gensim() -> None:
+    import gensim.models  # noqa: F401
 
 
 def _die_with(parent: int) -> None:
