@@ -109,7 +109,7 @@ def _bias_candidates(comparison: Comparison, numbers: np.ndarray, background: Ba
                 p_value=float(slope.p[at]),
                 power=power_of(slopes, Score(LensName.DIRECT, contrast), at, comparison.design),
             )
-            for at in np.flatnonzero(tested & ~with_corpus & (slope.p <= question.rules.false_discovery_rate))
+            for at in np.flatnonzero(tested & ~with_corpus & (slope.p <= question.rules.false_discovery_rate)).tolist()
         ]
         yield _Candidates(outcomes, int(tested.sum()))
 
