@@ -36,6 +36,7 @@ def cells(table):
 
 
 def downloaded(page, button):
+    page.wait_for_timeout(120)  # Chromium silently drops the eleventh download within a second
     with page.expect_download() as download:
         button.click()
     return download.value.path().read_bytes()
