@@ -14,16 +14,11 @@ _STILL_SHOWS = 0.01
 def settle_tracked(examination: Examination, outcomes: list[Outcome]) -> Settled:
     rate = examination.comparison.question.rules.false_discovery_rate
     first = settle(outcomes, rate)
-    outcomes = list(first.outcomes)
-    for at, each in enumerate(outcomes):
-        if each.changed:
-            each = discounted(examination, each)
-            # One that still passes may yet fall because others do, and then the doubt is not its own.
-            outcomes[at] = replace(each, doubt=None) if (each.p_value or 0) <= first.threshold else each
+    outcomes = [discounted(examination, each, first.threshold) if each.changed else each for each in first.outcomes]
     return settle(outcomes, rate)
 
 
-def discounted(examination: Examination, finding: Outcome) -> Outcome:
+def discounted(examination: Examination, finding: Outcome, threshold: float) -> Outcome:
     """Where echoes give over a third of a finding of bias, it keeps only the p-value that it has without them."""
     case = Case(examination, finding)
     if _is_one_spike(case):
@@ -33,9 +28,9 @@ def discounted(examination: Examination, finding: Outcome) -> Outcome:
         return finding
     # A stock line moves all the words around a use at once, so a few tellings can pass for a change of meaning.
     if not finding.contrast:
-        return _without_echoes(finding, case.without_stock_lines().p)
+        return _without_echoes(finding, case.without_stock_lines().p, threshold)
     rest = case.without_echoes()
-    return _without_echoes(finding, rest.p) if rest.lost_share > 1 / 3 else finding
+    return _without_echoes(finding, rest.p, threshold) if rest.lost_share > 1 / 3 else finding
 
 
 def is_a_discovery(examination: Examination, finding: Outcome, threshold: float) -> bool:
@@ -49,8 +44,10 @@ def is_a_discovery(examination: Examination, finding: Outcome, threshold: float)
     return rest.p <= threshold and rest.lost_share < 1 / 2
 
 
-def _without_echoes(finding: Outcome, p: float) -> Outcome:
-    return replace(finding, p_value=max(p, finding.p_value or 0), doubt=Doubt.ECHOES)
+def _without_echoes(finding: Outcome, p: float, threshold: float) -> Outcome:
+    """One that still passes may yet fall because others do, and then the doubt is not its own."""
+    p = max(p, finding.p_value or 0)
+    return replace(finding, p_value=p, doubt=Doubt.ECHOES if p > threshold else None)
 
 
 def _is_one_spike(case: Case) -> bool:

@@ -52,8 +52,8 @@ async function scoreRows() {
 }
 
 // A cell for each period, then one for the whole span.
-async function verdictCells(where) {
-  const [tests, stories] = [await testsOf(where), await select("stories", { ...view.subject.key, ...where })];
+async function verdictCells(tests, where) {
+  const stories = await select("stories", { ...view.subject.key, ...where });
   const cells = data.periods.map(({ period }, at) => {
     const test = tests.find((each) => each.test === "period" && each.period === period);
     const story = stories.find((each) => placeOf(each.period) <= at && at <= placeOf(each.last_period));
@@ -83,9 +83,9 @@ function tableRow(heads, cells) {
 async function fillTable() {
   const asked = view;
   const [scores, leans] = [await scoreRows(), byPeriod(await modelLeans())];
-  const [onLean, onMeaning] = [await verdictCells(lean()), await verdictCells({ kind: "drift" })];
-  const near = grouped(await select("neighbours", { word: view.subject.key.word }), "period");
   const [ofLean, ofMeaning] = [await testsOf(lean()), await testsOf({ kind: "drift" })];
+  const [onLean, onMeaning] = [await verdictCells(ofLean, lean()), await verdictCells(ofMeaning, { kind: "drift" })];
+  const near = grouped(await select("neighbours", { word: view.subject.key.word }), "period");
   if (asked !== view) return;
   const heads = all("#word-table thead th");
   const lines = scores.map((row, at) => tableRow(heads, [
