@@ -13,7 +13,6 @@ from monitor.findings.outcomes import Mover, Outcome, Phrase, Rates, Share
 from monitor.measures.space import unit
 from monitor.stats.drivers import mean_by, parts_of
 from monitor.stats.levels import step_weights
-from monitor.stats.likeness import by_capped_unit
 from monitor.stats.meaning import meaning_test
 from monitor.stats.slope import Slope, slope_test
 from monitor.text.stored import Labels
@@ -221,8 +220,7 @@ class Case:
 
     def _p_on(self, uses: Uses) -> float:
         if not self.finding.contrast:
-            by_unit = by_capped_unit if MEANING in uses.scores else self.lenses.meaning.by_unit
-            return meaning_test(by_unit(uses, self.design), MEANING, self.design).p
+            return meaning_test(self.lenses.meanings(uses, self.design), MEANING, self.design).p
         (slope,) = self._slopes(uses, [self.lens])
         return min(1.0, self.finding.lenses_tried * float(slope.p[-1])) if slope.effect[-1] > 0 else 1.0
 

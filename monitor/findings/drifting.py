@@ -10,7 +10,7 @@ from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
 from monitor.findings.outcomes import Lack, Outcome
 from monitor.stats.design import Design
-from monitor.stats.likeness import by_capped_unit, moved_share
+from monitor.stats.likeness import moved_share
 from monitor.stats.meaning import Shift, meaning_test
 from monitor.stats.power import SharePower, ShiftPower
 from monitor.stats.scored import ScoredUses
@@ -74,7 +74,7 @@ class Drifting:
         outcome = replace(outcome, split=int(sizes.of[MEANING].split[0]), units=int(sizes.clusters[0]))
         if not sizes.enough[0]:
             return replace(outcome, lack=self._examination.lack(sizes, 0, self._design))
-        p, split, _ = self._tested(by_capped_unit(uses, self._design), outcome.split)
+        p, split, _ = self._tested(self._examination.lenses.meanings(uses, self._design), outcome.split)
         clusters = self._design.cluster_of_unit[self._design.unit_of_document[uses.document]]
         after, reach = self._design.level_of(uses.document) >= split, self._comparison.reach
         effect = moved_share(uses.scores[MEANING], clusters, after, reach)

@@ -16,7 +16,6 @@ from monitor.findings.outcomes import Lack, Outcome, Subject
 from monitor.stats.corpus_shift import CorpusShift
 from monitor.stats.design import Design
 from monitor.stats.levels import cells_of, linked
-from monitor.stats.likeness import by_capped_unit
 from monitor.stats.power import SlopePower
 from monitor.stats.scored import Score, ScoredUses
 from monitor.stats.slope import Slopes, slope_test
@@ -137,9 +136,8 @@ class Examination:
         return uses[np.concatenate(rows)].with_scores({MEANING: np.vstack(vectors or [np.zeros((0, 1))])})
 
     def meanings(self, subject: int) -> ScoredUses:
-        if self.is_encoded(subject):
-            return by_capped_unit(self.encoded(subject), self.comparison.design)
-        return self.lenses.meaning.by_unit(self.uses_of(subject), self.comparison.design)
+        uses = self.encoded(subject) if self.is_encoded(subject) else self.uses_of(subject)
+        return self.lenses.meanings(uses, self.comparison.design)
 
     def bias_outcomes(
         self, background: Background, design: Design | None = None, uses: ScoredUses | None = None

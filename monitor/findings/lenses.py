@@ -9,9 +9,11 @@ import numpy as np
 from monitor.enums import LensName
 from monitor.findings.comparison import Comparison
 from monitor.findings.models import Models
-from monitor.stats.scored import Score
+from monitor.stats.capping import capped
+from monitor.stats.design import Design
+from monitor.stats.scored import Score, ScoredUses
 from monitor.text.lexicon import Contrast
-from monitor.text.uses import DIRECT_REACH, THEMATIC_REACH, Lens
+from monitor.text.uses import DIRECT_REACH, THEMATIC_REACH, Lens, Uses
 
 _REACH = {LensName.DIRECT: DIRECT_REACH, LensName.THEMATIC: THEMATIC_REACH}
 MEANING = Score(LensName.CONTEXT)
@@ -33,8 +35,8 @@ def concept_weights(contrasts: tuple[Contrast, ...]) -> dict[Score, Mapping[str,
 
 
 class Lenses:
-    def __init__(self, comparison: Comparison) -> None:
-        self.comparison, self._question = comparison, comparison.question
+    def __init__(self, comparison: Comparison, caps_units: bool = True) -> None:
+        self.comparison, self._question, self._caps_units = comparison, comparison.question, caps_units
         self.models = Models(comparison)
 
     def counted(self, lens: LensName, contrast: Contrast) -> dict[str, list[str]]:
@@ -59,6 +61,11 @@ class Lenses:
             numbers = self.comparison.numbered([word for word in counted[concept] if word != without])
             values[numbers[numbers > 0]] += weight
         return Lens(Score(lens, (contrast, without) if without else contrast), values, _REACH[lens])
+
+    def meanings(self, uses: Uses, design: Design) -> ScoredUses:
+        """Summed by unit: an encoder's vectors if the uses come with them, and otherwise those of the words nearby."""
+        rows = uses.by_unit(design) if MEANING in uses.scores else self.meaning.by_unit(uses, design)
+        return capped(rows) if self._caps_units else rows
 
     @cached_property
     def meaning(self) -> Lens:

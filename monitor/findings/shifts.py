@@ -18,7 +18,7 @@ _FEWEST_USES, _FEWEST_UNITS = 5, 2  # on each side; with one unit, noise cannot 
 
 def measure_shifts(workspace: Workspace, question: Question, words: list[str]) -> Members:
     """By the encoder if the question has its readings, and otherwise by the contexts."""
-    examination = Examination(Lenses(Comparison(workspace, question)), words)
+    examination = Examination(Lenses(Comparison(workspace, question), caps_units=False), words)
     yield "drift", [_shift(examination, word) for word in range(len(words))]
 
 
@@ -38,7 +38,7 @@ def _shift(examination: Examination, word: int) -> DriftValue:
     after = comparison.design.level_of(examination.uses_of(word).document) > 0
     if min(np.sum(after), np.sum(~after)) < _FEWEST_USES:
         return found
-    rows = examination.encoded(word).by_unit(comparison.design) if is_encoded else examination.meanings(word)
+    rows = examination.meanings(word)
     after = comparison.design.level_of(rows.document) > 0
     if min(np.sum(after), np.sum(~after)) < _FEWEST_UNITS or not rows.scores[MEANING].any():
         return found

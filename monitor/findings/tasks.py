@@ -22,7 +22,8 @@ from monitor.text.lexicon import Contrast
 def scan(workspace: Workspace, question: Question) -> Members:
     """How the corpus as a whole moved, and which words of its vocabulary moved most. Tracked words play no part."""
     comparison = Comparison(workspace, question)
-    lenses = Lenses(comparison)
+    # With the cap, a name that one speaker mostly uses would take the place of better discoveries.
+    lenses = Lenses(comparison, caps_units=False)
     background = background_of(lenses)
     yield "background", background
     found = discover(lenses, background)

@@ -50,6 +50,11 @@ class Reasons:
                 f"For bias, `detectable` in {listed(old)} rises by about a fifth, because an earlier version left out "
                 "the variance that a change adds. That changes no verdict."
             )
+        if has_tests and (old := self._from_earlier("capping")):
+            yield (
+                f"Tracked words' tests of drift in {listed(old)} are made anew, because in an earlier version one long "
+                "document or cluster could hide a change that the others show. The distances stay as they are."
+            )
         had_encoder = (self._old_settings.get("contextual") or {}).get("uses")
         if had_encoder and (old := self._from_earlier("likeness")):
             yield (

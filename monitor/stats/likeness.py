@@ -1,17 +1,15 @@
 """Uses as an encoder reads them. Two are alike if they lie within a reach, which suits that encoder's scale."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from monitor.stats.design import Design
-from monitor.stats.scored import ScoredUses
+from monitor.stats.capping import use_weights
 
 _REACH = 1.13  # times the usual distance between two uses of one word
 _LEAST_REACH = 0.2  # of that between two words; text from templates has almost no usual distance
 _RISE_FACTOR, _RISE_POINTS = 4, 0.5
-_HEAVIEST_UNIT = 1 / 40  # of the uses
 _MOST_USES = 1000  # of a side, since every pair is compared
 
 
@@ -41,14 +39,6 @@ def reach_of(scales: Sequence[Scale]) -> float:
     return float(np.average(reaches, weights=pairs))
 
 
-def by_capped_unit(uses: ScoredUses, design: Design) -> ScoredUses:
-    """One word's vectors summed by unit, with the heaviest units scaled down."""
-    rows = uses.by_unit(design)
-    weights = _use_weights(rows.count, rows.count.sum())
-    scores = {name: sums * weights[:, None] for name, sums in rows.scores.items()}
-    return replace(rows, count=rows.count * weights, scores=scores)
-
-
 def mean_distance(vectors: np.ndarray, units: np.ndarray, one: np.ndarray, other: np.ndarray) -> float:
     """Between the uses under two masks, as one minus a cosine. Two uses of one unit are alike for other reasons."""
     apart = units[one, None] != units[other]
@@ -66,7 +56,7 @@ def moved_share(vectors: np.ndarray, units: np.ndarray, after: np.ndarray, reach
     vectors, units, after = vectors[kept], units[kept], after[kept]
     apart = units[:, None] != units
     alike = (1 - vectors @ vectors.T < reach) & apart
-    weights = _use_weights(np.sum(~apart & (after[:, None] == after), axis=1), len(units))
+    weights = use_weights(np.sum(~apart & (after[:, None] == after), axis=1), len(units))
     early, late = (weights * side / (weights @ side) for side in (~after, after))
     then, now = (alike @ side / np.maximum(apart @ side, 1e-9) for side in (early, late))
     return float(max(_rose(then, now) @ (late - early), _rose(now, then) @ (early - late)))
@@ -75,9 +65,3 @@ def moved_share(vectors: np.ndarray, units: np.ndarray, after: np.ndarray, reach
 def _rose(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """A use has no say in whether its own kind rose, so chance adds as much to one side as to the other."""
     return (new > _RISE_FACTOR * old) | (new - old > _RISE_POINTS)
-
-
-def _use_weights(in_unit: np.ndarray, in_all: float) -> np.ndarray:
-    """A book keeps to one sense, so its further uses of a word add little. At full weight it would drown others."""
-    most = max(1, _HEAVIEST_UNIT * in_all)
-    return most / np.maximum(in_unit, most)

@@ -19,15 +19,15 @@ REVISIONS = {
     "follow": 3,
     "trace": 1,
     "scan": 19,
-    "judge": 21,
+    "judge": 22,
     "score": 4,
     "progress": 1,  # of following stories
-    "illustrate": 11,
-    "follow_meaning": 3,
+    "illustrate": 12,
+    "follow_meaning": 4,
     "score_segments": 1,
     "count_mentions": 1,
     "find_gaps": 6,
-    "trial": 6,
+    "trial": 7,
     "bias_verdicts": 2,
     "analogise": 2,
     "sample": 1,
@@ -44,7 +44,7 @@ REVISIONS = {
 ROWS_REVISION = 8  # how artefacts become rows and sentences
 REPORT_REVISION = 4
 # These are stored with each period, so that a run can say why its values changed.
-METHOD_REVISIONS = {"bands": 2, "likeness": 2, "detectable": 1}
+METHOD_REVISIONS = {"bands": 2, "likeness": 2, "detectable": 1, "capping": 1}
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
 _ALSO_READS = {

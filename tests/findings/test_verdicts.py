@@ -48,6 +48,15 @@ def test_evidence_quotes_the_documents_it_names(story):
     assert mouse["neighbours_gained"][0] == "j" and "a1" in mouse["neighbours_lost"]
 
 
+@pytest.mark.parametrize(("later_topic", "verdict"), [(9, "changed"), (0, "no_evidence")])
+def test_one_long_book_neither_hides_a_change_of_meaning_nor_makes_one(project, later_topic, verdict):
+    chapters = (each["text"] for each in documents(2001, count=100, mouse_topic=5, seed=1))
+    project.write("book", [{"id": "book", "date": "2001-06-01", "text": " ".join(chapters)}])
+    project.configure(track=["mouse"]).add(2001).add(2002, mouse_topic=later_topic).run()
+    tested = "SELECT verdict FROM changes WHERE word = 'mouse' AND kind = 'drift' AND test = 'period'"
+    assert project.column(tested) == [verdict]
+
+
 def test_untracked_changes_are_discovered_and_explained(project):
     project.configure(track=["judge"], splits=1).add(2001).add(2002, female_share={"nurse": 0.1}, mouse_topic=9).run()
     first = project.rows("SELECT kind, word FROM discoveries WHERE test = 'period' AND rank = 1 ORDER BY kind")

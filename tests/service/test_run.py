@@ -202,10 +202,14 @@ def test_a_run_says_once_why_stored_bands_become_narrower(project, monkeypatch, 
     assert not any("narrower" in note for note in project.add(2002, count=20).run().notes)
 
 
-def test_a_run_says_once_why_detectable_rises(project, monkeypatch):
+@pytest.mark.parametrize(
+    ("method", "said"),
+    [("detectable", "`detectable` in 2001, 2002 rises"), ("capping", "drift in 2001, 2002 are made")],
+)
+def test_a_run_says_once_why_a_method_changes_old_values(project, monkeypatch, method, said):
     with monkeypatch.context() as earlier_version:
-        earlier_version.delitem(METHOD_REVISIONS, "detectable")
+        earlier_version.delitem(METHOD_REVISIONS, method)
         earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project.add(2001, 2002, count=20).run()
-    assert sum("`detectable` in 2001, 2002 rises" in note for note in project.run().notes) == 1
-    assert not any("detectable" in note for note in project.add(2003, count=20).run().notes)
+    assert sum(said in note for note in project.run().notes) == 1
+    assert not any("earlier version" in note for note in project.add(2003, count=20).run().notes)

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from monitor.measures.space import unit
+from monitor.stats.capping import capped
 from monitor.stats.design import Design
-from monitor.stats.likeness import Scale, by_capped_unit, moved_share, reach_of
+from monitor.stats.likeness import Scale, moved_share, reach_of
 from monitor.stats.meaning import meaning_test
 from monitor.stats.power import SharePower
 from monitor.stats.scored import Score, ScoredUses
@@ -46,7 +47,7 @@ def test_a_sense_that_one_book_has_to_itself_moves_nothing():
 def capped_p(vectors, after, books):
     design, score = Design.of(after.astype(int), clusters=books), Score("meaning")
     table = ScoredUses(UNITS * 0, UNITS, np.ones(len(UNITS)), {score: vectors})
-    return meaning_test(by_capped_unit(table, design), score, design).p
+    return meaning_test(capped(table.by_unit(design)), score, design).p
 
 
 def test_one_long_book_does_not_hide_a_change_that_all_the_others_show():
