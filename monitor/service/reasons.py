@@ -19,6 +19,7 @@ class Reasons:
         self._artefacts = {stats.period: json.loads(stats.artefacts) for stats in published}
         run = runs.latest(session, id=published[0].run_id) if published else None
         self._old_settings = json.loads(run["settings"]) if run else {}
+        self._has_earlier_senses = bool(self._from_earlier("senses") and session.count("senses", sense=2))
 
     def notes(self, periods: Sequence[Prepared]) -> Iterator[str]:
         yield from self._new_text(periods)
@@ -54,6 +55,11 @@ class Reasons:
             yield (
                 f"Tracked words' tests of drift in {listed(old)} are made anew, because in an earlier version one long "
                 "document or cluster could hide a change that the others show. The distances stay as they are."
+            )
+        if self._has_earlier_senses:
+            yield (
+                f"The senses in {listed(self._from_earlier('senses'))} are sorted anew, and may be renumbered, because "
+                "in an earlier version a word's broadest sense took in every use that was like no other."
             )
         had_encoder = (self._old_settings.get("contextual") or {}).get("uses")
         if had_encoder and (old := self._from_earlier("likeness")):

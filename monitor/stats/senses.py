@@ -35,7 +35,11 @@ def centres_of(vectors: np.ndarray, senses: np.ndarray) -> np.ndarray:
 
 
 def nearest_sense(vectors: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    return vq(vectors, centres, check_finite=False)[0] if len(vectors) else np.zeros(0, np.int32)
+    """By direction. A broad sense's centre is short, so by distance it would take every use that is like no other."""
+    if not len(vectors):
+        return np.zeros(0, np.int32)
+    lengths = np.maximum(np.linalg.norm(centres, axis=1), 1e-9)
+    return np.argmax(vectors @ centres.T / lengths, axis=1).astype(np.int32)
 
 
 def with_new_senses(
@@ -92,7 +96,7 @@ def _with_founders_held(part: np.ndarray, uses: _Uses) -> np.ndarray:
     for _ in range(_ROUNDS):
         if not (later := part & ~uses.is_founder).any() or later.all():
             break
-        part = nearest_sense(uses.vectors, centres_of(uses.vectors, later.astype(int))) > 0
+        part = vq(uses.vectors, centres_of(uses.vectors, later.astype(int)), check_finite=False)[0] > 0
     return part
 
 

@@ -36,15 +36,15 @@ REVISIONS = {
     "read_uses": 2,
     "gauge": 2,
     "measure_shifts": 1,
-    "find_senses": 2,
-    "keep_sense": 1,
+    "find_senses": 3,
+    "keep_sense": 2,
     "search": 3,
     "classify": 3,
 }
-ROWS_REVISION = 8  # how artefacts become rows and sentences
-REPORT_REVISION = 4
+ROWS_REVISION = 9  # how artefacts become rows and sentences
+REPORT_REVISION = 5
 # These are stored with each period, so that a run can say why its values changed.
-METHOD_REVISIONS = {"bands": 2, "likeness": 2, "detectable": 1, "capping": 1}
+METHOD_REVISIONS = {"bands": 2, "likeness": 2, "detectable": 1, "capping": 1, "senses": 1}
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
 _ALSO_READS = {
