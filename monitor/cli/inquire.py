@@ -184,7 +184,10 @@ def _tell_senses(found: "Explanation") -> None:
     shares = found.senses.pivot(index=["sense", "label"], columns="period", values="share").round(2)
     shares.loc[("", "Uses sorted"), :] = found.senses.groupby("period").uses.sum()  # a share of few uses says little
     latest = found.senses.period.unique()[-_PERIODS_SHOWN:]
-    show(shares[latest].reset_index(), Format.table, "Senses, as shares of its uses")
+    table = shares[latest].reset_index()
+    last = found.senses[found.senses.period == latest[-1]]
+    table[f"near it in {latest[-1]}"] = table.sense.map(last.set_index("sense").words_near)
+    show(table, Format.table, "Senses, as shares of its uses")
 
 
 def _tell_segments(found: "Explanation") -> None:

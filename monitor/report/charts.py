@@ -123,6 +123,7 @@ def drift(rows: Rows, periods: Rows) -> alt.LayerChart:
 def senses(rows: Rows, periods: Rows) -> alt.LayerChart:
     legend = alt.Legend(title=None, direction="vertical", labelLimit=280)
     shares = [alt.Tooltip(f"{name}:Q", title=title, format=".0%") for name, title in _SHARE]
+    near = alt.Tooltip("near:N", title="words near it")
     bars = alt.Chart().mark_rect(stroke="white", strokeWidth=1 if len(periods) <= _FEW_PERIODS else 0)
     chart = bars.transform_stack(["from", "to"], "share", ["period"], sort=[alt.SortField("sense")]).encode(
         x=_time(periods, "start"),
@@ -131,9 +132,9 @@ def senses(rows: Rows, periods: Rows) -> alt.LayerChart:
         y2="to:Q",
         color=alt.Color("key:N", scale=alt.Scale(range=_SENSES), legend=legend),
         opacity=alt.condition(_PROVISIONAL, alt.value(0.55), alt.value(1)),
-        tooltip=[alt.Tooltip("name:N", title="sense"), alt.Tooltip("when:N", title="period"), *shares],
+        tooltip=[alt.Tooltip("name:N", title="sense"), alt.Tooltip("when:N", title="period"), *shares, near],
     )
-    return _finish(rows, chart).transform_calculate(key=_as_label("name"))
+    return _finish(rows, chart).transform_calculate(key=_as_label("name"), near="datum.words_near || ''")
 
 
 def frequency(rows: Rows, periods: Rows) -> alt.LayerChart:

@@ -15,6 +15,7 @@ class SenseShare(Result):
     label: str
     estimate: Estimate
     uses: int
+    words_near: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,7 +16,7 @@ from monitor.findings.passages import Spot, quote
 from monitor.senses.company import Company
 from monitor.senses.memory import Memory, pack_memories, read_memories
 from monitor.stats.intervals import share_of_units
-from monitor.stats.senses import FEWEST_UNITS, centres_of, nearest_sense, with_new_senses
+from monitor.stats.senses import FEWEST_UNITS, FEWEST_USES, centres_of, nearest_sense, with_new_senses
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.stored import StoredPeriod
 from monitor.text.stream import Stream
@@ -39,6 +39,7 @@ class Share:
     low: float
     high: float
     uses: int
+    words_near: str | None  # what its label would be in this period
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ class _Period:
 
     def learn(self, word: str, uses: Uses, vectors: np.ndarray) -> np.ndarray | None:
         """Adds a sample of the uses to the word's memory. Returns its senses' centres, once it has senses."""
-        sample = np.random.default_rng(zlib.crc32(word.encode())).permutation(len(uses))[:_SAMPLE]
+        sample = _shuffled(word, len(uses))[:_SAMPLE]
         uses, vectors = uses[sample], vectors[sample]
         new = self._as_memory(uses, vectors)
         old = self.memories.get(word, new[np.zeros(0, int)])
@@ -148,10 +149,16 @@ class _Period:
 
     def shares(self, word: str, uses: Uses, senses: np.ndarray) -> Iterator[Share]:
         unit = self._comparison.design.unit_of_document[uses.document]
-        for sense, label in enumerate(self.labels[word]):
+        labels, sample = self.labels[word], _sample_of_each(word, senses)
+        for sense, label in enumerate(labels):
             counts = np.bincount(unit, senses == sense)
             estimate = share_of_units(counts, np.bincount(unit))
-            yield Share(self._comparison.periods[0].label, word, sense, label, *estimate, uses=int(counts.sum()))
+            near = None
+            if len(labels) > 1 and counts.sum() >= FEWEST_USES:
+                telling = self._telling(word, uses.context[sample], unit[sample], senses[sample] == sense)
+                near = self._spelled(telling) or None
+            period = self._comparison.periods[0].label
+            yield Share(period, word, sense, label, *estimate, uses=int(counts.sum()), words_near=near)
 
     def examples(self) -> list[Example]:
         quotations = quote(self._comparison, self._spots)
@@ -164,13 +171,26 @@ class _Period:
 
     def _introduce(self, word: str, sense: int, pool: Memory, uses: Uses, centrality: np.ndarray) -> None:
         """A sense gets its label and its passages once, when it first appears."""
-        telling = self._company.label(pool.context, pool.unit, pool.sense == sense, self.numbers[word])
-        tokens = [self._words[number] for number in telling]
-        spelled = (self._comparison.spellings.get(token, token).replace("_", " ") for token in tokens)
-        self.labels[word].append(", ".join(spelled) or _UNLABELLED)
+        tokens = self._telling(word, pool.context, pool.unit, pool.sense == sense)
+        self.labels[word].append(self._spelled(tokens) or _UNLABELLED)
         is_scrap = (uses.context != 0).mean(axis=1) < 1 / 2
         ranked = np.lexsort((-centrality, is_scrap))
         one_a_document = ranked[np.sort(np.unique(uses.document[ranked], return_index=True)[1])]
         for use in one_a_document[:_PASSAGES]:
             spot = Spot(Side.EXAMPLE, int(uses.document[use]), int(uses.offset[use]), dict.fromkeys(tokens, "context"))
             self._spots[spot] = word, sense
+
+    def _telling(self, word: str, context: np.ndarray, units: np.ndarray, is_own: np.ndarray) -> list[str]:
+        return [self._words[number] for number in self._company.label(context, units, is_own, self.numbers[word])]
+
+    def _spelled(self, tokens: list[str]) -> str:
+        return ", ".join(self._comparison.spellings.get(token, token).replace("_", " ") for token in tokens)
+
+
+def _shuffled(word: str, uses: int) -> np.ndarray:
+    return np.random.default_rng(zlib.crc32(word.encode())).permutation(uses)
+
+
+def _sample_of_each(word: str, senses: np.ndarray) -> np.ndarray:
+    order = _shuffled(word, len(senses))
+    return np.concatenate([order[senses[order] == sense][:_SAMPLE] for sense in np.unique(senses)])

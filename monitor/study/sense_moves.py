@@ -17,10 +17,18 @@ class Move:
     label: str
     before: float
     after: float
+    words_near: str | None = None  # in the last period
 
     def __str__(self) -> str:
         verb = "rose" if self.after > self.before else "fell"
         return f"'{self.label}' {verb} from {self.before:.0%} to {self.after:.0%}"
+
+    @property
+    def outgrew_label(self) -> bool:
+        """A label is from the sense's first period, and may say little of the uses that it gained."""
+        if self.after < self.before or not self.words_near:
+            return False
+        return set(self.words_near.split(", ")).isdisjoint(self.label.split(", "))
 
 
 def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
@@ -28,10 +36,10 @@ def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
     if not (before and after):
         return []
     found = []
-    for sense, label in {each.sense: each.label for each in (*before, *after)}.items():
+    for sense, last in {each.sense: each for each in (*before, *after)}.items():
         (then, margin), (now, later_margin) = (_pooled(side, sense) for side in (before, after))
         if abs(now - then) >= max(_LEAST_MOVE, np.hypot(margin, later_margin)):
-            found.append(Move(label, then, now))
+            found.append(Move(last.label, then, now, last.words_near))
     found.sort(key=lambda move: move.before - move.after)
     rose = [move for move in found[:1] if move.after > move.before]
     return rose + [move for move in found[-1:] if move.after < move.before]
@@ -42,7 +50,8 @@ def told(found: Sequence[Move], kind: Kind) -> str:
     if not found:
         return ""
     warning = " Its senses shifted too, and the two may be one change." if kind is Kind.BIAS else ""
-    return f"{warning} As a share of its uses, the sense {', and the sense '.join(map(str, found))}."
+    lately = f" By then the one that rose stood near '{found[0].words_near}'." if found[0].outgrew_label else ""
+    return f"{warning} As a share of its uses, the sense {', and the sense '.join(map(str, found))}.{lately}"
 
 
 def _pooled(shares: Sequence[Share], sense: int) -> tuple[float, float]:

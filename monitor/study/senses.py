@@ -29,9 +29,14 @@ def shares_in(study: Study, period: str) -> list[Share]:
 
 def sense_shares(study: Study, period: str) -> Iterator[SenseShare]:
     for each in shares_in(study, period):
-        estimate = Estimate.between(each.share, each.low, each.high)
         yield SenseShare(
-            period=period, word=each.word, sense=each.sense + 1, label=each.label, estimate=estimate, uses=each.uses
+            period=period,
+            word=each.word,
+            sense=each.sense + 1,
+            label=each.label,
+            estimate=Estimate.between(each.share, each.low, each.high),
+            uses=each.uses,
+            words_near=each.words_near,
         )
 
 

@@ -8,9 +8,13 @@ import pytest
 from corpora import FEMALE, MALE, TOPICS, Project, documents
 
 import monitor
+from monitor.enums import Kind
+from monitor.measures.space import unit
 from monitor.results.database import Database
 from monitor.results.records import ConceptChoice
-from monitor.stats.senses import with_new_senses
+from monitor.stats.senses import centres_of, nearest_sense, with_new_senses
+from monitor.study.sense_moves import Move, told
+from monitor.tasks.revisions import METHOD_REVISIONS
 
 MINISTER, CLERK = TOPICS[8], TOPICS[9]
 SHARES = {2001: 0.0, 2002: 0.0, 2003: 0.4, 2004: 0.8}
@@ -55,6 +59,48 @@ def test_a_new_sense_has_its_share_its_label_and_its_passages(office):
     for row in passages:
         assert row["passage"] in row["text"] and row["passage"].split()[1] in (MINISTER, CLERK)[row["sense"] - 1]
         assert "secretary" in [row["passage"][start:end] for start, end, _ in json.loads(row["marks"])]
+
+
+def test_each_period_has_the_words_near_a_sense_then_while_its_label_stays(tmp_path):
+    project = office_with(tmp_path, [2002, 2003])
+    (label,) = project.column("SELECT label FROM senses WHERE sense = 2")
+    later = [word for word in CLERK if word not in label.split(", ")]
+    clerks = (f" {' '.join(random.Random(n).choices(later, k=6))} secretary." for n in range(50))
+    project.write(2004, (row | {"text": row["text"] + next(clerks)} for row in with_secretaries(2004, 0))).run()
+    (row,) = project.rows("SELECT * FROM senses WHERE sense = 2 AND period = '2004'")
+    assert row["label"] == label and set(row["words_near"].split(", ")) <= set(later)
+    assert project.column("SELECT DISTINCT words_near FROM senses WHERE word = 'nurse'") == [None]
+    assert f"By then it stood near: <b>{row['words_near']}</b>" in project.page.read_text(encoding="utf-8")
+    assert row["words_near"] in monitor.explain("secretary", project.config).senses.words_near.tolist()
+
+
+@pytest.mark.parametrize(
+    ("after", "near", "ending"),
+    [
+        (0.6, "clean, solar", "rose from 40% to 60%. By then the one that rose stood near 'clean, solar'."),
+        (0.6, "agency, atomic", "rose from 40% to 60%."),
+        (0.2, "clean, solar", "fell from 40% to 20%."),
+    ],
+)
+def test_a_sense_that_rose_among_other_words_is_named_by_those_too(after, near, ending):
+    assert told([Move("atomic, control", 0.4, after, near)], Kind.DRIFT).endswith(f"'atomic, control' {ending}")
+
+
+def test_a_broad_sense_does_not_take_in_the_new_wordings_of_a_narrow_one():
+    broad, narrow = np.eye(60)[:2]
+    noise = np.random.default_rng(0).normal(size=(3, 100, 60))
+    known = unit(np.vstack([broad + 0.4 * noise[0], narrow + 0.05 * noise[1]]))
+    centres = centres_of(known, np.repeat([0, 1], 100))
+    assert nearest_sense(unit(narrow + 0.3 * noise[2]), centres).mean() > 0.9
+
+
+def test_a_run_says_once_why_senses_are_sorted_anew(tmp_path, monkeypatch):
+    with monkeypatch.context() as earlier_version:
+        earlier_version.delitem(METHOD_REVISIONS, "senses")
+        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
+        project = office_with(tmp_path, [2002, 2003])
+    assert sum("senses in 2002, 2003 are sorted anew" in note for note in project.run().notes) == 1
+    assert not any("anew" in note for note in project.write(2004, with_secretaries(2004, 0.8)).run().notes)
 
 
 def test_a_story_of_drift_names_the_sense_without_half_models(office):

@@ -110,7 +110,7 @@ async function senses({ word = view.subject.name }) {
     rows: rows.some((row) => row.sense > 1) ? rows : [],
     lack: rows.length ? "only one sense was found" : "it has too few uses to tell senses apart",
     title: `${word}: its senses, as shares of its uses`,
-    caption: "Each sense's share of the word's uses. Point at one for its 95% interval. A pale period is still open.",
+    caption: "Each sense's share of the word's uses. Point at one for its 95% interval and the words near it. A pale period is still open.",
   };
 }
 
