@@ -37,7 +37,8 @@ def project(folder: Path, uses: pd.DataFrame, truth: pd.DataFrame, model: str | 
         f"{word} = {json.dumps(re.findall(r'[^ ,;|]+', each))}\n" for word, each in truth.forms.dropna().items()
     )
     (config := folder / "monitor.toml").write_text(
-        f'period = {bounds}\n[[sources]]\npath = "uses.jsonl"\nid = "id"\ncluster = "work"\n'
+        f'period = {bounds}\nmetrics = ["neighbourhood"]\n'
+        '[[sources]]\npath = "uses.jsonl"\nid = "id"\ncluster = "work"\n'
         f"[track]\njudged = {json.dumps(list(truth.index))}\n[merge]\n{forms}"
         + (f'[contextual]\nmodel = "{model}"\nsentences = 2\n' if model else "")
     )
