@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -19,7 +20,8 @@ from monitor.text.stored import Labels
 from monitor.text.uses import THEMATIC_REACH, Lens, Uses, scored
 
 _SCORES_AT_ONCE = 2_000_000
-_MOVERS = 6
+_MOVERS, _MOVERS_LOOKED_AT = 6, 40
+_FEWEST_CLUSTERS = 3  # that a word must be nearby in, to tell of a change of meaning
 _CARRIERS, _CARRIED_SHARE = 5, 0.75
 
 
@@ -87,6 +89,8 @@ class Case:
         pushing = np.flatnonzero(share > 0)
         # "Of" and "the" come and go with the words that matter, and tell a reader nothing.
         dull = self.comparison.says_nothing[pushing] & (not self.counted)
+        ranked = pushing[np.lexsort((-share[pushing], dull))[:_MOVERS_LOOKED_AT]].tolist()
+        widespread = (word for word in ranked if self.counted or self._clusters_with(word) >= _FEWEST_CLUSTERS)
         return [
             Mover(
                 token=self.comparison.words[word],
@@ -94,8 +98,18 @@ class Case:
                 rates=Rates(float(before[word]), float(after[word])),
                 share=float(share[word] / share[pushing].sum()),
             )
-            for word in pushing[np.lexsort((-share[pushing], dull))[:_MOVERS]]
+            for word in islice(widespread, _MOVERS)
         ]
+
+    @cached_property
+    def clusters(self) -> np.ndarray:
+        """Of each use."""
+        return self.design.cluster_of_unit[self.design.unit_of_document[self.uses.document]]
+
+    def _clusters_with(self, word: int) -> int:
+        """The hero of one book can add much to a change, and says nothing of the others."""
+        is_near = (self.uses.context[:, : 2 * self.lens.reach] == word).any(axis=1)
+        return len(np.unique(self.clusters[is_near]))
 
     @property
     def phrase(self) -> Phrase | None:

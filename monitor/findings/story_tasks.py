@@ -36,8 +36,8 @@ def _is_contradicted(examination: Examination, finding: Outcome) -> bool:
 
 def _has_clusters_enough(case: Case) -> bool:
     """The same three authors in many periods are still three."""
-    clusters = case.design.cluster_of_unit[case.design.unit_of_document[case.uses.document]]
-    return min(len(np.unique(clusters[side])) for side in (case.after, ~case.after)) >= case.comparison.limits.clusters
+    fewest = min(len(np.unique(case.clusters[side])) for side in (case.after, ~case.after))
+    return fewest >= case.comparison.limits.clusters
 
 
 def _rests_on_echoes(case: Case) -> bool:

@@ -57,6 +57,16 @@ def test_one_long_book_neither_hides_a_change_of_meaning_nor_makes_one(project, 
     assert project.column(tested) == [verdict]
 
 
+def test_a_name_from_one_book_is_not_given_as_a_words_new_company(project):
+    chapters = (each["text"] for each in documents(2002, count=20, mouse_topic=9, seed=1))
+    book = " ".join(chapters).replace(" mouse ", " Thornton mouse Thornton ")
+    project.write("book", [{"id": "book", "date": "2002-06-01", "text": book}])
+    project.configure(track=["mouse"]).add(2001).add(2002, mouse_topic=9).run()
+    finding = f"SELECT finding_id {CHANGED} AND kind = 'drift'"
+    named = project.column(f"SELECT context_word FROM context_words WHERE finding_id IN ({finding})")
+    assert len(named) == 6 and "thornton" not in named
+
+
 def test_untracked_changes_are_discovered_and_explained(project):
     project.configure(track=["judge"], splits=1).add(2001).add(2002, female_share={"nurse": 0.1}, mouse_topic=9).run()
     first = project.rows("SELECT kind, word FROM discoveries WHERE test = 'period' AND rank = 1 ORDER BY kind")
