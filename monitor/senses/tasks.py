@@ -39,7 +39,7 @@ class Share:
     low: float
     high: float
     uses: int
-    words_near: str | None  # what its label would be in this period
+    words_near: str | None  # those that set it apart in this period
 
 
 @dataclass(frozen=True)
