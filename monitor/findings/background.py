@@ -6,6 +6,7 @@ from monitor.findings.comparison import Comparison
 from monitor.findings.drifting import Drifting
 from monitor.findings.examine import Background, Examination
 from monitor.findings.lenses import Lenses, mentions
+from monitor.stats.capping import capped
 from monitor.stats.corpus_shift import CorpusShift
 from monitor.stats.scored import Score
 
@@ -25,14 +26,11 @@ def background_of(lenses: Lenses) -> Background:
                 shifts.append(
                     (lens, contrast, CorpusShift.fit(slope.effect[tested], slope.error[tested], rate[tested]))
                 )
-    return Background(shifts, _typical_excess(lenses, reference))
-
-
-def _typical_excess(lenses: Lenses, reference: list[str]) -> float:
     if not (reference and lenses.models.measures_drift):
-        return np.nan
-    excesses = Drifting(Examination(lenses, reference[:: -(-len(reference) // _FOR_MEANING)])).excesses()
-    return float(np.median(excesses)) if excesses else np.nan
+        return Background(shifts)
+    drifting = Drifting(Examination(lenses, reference[:: -(-len(reference) // _FOR_MEANING)]))
+    meanings = drifting.with_data_enough()
+    return Background(shifts, drifting.median_excess(meanings), drifting.median_excess(map(capped, meanings)))
 
 
 def _reference_words(comparison: Comparison) -> list[str]:

@@ -12,6 +12,7 @@ from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
 from monitor.findings.outcomes import Mover, Outcome, Phrase, Rates, Share
 from monitor.measures.space import unit
+from monitor.stats.capping import weights_of_uses
 from monitor.stats.drivers import mean_by, parts_of
 from monitor.stats.levels import step_weights
 from monitor.stats.meaning import meaning_test
@@ -84,7 +85,7 @@ class Case:
     @cached_property
     def movers(self) -> list[Mover]:
         """The words whose coming or going adds most to the change."""
-        sides, share = (~self.after, self.after), self.parts
+        sides, share = self._weighted_sides, self.parts
         before, after = (100 * replace(self.lens, weights=None).exposure(self.uses, side) for side in sides)
         pushing = np.flatnonzero(share > 0)
         # "Of" and "the" come and go with the words that matter, and tell a reader nothing.
@@ -187,7 +188,7 @@ class Case:
     @cached_property
     def exposures(self) -> list[np.ndarray]:
         """Before and after: how much each word of the vocabulary counts in the mean score."""
-        return [self.lens.exposure(self.uses, side) for side in (~self.after, self.after)]
+        return [self.lens.exposure(self.uses, side) for side in self._weighted_sides]
 
     @cached_property
     def parts(self) -> np.ndarray:
@@ -206,9 +207,20 @@ class Case:
     @cached_property
     def _pull(self) -> np.ndarray:
         """What each use adds to the effect."""
-        return (self._positions - mean_by(self._cell, self._positions)) * (
-            self.scores - mean_by(self._cell, self.scores)
-        )
+        return self._weights * self._off_mean(self._positions) * self._off_mean(self.scores)
+
+    def _off_mean(self, values: np.ndarray) -> np.ndarray:
+        return values - mean_by(self._cell, self._weights * values) / mean_by(self._cell, self._weights)
+
+    @cached_property
+    def _weights(self) -> np.ndarray:
+        """What each use counts for in the finding's test."""
+        is_capped = self.lenses.caps_units and not self.finding.contrast
+        return weights_of_uses(self.uses, self.design) if is_capped else np.ones(len(self.uses))
+
+    @property
+    def _weighted_sides(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._weights * ~self.after, self._weights * self.after
 
     @property
     def _positions(self) -> np.ndarray:

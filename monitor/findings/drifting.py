@@ -1,6 +1,6 @@
 """Runs the tests of meaning on words, lists and the corpus as a whole."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -42,11 +42,13 @@ class Drifting:
             else:
                 yield self._by_contexts(outcome, examination.meanings(at), typical)
 
-    def excesses(self) -> list[float]:
-        """Of the subjects that have data enough."""
-        enough = np.flatnonzero(self._sizes().enough).tolist()
-        shifts = (self._tested(self._examination.meanings(at), split=1)[2] for at in enough)
-        return [shift.excess for shift in shifts if shift.null.mean]
+    def with_data_enough(self) -> list[ScoredUses]:
+        return [self._examination.meanings(at) for at in np.flatnonzero(self._sizes().enough).tolist()]
+
+    def median_excess(self, meanings: Iterable[ScoredUses]) -> float:
+        shifts = (self._tested(each, split=1)[2] for each in meanings)
+        excesses = [shift.excess for shift in shifts if shift.null.mean]
+        return float(np.median(excesses)) if excesses else np.nan
 
     def _sizes(self) -> Slopes:
         """With a score of nothing, this tells which subjects have data enough, and a split that the limits allow."""

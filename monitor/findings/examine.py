@@ -34,6 +34,7 @@ class Background:
 
     shifts: list[tuple[LensName, Contrast, CorpusShift]] = field(default_factory=list)
     typical_excess: float = np.nan
+    typical_capped_excess: float = np.nan
 
     def accounts_for(self, slopes: Slopes, lens: LensName, contrast: Contrast) -> np.ndarray:
         """For each subject, whether it only went along with the corpus."""

@@ -36,7 +36,7 @@ def concept_weights(contrasts: tuple[Contrast, ...]) -> dict[Score, Mapping[str,
 
 class Lenses:
     def __init__(self, comparison: Comparison, caps_units: bool = True) -> None:
-        self.comparison, self._question, self._caps_units = comparison, comparison.question, caps_units
+        self.comparison, self._question, self.caps_units = comparison, comparison.question, caps_units
         self.models = Models(comparison)
 
     def counted(self, lens: LensName, contrast: Contrast) -> dict[str, list[str]]:
@@ -65,7 +65,7 @@ class Lenses:
     def meanings(self, uses: Uses, design: Design) -> ScoredUses:
         """Summed by unit: an encoder's vectors if the uses come with them, and otherwise those of the words nearby."""
         rows = uses.by_unit(design) if MEANING in uses.scores else self.meaning.by_unit(uses, design)
-        return capped(rows) if self._caps_units else rows
+        return capped(rows) if self.caps_units else rows
 
     @cached_property
     def meaning(self) -> Lens:

@@ -39,7 +39,7 @@ def judge(
     background = workspace.read_as(scanned, "background", Background)
     examination = Examination(lenses, [*words, ANY_WORD], lists)
     outcomes = examination.bias_outcomes(background)
-    outcomes += Drifting(examination).outcomes(background.typical_excess)
+    outcomes += Drifting(examination).outcomes(background.typical_capped_excess)
     outcomes = with_evidence(examination, settle_tracked(examination, outcomes))
     yield "outcomes", outcomes
     yield "findings", [outcome for outcome in outcomes if outcome.changed]

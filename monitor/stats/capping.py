@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from monitor.stats.design import Design
 from monitor.stats.scored import ScoredUses
 
 _HEAVIEST_UNIT = 1 / 40  # of a word's uses
@@ -14,6 +15,12 @@ def capped(rows: ScoredUses) -> ScoredUses:
     weights = use_weights(rows.count, np.bincount(rows.word, rows.count)[rows.word])
     scores = {name: sums * weights[:, None] for name, sums in rows.scores.items()}
     return replace(rows, count=rows.count * weights, scores=scores)
+
+
+def weights_of_uses(uses: ScoredUses, design: Design) -> np.ndarray:
+    """`uses` has a row for each use."""
+    row = np.unique(uses.unit_keys(design), return_inverse=True)[1]
+    return use_weights(np.bincount(row)[row], np.bincount(uses.word)[uses.word])
 
 
 def use_weights(in_unit: np.ndarray, in_all: np.ndarray | int) -> np.ndarray:

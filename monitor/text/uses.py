@@ -54,12 +54,12 @@ class Lens:
         sums = (self._matrix(uses.context[order], bounds) @ self.values).astype(np.float64)
         return ScoredUses(uses.word[first], uses.document[first], np.diff(bounds).astype(np.float64), {self.name: sums})
 
-    def exposure(self, uses: Uses, chosen: np.ndarray) -> np.ndarray:
-        """How much each word of the vocabulary counts in the mean score of the uses in this mask."""
-        rows = np.flatnonzero(chosen)
+    def exposure(self, uses: Uses, weights: np.ndarray) -> np.ndarray:
+        """How much each word of the vocabulary counts in the uses' mean score, under these weights or this mask."""
+        rows = np.flatnonzero(weights)
         parts = np.array_split(rows, 1 + len(rows) // _USES_AT_ONCE)
-        sums = [self._matrix(uses.context[part], np.array([0, len(part)])).toarray()[0] for part in parts]
-        return np.sum(sums, axis=0) / max(len(rows), 1)
+        sums = [weights[part] @ self._matrix(uses.context[part], np.arange(len(part) + 1)) for part in parts]
+        return np.sum(sums, axis=0) / (weights.sum() or 1)
 
     def _shares(self, context: np.ndarray) -> np.ndarray:
         if self.weights is None:

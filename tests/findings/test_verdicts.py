@@ -57,6 +57,19 @@ def test_one_long_book_neither_hides_a_change_of_meaning_nor_makes_one(project, 
     assert project.column(tested) == [verdict]
 
 
+def test_the_evidence_weighs_a_long_book_as_the_test_does_and_the_stored_distance_does_not(project):
+    chapters = (each["text"] for each in documents(2002, count=300, mouse_topic=5, seed=1))
+    project.write("book", [{"id": "book", "date": "2002-06-01", "text": " ".join(chapters)}])
+    project.write(2002, [*documents(2002, count=25, mouse_topic=9), *documents(2002, count=25, seed=2)])
+    project.configure(track=["mouse"]).add(2001).run()
+    (finding,) = project.rows(f"SELECT * {CHANGED} AND kind = 'drift'")
+    old_company = f"FROM context_words WHERE finding_id = '{finding['finding_id']}' AND context_word LIKE 'a%'"
+    (left,) = project.column(f"SELECT SUM(rate_after) / SUM(rate_before) {old_company}")
+    assert 0.2 < left < 0.5  # half of the documents keep it; counting the whole book, a fourteenth of the uses do
+    stored = "SELECT value - noise_floor FROM drift_trend WHERE metric = 'context_displacement' AND period = '2002'"
+    assert max(project.column(stored)) < finding["effect"] / 2
+
+
 def test_a_name_from_one_book_is_not_given_as_a_words_new_company(project):
     chapters = (each["text"] for each in documents(2002, count=20, mouse_topic=9, seed=1))
     book = " ".join(chapters).replace(" mouse ", " Thornton mouse Thornton ")
