@@ -26,6 +26,7 @@ NO_SENSE = -1
 FEWEST_TO_BEGIN = 40  # uses of a word; fewer cannot show that it has one sense and not two
 _SAMPLE = 200  # of a period's uses, among which a new sense is sought
 _PASSAGES = 3
+_OUTGROWN = 1 / 4  # of the rate that a label's words had near the sense's first uses
 _UNLABELLED = "(no telling words)"
 
 
@@ -40,6 +41,7 @@ class Share:
     high: float
     uses: int
     words_near: str | None  # those that set it apart in this period
+    outgrew_label: bool
 
 
 @dataclass(frozen=True)
@@ -153,12 +155,15 @@ class _Period:
         for sense, label in enumerate(labels):
             counts = np.bincount(unit, senses == sense)
             estimate = share_of_units(counts, np.bincount(unit))
-            near = None
+            near, outgrew = None, False
             if len(labels) > 1 and counts.sum() >= FEWEST_USES:
                 telling = self._telling(word, uses.context[sample], unit[sample], senses[sample] == sense)
                 near = self._spelled(telling) or None
+                outgrew = self._outgrew_label(word, sense, uses.context[senses == sense])
             period = self._comparison.periods[0].label
-            yield Share(period, word, sense, label, *estimate, uses=int(counts.sum()), words_near=near)
+            yield Share(
+                period, word, sense, label, *estimate, uses=int(counts.sum()), words_near=near, outgrew_label=outgrew
+            )
 
     def examples(self) -> list[Example]:
         quotations = quote(self._comparison, self._spots)
@@ -179,6 +184,14 @@ class _Period:
         for use in one_a_document[:_PASSAGES]:
             spot = Spot(Side.EXAMPLE, int(uses.document[use]), int(uses.offset[use]), dict.fromkeys(tokens, "context"))
             self._spots[spot] = word, sense
+
+    def _outgrew_label(self, word: str, sense: int, context: np.ndarray) -> bool:
+        """Whether the label's words have become rare near it. Which three words come first varies by chance."""
+        memory, token = self.memories[word], self._comparison.question.rewriting.token
+        numbers = [self.numbers.get(token(each), -1) for each in self.labels[word][sense].split(", ")]
+        first = memory.context[memory.is_founder & (memory.sense == sense)]
+        then, now = (np.isin(each, numbers).sum() / max(len(each), 1) for each in (first, context))
+        return bool(now < _OUTGROWN * then)
 
     def _telling(self, word: str, context: np.ndarray, units: np.ndarray, is_own: np.ndarray) -> list[str]:
         return [self._words[number] for number in self._company.label(context, units, is_own, self.numbers[word])]

@@ -17,18 +17,11 @@ class Move:
     label: str
     before: float
     after: float
-    words_near: str | None = None  # in the last period
+    new_company: str | None = None  # the words near a sense that rose, if its label no longer tells of it
 
     def __str__(self) -> str:
         verb = "rose" if self.after > self.before else "fell"
         return f"'{self.label}' {verb} from {self.before:.0%} to {self.after:.0%}"
-
-    @property
-    def outgrew_label(self) -> bool:
-        """A label is from the sense's first period, and may say little of the uses that it gained."""
-        if self.after < self.before or not self.words_near:
-            return False
-        return set(self.words_near.split(", ")).isdisjoint(self.label.split(", "))
 
 
 def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
@@ -39,7 +32,8 @@ def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
     for sense, last in {each.sense: each for each in (*before, *after)}.items():
         (then, margin), (now, later_margin) = (_pooled(side, sense) for side in (before, after))
         if abs(now - then) >= max(_LEAST_MOVE, np.hypot(margin, later_margin)):
-            found.append(Move(last.label, then, now, last.words_near))
+            new_company = last.words_near if last.outgrew_label and now > then else None
+            found.append(Move(last.label, then, now, new_company))
     found.sort(key=lambda move: move.before - move.after)
     rose = [move for move in found[:1] if move.after > move.before]
     return rose + [move for move in found[-1:] if move.after < move.before]
@@ -50,7 +44,7 @@ def told(found: Sequence[Move], kind: Kind) -> str:
     if not found:
         return ""
     warning = " Its senses shifted too, and the two may be one change." if kind is Kind.BIAS else ""
-    lately = f" By then the one that rose stood near '{found[0].words_near}'." if found[0].outgrew_label else ""
+    lately = f" By then the one that rose stood near '{found[0].new_company}'." if found[0].new_company else ""
     return f"{warning} As a share of its uses, the sense {', and the sense '.join(map(str, found))}.{lately}"
 
 

@@ -60,6 +60,7 @@ class Stories:
             baseline = list(map(self._label, range(arc.event.baseline, arc.event.period)))
             if first.kind is Kind.DRIFT and (moves := self._findings.sense_moves(first, baseline, [first.period])):
                 headline += f": the sense {moves[0]} of its uses"
+                headline += f", by then near '{moves[0].new_company}'" if moves[0].new_company else ""
         return Story(
             story_id=story_id,
             kind=finding.kind,

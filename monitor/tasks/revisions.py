@@ -36,7 +36,7 @@ REVISIONS = {
     "read_uses": 2,
     "gauge": 2,
     "measure_shifts": 1,
-    "find_senses": 3,
+    "find_senses": 4,
     "keep_sense": 2,
     "search": 3,
     "classify": 3,

@@ -2,18 +2,17 @@
 
 import json
 import random
+import re
 
 import numpy as np
 import pytest
 from corpora import FEMALE, MALE, TOPICS, Project, documents
 
 import monitor
-from monitor.enums import Kind
 from monitor.measures.space import unit
 from monitor.results.database import Database
 from monitor.results.records import ConceptChoice
 from monitor.stats.senses import centres_of, nearest_sense, with_new_senses
-from monitor.study.sense_moves import Move, told
 from monitor.tasks.revisions import METHOD_REVISIONS
 
 MINISTER, CLERK = TOPICS[8], TOPICS[9]
@@ -74,16 +73,16 @@ def test_each_period_has_the_words_near_a_sense_then_while_its_label_stays(tmp_p
     assert row["words_near"] in monitor.explain("secretary", project.config).senses.words_near.tolist()
 
 
-@pytest.mark.parametrize(
-    ("after", "near", "ending"),
-    [
-        (0.6, "clean, solar", "rose from 40% to 60%. By then the one that rose stood near 'clean, solar'."),
-        (0.6, "agency, atomic", "rose from 40% to 60%."),
-        (0.2, "clean, solar", "fell from 40% to 20%."),
-    ],
-)
-def test_a_sense_that_rose_among_other_words_is_named_by_those_too(after, near, ending):
-    assert told([Move("atomic, control", 0.4, after, near)], Kind.DRIFT).endswith(f"'atomic, control' {ending}")
+def test_a_sense_that_rose_among_other_words_is_named_by_those_too(office, tmp_path):
+    assert not any("By then" in sentence for sentence in office.column("SELECT sentence FROM evidence"))
+    project = office_with(tmp_path, [2002, 2003])
+    (label,) = project.column("SELECT label FROM senses WHERE sense = 2")
+    of_label = re.compile(rf"\b({label.replace(', ', '|')})\b", re.IGNORECASE)
+    later = (row | {"text": of_label.sub("the", row["text"])} for row in with_secretaries(2004, 0.9))
+    project.write(2004, later).run()
+    (near,) = project.column("SELECT words_near FROM senses WHERE sense = 2 AND period = '2004'")
+    sentences = project.column("SELECT sentence FROM evidence")
+    assert any(sentence.endswith(f"By then the one that rose stood near '{near}'.") for sentence in sentences)
 
 
 def test_a_broad_sense_does_not_take_in_the_new_wordings_of_a_narrow_one():
