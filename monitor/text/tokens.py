@@ -14,11 +14,13 @@ BREAK = ""  # stands between sentences
 PARAGRAPH = "\u00b6"
 
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
-_WRAPPED_HYPHEN = re.compile(r"[-\u2010\u00ad\u00ac\u2e17](?<=\w.)[ \t]*\r?\n[ \t]*(?=\w)")
+# A soft hyphen or a scan's "¬" always breaks a word, so it joins over a space too. Other hyphens may be dashes there.
+_WRAPPED_HYPHEN = re.compile(r"[-\u2010\u00ad\u00ac\u2e17](?<=\w.)(?:[ \t]*\r?\n|(?<=[\u00ad\u00ac])[ \t])[ \t]*(?=\w)")
 _WEB_ADDRESS = re.compile(r"(?:https?://|\bwww\.)\S*[\w/]", re.IGNORECASE)
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _LOOKALIKES = str.maketrans(
-    {"\u2019": "'", "\u2018": "'", "\u02bc": "'", "\u00b4": "'", "\u2010": "-", "\u2011": "-", "\u200b": " "}
+    {"\u2019": "'", "\u2018": "'", "\u02bc": "'", "\u00b4": "'", "\u200b": " "}
+    | dict.fromkeys("\u2010\u2011\u00ac\u2e17", "-")
     | dict.fromkeys("\u2122\u00b9\u00b2\u00b3", " ")  # NFKC would glue these marks to the word before
 )
 _LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*"

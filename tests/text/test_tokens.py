@@ -34,6 +34,8 @@ def sentences(tmp_path):
         ("don’t ‘quote’ nurses' pay", "don't quote nurses pay"),
         ("co-operation, co‑operation, co-\noperation, cooper\u00adation", "cooperation " * 4),
         ("develop-\r\n  ment and war—peace -- now", "development and war peace now"),
+        ("coun¬tries, coun¬ tries, coun\u00ad tries, coun⸗tries", "countries " * 4),
+        ("short- and Ein⸗ und nurse- really ¬p", "short and ein und nurse really p"),
         ("CAFÉ cafe\u0301 Straße", "café café straße"),
         ("हिन्दी भाषा", "हिन्दी भाषा"),
         ("l’homme ﬁne\u00a0_day_", "l' homme fine day"),
@@ -64,6 +66,11 @@ def test_composition_makes_no_difference(text):
 def test_wrapping_and_case_make_no_difference(pieces, width):
     text = " ".join(pieces)
     assert words(textwrap.fill(text, width).upper()) == words(text)
+
+
+@given(st.from_regex(r"[a-zé]{2,6}", fullmatch=True), st.sampled_from("¬\u00ad"), st.sampled_from(["", " ", " \r\n"]))
+def test_a_scanned_break_joins_whatever_became_of_the_line_end(half, mark, line_end):
+    assert words(f"{half}{mark}{line_end}{half}.") == [2 * half]
 
 
 @given(st.text(alphabet="abcéß \n.,;-'!", max_size=90))
