@@ -57,7 +57,5 @@ def _few_uses(outcome: Outcome, lack: Lack, periods: int, needed: int) -> str:
     wider = "a list in place of the word" if outcome.subject.scope is Scope.WORD else "more words"
     a_side = max(FEWEST_A_SIDE, ceil(needed * periods / uses))
     can_pool = outcome.kind is Kind.BIAS and 2 * a_side <= MEMORY
-    pooled = (
-        f" At this rate, a lasting change can be judged after about {a_side - 1} more period(s)." if can_pool else ""
-    )
-    return f"{counted} A longer period would help, or {wider}.{pooled}"
+    pooled = f" At this rate, a lasting change that begins here can be judged after about {a_side - 1} more period(s)."
+    return f"{counted} A longer period would help, or {wider}.{pooled if can_pool else ''}"
