@@ -24,6 +24,7 @@ def readings_of(
     assert settings.contextual
     neural.require("[contextual]")
     model = Model.at(settings.contextual.model, settings.folder)
+    periods = [replace(each, model="", halves=()) for each in periods]  # so that new training has nothing read again
     draws = {each.label: Task(draw, each, sorted(words), count, rules, cost=each.tokens.size) for each in periods}
     workers.complete("Sampling uses", draws.values())
     tasks = {

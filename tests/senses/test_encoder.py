@@ -72,6 +72,16 @@ def test_a_run_says_once_why_an_earlier_version_s_senses_are_made_anew(tmp_path,
     assert "made anew" not in " ".join(project.write(2002, rows(2002, 0)).run().notes)
 
 
+def test_new_training_settings_have_no_use_read_again(tmp_path, neural, caplog):
+    caplog.set_level("INFO", "monitor")
+    project, encoder = Project(tmp_path).add(2001), f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 10\nsentences = 2'
+    project.configure(track=["nurse"], rest=encoder).run()
+    assert caplog.text.count("uses to read") == 1
+    notes = project.configure(track=["nurse"], rest=f"seed = 1\n{encoder}").run().notes
+    assert "the training settings changed" in " ".join(notes)
+    assert caplog.text.count("uses to read") == 1
+
+
 def test_a_word_in_context_model_is_shown_the_word_between_its_marks(tmp_path, neural):
     from sentence_transformers import SentenceTransformer
 
