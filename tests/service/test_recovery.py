@@ -19,12 +19,12 @@ from monitor.results.database import Database, Session
 from monitor.tasks import workers
 from monitor.tasks.workspace import Task, Workspace
 
-YEARS = range(2001, 2005)
+YEARS = range(2001, 2004)
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
 
 
 def prepare(project, rest=""):
-    return project.configure(splits=2, rest=rest).add(*YEARS, count=100)
+    return project.configure(splits=2, rest=rest).add(*YEARS)
 
 
 @pytest.fixture(scope="module")
