@@ -125,6 +125,7 @@ class Doubt(StrEnum):
 
     ECHOES = auto()
     ONE_PERIOD = auto()
+    BROKEN_WORDS = auto()
 
 
 class Occasion(StrEnum):

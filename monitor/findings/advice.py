@@ -11,6 +11,8 @@ _DOUBTS = {
     Doubt.ECHOES: "It is not sure without the uses that echo each other, as in a stock line or a speech told again. "
     'Read its uses. To count every telling, set repeats = "all".',
     Doubt.ONE_PERIOD: "It rests on a single period, and so is no trend. The scores by period show which.",
+    Doubt.BROKEN_WORDS: "It rests on uses that are only a piece of a longer word, as in 'gene rally'. "
+    "Read its uses. To join two pieces, track them as a phrase.",
 }
 
 

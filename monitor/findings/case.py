@@ -11,6 +11,7 @@ from monitor.findings.echoes import Echoes, echoes, in_set_phrase, retellings
 from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
 from monitor.findings.outcomes import Mover, Outcome, Phrase, Rates, Share
+from monitor.findings.pieces import pieces
 from monitor.measures.space import unit
 from monitor.stats.capping import weights_of_uses
 from monitor.stats.drivers import mean_by, parts_of
@@ -24,6 +25,7 @@ _SCORES_AT_ONCE = 2_000_000
 _MOVERS, _MOVERS_LOOKED_AT = 6, 40
 _FEWEST_CLUSTERS = 3  # that a word must be nearby in, to tell of a change of meaning
 _CARRIERS, _CARRIED_SHARE = 5, 0.75
+_STRAY_PIECES = 0.05  # of a side's uses; any text has a few, and some only by the look of them
 
 
 @dataclass(frozen=True)
@@ -166,6 +168,20 @@ class Case:
         if or_set_phrase:
             stock |= in_set_phrase(self.uses, self._pull)
         return self._without(stock)
+
+    @cached_property
+    def is_piece(self) -> np.ndarray:
+        if self.finding.subject.scope is Scope.CORPUS:
+            return np.zeros(len(self.uses), bool)
+        return pieces(self.comparison, self.uses, self.words)
+
+    def rests_on_pieces(self, threshold: float) -> bool:
+        """Whether pieces of broken words are most of one side, or the finding needs them to pass or for half of it."""
+        share = max(self.is_piece[side].sum() / max(side.sum(), 1) for side in (self.after, ~self.after))
+        if share < _STRAY_PIECES:
+            return False
+        rest = self._without(self.is_piece)
+        return bool(share > 1 / 2 or rest.p > threshold or rest.lost_share > 1 / 2)
 
     def _without(self, dropped: np.ndarray) -> Remainder:
         rest = self.uses[~dropped]

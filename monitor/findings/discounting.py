@@ -1,4 +1,4 @@
-"""Withdraws the findings that rest on echoes, and the trends that rest on one period."""
+"""Withdraws the findings that rest on echoes or broken words, and the trends that rest on one period."""
 
 from dataclasses import replace
 
@@ -23,6 +23,8 @@ def discounted(examination: Examination, finding: Outcome, threshold: float) -> 
     case = Case(examination, finding)
     if _is_one_spike(case):
         return replace(finding, p_value=1.0, doubt=Doubt.ONE_PERIOD)
+    if case.rests_on_pieces(threshold):
+        return replace(finding, p_value=1.0, doubt=Doubt.BROKEN_WORDS)
     # The corpus's uses are a sample of all words, and echo nothing.
     if finding.subject.scope is Scope.CORPUS or not examination.comparison.question.repeats_once:
         return finding
@@ -36,7 +38,7 @@ def discounted(examination: Examination, finding: Outcome, threshold: float) -> 
 def is_a_discovery(examination: Examination, finding: Outcome, threshold: float) -> bool:
     """Among thousands of words some always stand in a stock line, so a discovery must do without all that is retold."""
     case = Case(examination, finding)
-    if _is_one_spike(case):
+    if _is_one_spike(case) or case.rests_on_pieces(threshold):
         return False
     if not examination.comparison.question.repeats_once:
         return True

@@ -57,9 +57,9 @@ class Picker:
         of_carriers = np.isin(case.words, case.carriers or case.words)[self._uses.word]
         # Shuffled, or every tie would go to the earliest period.
         candidates = np.random.default_rng(0).permutation(np.flatnonzero(chosen & of_carriers))
-        keys = np.array([-self._fullness, -merit.telling, -merit.shown, self._told_again])
+        keys = np.array([-self._fullness, -merit.telling, -merit.shown, self._is_unfit])
         ranked = candidates[np.lexsort(keys[:, candidates])]
-        fit = ranked[merit.bears_out[ranked] & ~self._told_again[ranked]]
+        fit = ranked[merit.bears_out[ranked] & ~self._is_unfit[ranked]]
         kept: list[int] = []
         for claim in self._claims(side, chosen):
             if not claim[kept].any():
@@ -131,12 +131,12 @@ class Picker:
         return self._comparison.numbers[mover.token]
 
     @cached_property
-    def _told_again(self) -> np.ndarray:
-        """A stock line is often the clearest use, but a finding has to stand without it."""
+    def _is_unfit(self) -> np.ndarray:
+        """A stock line or a broken word is often the clearest use, but a finding has to stand without it."""
         again = retellings(self._comparison, self._uses)
         if not self._is_of_corpus:  # whose uses are a sample of all words, and echo nothing
             again |= self._case.echoes.any_copy
-        return again & self._comparison.question.repeats_once
+        return (again & self._comparison.question.repeats_once) | self._case.is_piece
 
     def _typical(self, chosen: np.ndarray, quoted: list[int]) -> list[int]:
         unquoted = np.flatnonzero(chosen & ~np.isin(self._uses.document, self._uses.document[quoted]))

@@ -25,7 +25,8 @@ def illustrate(workspace: Workspace, question: Question, finding: Outcome, words
     (illustrated,) = with_evidence(examination, Settled([finding], _SURVIVES))
     yield "outcome", illustrated
     case = Case(examination, finding)
-    yield "sound", _has_clusters_enough(case) and not (_rests_on_echoes(case) or _is_contradicted(examination, finding))
+    is_artefact = _rests_on_echoes(case) or case.rests_on_pieces(_SURVIVES)
+    yield "sound", _has_clusters_enough(case) and not (is_artefact or _is_contradicted(examination, finding))
 
 
 def _is_contradicted(examination: Examination, finding: Outcome) -> bool:

@@ -1,0 +1,51 @@
+"""In 2002 a scan cuts "dormouse" in two, and so seems to give "mouse" the company of a dormouse."""
+
+import random
+
+import pytest
+from corpora import TOPICS, documents
+
+
+def scanned(year, dormouse, mouse_topic=0, per_document=4):
+    """Each document has some dormice spelt so, and more that are whole."""
+    rng = random.Random(year)
+    for row in documents(year, mouse_topic=mouse_topic):
+        animals = [dormouse] * per_document + ["dormouse"] * (per_document + 1)
+        lines = (" ".join([*rng.choices(TOPICS[8], k=4), each, *rng.choices(TOPICS[8], k=4)]) + "." for each in animals)
+        yield row | {"text": " ".join([row["text"], *lines])}
+
+
+def drift_of_mouse(project):
+    (row,) = project.rows("SELECT * FROM changes WHERE word = 'mouse' AND kind = 'drift' AND test = 'period'")
+    return row
+
+
+@pytest.mark.parametrize(("spelt", "is_broken"), [("dor- mouse", True), ("dor mouse", True), ("field mouse", False)])
+def test_pieces_of_a_broken_word_change_no_meaning(project, spelt, is_broken):
+    project.write(2001, scanned(2001, "dormouse")).write(2002, scanned(2002, spelt))
+    project.configure(track=["mouse"]).run()
+    drift = drift_of_mouse(project)
+    assert drift["verdict"] == ("no_evidence" if is_broken else "changed")
+    assert ("only a piece of a longer word" in (drift["advice"] or "")) == is_broken
+    assert bool(project.rows("SELECT * FROM stories WHERE word = 'mouse'")) != is_broken
+    project.configure(track=["nurse"]).run()
+    assert ("mouse" in project.column("SELECT word FROM discoveries")) != is_broken
+
+
+def test_a_real_change_stands_beside_some_pieces_and_quotes_none(project):
+    project.write(2001, scanned(2001, "dormouse", per_document=1))
+    project.write(2002, scanned(2002, "dor mouse", mouse_topic=8, per_document=1))
+    project.configure(track=["mouse"]).run()
+    drift = drift_of_mouse(project)
+    assert drift["verdict"] == "changed"
+    clearest = project.column(
+        f"SELECT passage FROM passages WHERE finding_id = '{drift['finding_id']}' AND choice = 'clearest'"
+    )
+    assert len(clearest) == 6 and not any("dor mouse" in passage for passage in clearest)
+
+
+def test_tracking_the_pieces_as_a_phrase_joins_them(project):
+    project.write(2001, scanned(2001, "dormouse")).write(2002, scanned(2002, "dor- mouse"))
+    project.configure(track=["mouse", "dor mouse"]).run()
+    drift = drift_of_mouse(project)
+    assert (drift["verdict"], drift["advice"]) == ("no_evidence", None)
