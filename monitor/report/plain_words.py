@@ -23,8 +23,8 @@ MEANINGS = {
     Course.NEW: "one period stands out, and the others do not show whether that stays",
     TREND: "the whole span has a slope, which is weaker evidence",
     STEP: "it differs from the periods before it",
-    Course.ENDED: "it held for some periods, then went back",
-    Course.SPIKE: "it went back at once",
+    Course.ENDED: "it held for some periods, then faded",
+    Course.SPIKE: "it faded at once",
 }
 NOTES = {
     TREND: "The whole span has a slope. It has not been shown to go beyond the usual movement between periods.",

@@ -46,9 +46,8 @@ class Stories:
 
     def _story(self, each: Happening, story_id: str) -> Story:
         arc, first = each.arc, self._first_finding(each)
-        when = sentences.course_of(
-            arc.course, self._label(arc.start), self._label(arc.top if arc.course is Course.GRADUAL else arc.last)
-        )
+        last = self._label(arc.top if arc.course is Course.GRADUAL else arc.last)
+        when = sentences.course_of(arc.course, self._label(arc.start), last, of_meaning=not each.contrast)
         if each.outcome:
             finding = self._own_finding(each, story_id, when)
             headline = finding.headline or ""

@@ -178,6 +178,12 @@ def test_a_change_of_meaning_has_a_course_too(project):
     assert project.rows(drift) == [{"period": "2003", "course": "spike"}]
 
 
+def test_a_word_that_moves_on_to_a_third_use_is_not_said_to_go_back(project):
+    project.configure(track=["mouse"]).add(2001, 2002).add(2003, mouse_topic=9).add(2004, 2005, mouse_topic=8).run()
+    (headline,) = project.column("SELECT headline FROM stories WHERE kind = 'drift' AND word = 'mouse'")
+    assert "in 2003, and that use then faded" in headline
+
+
 def test_check_puts_the_periods_in_random_order_and_times_a_change(newsroom):
     newsroom.open().receive([0.5] * 16, count=100).run()
     lines = monitor.check(newsroom.config, shuffles=6, jobs=1).set_index(["measure", "detail"]).value
