@@ -50,10 +50,12 @@ def explain(
     lean = found.bias[found.bias.metric == "centred_cosine"].drop(columns=["metric", "word"])
     if sense is None:
         show(lean, form, f"Lean of '{found.word}' (centred cosine, with its 95% band)")
-    else:
-        show(found.scores, form, f"Score of '{found.word}' in sense {sense}, near 100 uses")
-    if found.senses.sense.nunique() > 1:
+    if len(found.senses):
         _tell_senses(found)
+    if sense is not None:
+        say()
+        say(f"All that follows is of '{found.word}' in sense {sense} alone.")
+        show(found.scores, form, "Score, near 100 uses")
     near = found.neighbours.groupby("period", sort=False).neighbour.agg(", ".join).reset_index()
     if len(near):
         show(near, form, "Used most like")
@@ -95,6 +97,9 @@ def uses(
             raise monitor.InputError(f"--where takes FIELD=VALUE, and got '{name}'.")
         wanted.setdefault(name, []).append(value)
     rows = monitor.uses(word, config, period=period, where=wanted, sample=sample, seed=seed, sense=sense)
+    if rows.empty and form is Format.table:
+        say("No use matches.")
+        return
     scores = [name for name in rows if name.startswith("direct ")]
     show(rows[["date", "document_id", *scores, "passage"]] if form is Format.table else rows, form)
 
@@ -181,13 +186,18 @@ def _log_only_long_waits() -> None:
 
 
 def _tell_senses(found: "Explanation") -> None:
+    if found.senses.sense.nunique() == 1:
+        say()
+        say(f"Only one sense of '{found.word}' was found. That does not rule out others.")
+        return
     shares = found.senses.pivot(index=["sense", "label"], columns="period", values="share").round(2)
     shares.loc[("", "Uses sorted"), :] = found.senses.groupby("period").uses.sum()  # a share of few uses says little
     latest = found.senses.period.unique()[-_PERIODS_SHOWN:]
     table = shares[latest].reset_index()
     last = found.senses[found.senses.period == latest[-1]]
     table[f"near it in {latest[-1]}"] = table.sense.map(last.set_index("sense").words_near)
-    show(table, Format.table, "Senses, as shares of its uses")
+    shown = f" (the last {len(latest)} periods; --format csv has all)" if len(latest) < len(shares.columns) else ""
+    show(table, Format.table, f"Senses, as shares of its uses{shown}")
 
 
 def _tell_segments(found: "Explanation") -> None:

@@ -141,6 +141,7 @@ def explain(
         series = [each for each in series_results(study) if isinstance(each, OfOneWord) and each.word == asked.name]
         if sense is not None:
             verdicts = [each for each in verdicts if each.kind is Kind.BIAS and each.family is not Family.DISCOVERED]
+            verdicts = [replace(each, neighbours_gained=None, neighbours_lost=None) for each in verdicts]
             stories = [each for each in stories if each.kind is Kind.BIAS]
             series = [each for each in series if isinstance(each, SenseShare)]
         ids = {change.finding_id for change in verdicts}

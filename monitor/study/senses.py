@@ -1,5 +1,6 @@
 """A study's senses: their shares and passages, and a study kept to one of them."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -18,6 +19,8 @@ from monitor.study.reading import readings_of
 from monitor.study.study import Study
 from monitor.tasks.workspace import Task
 from monitor.text.stored import StoredPeriod
+
+log = logging.getLogger(__name__)
 
 MOST_READ_FOR_A_SENSE = 1000  # uses in a period
 
@@ -91,4 +94,6 @@ def _sense_named(given: int | str, word: str, labels: list[str]) -> int:
     if len(found) != 1:
         listed = "; ".join(f"{at + 1} ({label})" for at, label in enumerate(labels))
         raise InputError(f"--sense: '{given}' does not name one sense of '{word}'. Give its number: {listed}.")
+    if len(labels) == 1:
+        log.warning("No second sense of '%s' was found, so this one holds all its uses, whatever its label.", word)
     return found[0]
