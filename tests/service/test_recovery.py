@@ -106,7 +106,8 @@ def test_a_full_disk_loses_nothing(project):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))
 
-    failed = subprocess.run(project.command("run"), capture_output=True, text=True, preexec_fn=limit_files)
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}  # or the limit would leave a library's bytecode cut short
+    failed = subprocess.run(project.command("run"), capture_output=True, text=True, preexec_fn=limit_files, env=env)
     assert failed.returncode == 1 and "Traceback" not in failed.stderr
     assert project.values() == before
     assert project.run().models_trained == 1
