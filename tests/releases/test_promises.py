@@ -2,7 +2,7 @@
 
 import json
 import lzma
-import tarfile
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -27,8 +27,7 @@ def release(request):
 @pytest.fixture(params=["sqlite", "postgresql"])
 def stored(request, release, tmp_path, web, monkeypatch):
     """The release's project, unpacked: its database's address, and the rows that its views had."""
-    with tarfile.open(release / "project.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(release / "project.tar.xz", tmp_path)
     monkeypatch.setenv("HOOK", web.address)
     rows = json.loads(lzma.decompress((release / f"{request.param}-rows.json.xz").read_bytes()))
     if request.param == "sqlite":

@@ -1,7 +1,7 @@
 """A project whose files an earlier release misread. freeze_misread.py made it."""
 
 import json
-import tarfile
+import shutil
 from pathlib import Path
 
 import pytest
@@ -16,8 +16,7 @@ COUNTED = "SELECT source, substr(date, 1, 10) AS date, text FROM documents WHERE
 
 @pytest.mark.parametrize("touched", [False, True])
 def test_an_upgrade_counts_no_document_twice_and_loses_none(tmp_path, touched):
-    with tarfile.open(Path(__file__).parent / "0001/misread.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(Path(__file__).parent / "0001/misread.tar.xz", tmp_path)
     for path in tmp_path.glob("*/*") if touched else ():
         path.touch()
     project = Project(tmp_path)
@@ -35,8 +34,7 @@ def test_an_upgrade_counts_no_document_twice_and_loses_none(tmp_path, touched):
 
 
 def test_an_export_that_rolled_on_before_the_upgrade_keeps_its_old_rows(tmp_path):
-    with tarfile.open(Path(__file__).parent / "0001/misread.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(Path(__file__).parent / "0001/misread.tar.xz", tmp_path)
     longer = "The board said that the nurse, if she would, could open a café for them early in the spring."
     write(tmp_path / "telegram", {"a.json": json.dumps({"messages": [{"date": PAIRS[0][0], "text": longer}]})})
     monitor.ingest(tmp_path / "monitor.toml")
