@@ -19,7 +19,7 @@ from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.sources.columns import normal
 from monitor.sources.segments import NO_SEGMENT, Divider
 from monitor.stats.scored import Score
-from monitor.study.following import words_of
+from monitor.study.beginnings import words_of
 from monitor.study.prepare import Prepared
 from monitor.study.ranges import places_of
 from monitor.study.reopen import reopened

@@ -18,8 +18,9 @@ from monitor.results.segment_records import Gap, SegmentValue
 from monitor.results.sense_records import SenseShare
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.sources.columns import normal
+from monitor.study.beginnings import words_of
 from monitor.study.findings import Findings
-from monitor.study.following import happenings, words_of
+from monitor.study.following import happenings
 from monitor.study.gaps import GAP_COLUMNS, gap_results, judge_gaps
 from monitor.study.ranges import segmentation_named
 from monitor.study.reopen import reopened
@@ -133,8 +134,8 @@ def explain(
         asked, segmentation = asked_about(word, study, sense), None if by is None else segmentation_named(by, study)
         study, scores = asked.study, Scores(asked.study)
         answers = study.complete()
-        findings = Findings(study, cite).read(answers).add_untested()
         happened = [each for each in happenings(study, scores.tracked, answers) if each.subject == asked.subject]
+        findings = Findings(study, cite, happened).read(answers).add_untested()
         with Database(settings).reading() as session:
             stories = Stories(findings, happened, session.read(KnownStory)).stories
         verdicts = [each for each in findings.changes if asked.is_of(each) or _is_its_discovery(each, asked)]

@@ -84,7 +84,7 @@ class Publication:
 
     def _write_period(self, session: Session, label: str, step: Answer | None, earlier: list[Change]) -> list[Change]:
         study, period = self._study, self._fresh[label]
-        findings = Findings(study, partial(documents.citation, session))
+        findings = Findings(study, partial(documents.citation, session), self._happened)
         findings.read([step] if step else [], earlier).add_untested([label])
         place = [at for at, each in enumerate(study.with_text) if each.label == label]  # none, if it has no text
         results = chain(

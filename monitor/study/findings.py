@@ -16,6 +16,7 @@ from monitor.results.documents import Citation
 from monitor.results.records import Change, ContextWord, Passage, Result
 from monitor.results.segment_records import Driver
 from monitor.senses.tasks import Share
+from monitor.study.following import Happening
 from monitor.study.sense_moves import Move, moves, told
 from monitor.study.senses import shares_in
 from monitor.study.study import Answer, Study
@@ -36,6 +37,7 @@ class Compared:
 class Findings:
     study: Study
     cite: Cite
+    happened: Sequence[Happening] = ()  # a finding that began a story of meaning repeats no other
     changes: list[Change] = field(default_factory=list)
     context_words: list[ContextWord] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
@@ -217,7 +219,7 @@ class Findings:
                 same, opposite = (
                     self._in_baseline(latest.get((*_about(change), way)), change) for way in (rose, not rose)
                 )
-                if same:
+                if same and not self._began_story_of_meaning(change):
                     changes[at] = replace(change, repeats=same.repeats or same.finding_id)
                     continue
                 if opposite and not opposite.repeats and _undoes(change, opposite):
@@ -225,6 +227,17 @@ class Findings:
                     del latest[*_about(change), not rose]  # a further rise is news again
                 latest[*_about(change), rose] = changes[at]
         self.changes = changes[len(earlier) :]
+
+    def _began_story_of_meaning(self, change: Change) -> bool:
+        if change.bias or change.family is not Family.TRACKED:
+            return False
+        name = self.study.lexicon.tracked[change.word] if change.word else change.word_group or ""
+        return (Subject(change.scope, name), change.period) in self._beginnings
+
+    @cached_property
+    def _beginnings(self) -> set[tuple[Subject, str]]:
+        periods = self.study.with_text
+        return {(each.subject, periods[each.arc.seen_at].label) for each in self.happened if not each.contrast}
 
     def _in_baseline(self, step: Change | None, change: Change) -> Change | None:
         return step if step and self._starts[step.period] >= change.baseline_start else None

@@ -1,6 +1,5 @@
 """Follows a study's findings and series through time, to the things that happened."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,10 +10,11 @@ from monitor.findings.confirming import Guards
 from monitor.findings.outcomes import Outcome, Subject
 from monitor.findings.sentences import LEAST_OWN_SHARE, own_share
 from monitor.findings.story_tasks import follow_meaning, illustrate
-from monitor.stats.courses import Arc, Event
+from monitor.stats.courses import Arc
 from monitor.stats.design import Limits
 from monitor.stats.following import Following, Progress, Signal
 from monitor.stats.steps import Tracks
+from monitor.study.beginnings import Found, beginnings_of_meaning, found_in, subjects_of, words_of
 from monitor.study.resuming import follow_on
 from monitor.study.scores import Series
 from monitor.study.study import Answer, Study
@@ -40,27 +40,10 @@ class Happening:
     outcome: Outcome | None = None  # the evidence, once a change of bias has proved to stay
 
 
-@dataclass(frozen=True)
-class _Found:
-    outcome: Outcome
-    period: int
-    baseline: int
-
-    def event(self, row: int) -> Event:
-        sign = 1 if (self.outcome.effect or 0) > 0 else -1
-        return Event(row, self.period, self.baseline, sign, self.outcome.q_value or 0.0)
-
-
 def happenings(study: Study, series: Sequence[Series], answers: Sequence[Answer]) -> list[Happening]:
     if not series:
         return []
-    place = {period.label: at for at, period in enumerate(study.with_text)}
-    found = [
-        _Found(outcome, place[answer.question.periods[-1].label], place[answer.question.periods[0].label])
-        for answer in answers
-        if not answer.question.trend
-        for outcome in study.workers.workspace.read_as(answer.judged, "findings", list[Outcome])
-    ]
+    found = found_in(study, answers)
     of_bias = list(_of_bias(study, series, [each for each in found if each.outcome.contrast]))
     of_bias = list(_illustrated(study, of_bias))
     distinct = [each for each in of_bias if not _is_a_shadow(each, of_bias)]
@@ -102,7 +85,7 @@ def following_of(study: Study, series: Sequence[Series], tracks: Tracks) -> Foll
     return Following(tracks, _limits(study), rate, subjects, Guards(tracks, corpus_of, members_of))
 
 
-def _of_bias(study: Study, series: Sequence[Series], found: list[_Found]) -> Iterator[Happening]:
+def _of_bias(study: Study, series: Sequence[Series], found: list[Found]) -> Iterator[Happening]:
     rows: dict[tuple[object, ...], int] = {(s.subject, s.contrast, s.lens): row for row, s in enumerate(series)}
     following = following_of(study, series, tracks_of(series))
     events = {each.event(rows[each.outcome.subject, each.outcome.contrast, each.outcome.lens]): each for each in found}
@@ -143,21 +126,14 @@ def _illustration(study: Study, each: Happening) -> Task:
     return Task(illustrate, question, finding, words_of(study, each.subject), cost=cost)
 
 
-def _of_meaning(study: Study, found: list[_Found]) -> Iterator[Happening]:
+def _of_meaning(study: Study, found: list[Found]) -> Iterator[Happening]:
     """Only a period that stands out can begin a story of meaning."""
-    latest: dict[Subject, int] = {}
-    by_period: dict[int, list[_Found]] = defaultdict(list)
-    for each in found:
-        if latest.get(each.outcome.subject, -1) < each.baseline:
-            latest[each.outcome.subject] = each.period
-            by_period[each.period].append(each)
+    by_period = beginnings_of_meaning(study, found)
     tasks = {}
     for period, firsts in by_period.items():
         periods = study.with_text[firsts[0].baseline : period + 1 + _MEANING_FOLLOWED_FOR]
-        subjects = [(each.outcome.subject, words_of(study, each.outcome.subject)) for each in firsts]
-        tasks[period] = Task(
-            follow_meaning, study.with_readings(study.asking(periods)), period - firsts[0].baseline, subjects
-        )
+        question = study.with_readings(study.asking(periods))
+        tasks[period] = Task(follow_meaning, question, period - firsts[0].baseline, subjects_of(study, firsts))
     study.workers.complete("Following", tasks.values())
     for period, firsts in by_period.items():
         for number, each in enumerate(firsts):
@@ -166,7 +142,7 @@ def _of_meaning(study: Study, found: list[_Found]) -> Iterator[Happening]:
             yield Happening(each.outcome.subject, None, each.outcome.lens or LensName.CONTEXT, arc, [], [])
 
 
-def _arc_of_meaning(study: Study, found: _Found, track: Tracks) -> Arc:
+def _arc_of_meaning(study: Study, found: Found, track: Tracks) -> Arc:
     def keeps_half(signal: Signal) -> bool:
         """The direction was fitted to the period that stood out, so only later periods can confirm it."""
         later = slice(found.period + 1, signal.periods.stop)
@@ -176,10 +152,6 @@ def _arc_of_meaning(study: Study, found: _Found, track: Tracks) -> Arc:
     following = Following(track, _limits(study), _MEANING_RATE, confirms=keeps_half)
     following.resume(Progress([], np.full((1, found.baseline), True), np.ones(found.baseline)))  # those are empty
     return following.follow([found.event(row=0)])[0]
-
-
-def words_of(study: Study, subject: Subject) -> list[str]:
-    return study.lexicon.lists[subject.name] if subject.scope is Scope.GROUP else [subject.name]
 
 
 def _limits(study: Study) -> Limits:

@@ -24,6 +24,7 @@ REVISIONS = {
     "progress": 1,  # of following stories
     "illustrate": 15,
     "follow_meaning": 4,
+    "find_further": 1,
     "score_segments": 1,
     "count_mentions": 1,
     "find_gaps": 7,
@@ -41,10 +42,10 @@ REVISIONS = {
     "search": 3,
     "classify": 3,
 }
-ROWS_REVISION = 9  # how artefacts become rows and sentences
+ROWS_REVISION = 10  # how artefacts become rows and sentences
 REPORT_REVISION = 5
 # These are stored with each period, so that a run can say why its values changed.
-METHOD_REVISIONS = {"bands": 2, "likeness": 2, "detectable": 1, "capping": 1, "senses": 1}
+METHOD_REVISIONS = {"bands": 2, "likeness": 2, "detectable": 1, "capping": 1, "senses": 1, "further": 1}
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
 _ALSO_READS = {
@@ -55,6 +56,7 @@ _ALSO_READS = {
     "measure_shifts": ("align",),
     "illustrate": ("align",),
     "follow_meaning": ("align",),
+    "find_further": ("align",),
 }
 
 

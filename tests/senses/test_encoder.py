@@ -30,10 +30,10 @@ RIVER = (
 )
 
 
-def rows(year, devices):
+def rows(year, devices, new_use=DEVICE):
     rng = random.Random(year)
     for number in range(60):
-        said = ((DEVICE if number < 60 * devices else ANIMAL, "mouse"), (RIVER, "river"))
+        said = ((new_use if number < 60 * devices else ANIMAL, "mouse"), (RIVER, "river"))
         text = " ".join("{} {} {word} {}.".format(*map(rng.choice, parts), word=word) for parts, word in said)
         yield {"id": f"{year}-{number}", "date": f"{year}-01-15", "text": text}
 
@@ -60,6 +60,17 @@ def test_the_encoder_gives_the_verdict_the_distance_and_the_senses(tmp_path, neu
         project.column("SELECT uses FROM senses WHERE word = 'mouse' AND sense = 1 AND period = '2002'")
     )
     assert all(text.startswith(tuple(ANIMAL[0])) for text in first.passage)
+
+
+def test_a_third_use_is_a_second_story_and_the_way_back_is_none(tmp_path, neural):
+    settings = f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 50'
+    project = Project(tmp_path).configure(top='repeats = "all"', track=["mouse"], rest=settings)
+    project.write(2001, rows(2001, 0)).write(2002, rows(2002, 1))
+    steps = "SELECT period FROM changes WHERE kind = 'drift' AND test = 'period' AND verdict = 'changed' ORDER BY 1"
+    for last, stories in ((rows(2003, 0), ["2002"]), (rows(2003, 1, RIVER), ["2002", "2003"])):
+        project.write(2003, last).run()
+        assert project.column(steps) == ["2002", "2003"]
+        assert project.column("SELECT period FROM stories WHERE kind = 'drift' ORDER BY period") == stories
 
 
 def test_a_run_says_once_why_an_earlier_version_s_senses_are_made_anew(tmp_path, neural, monkeypatch):

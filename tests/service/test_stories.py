@@ -4,9 +4,10 @@ import os
 import random
 
 import pytest
-from corpora import FEMALE, MALE, TOPICS, Project
+from corpora import FEMALE, MALE, TOPICS, Project, documents
 
 import monitor
+from monitor.tasks.revisions import METHOD_REVISIONS
 
 NURSE = "SELECT * FROM stories WHERE word = 'nurse' ORDER BY period_start"
 
@@ -178,10 +179,28 @@ def test_a_change_of_meaning_has_a_course_too(project):
     assert project.rows(drift) == [{"period": "2003", "course": "spike"}]
 
 
-def test_a_word_that_moves_on_to_a_third_use_is_not_said_to_go_back(project):
-    project.configure(track=["mouse"]).add(2001, 2002).add(2003, mouse_topic=9).add(2004, 2005, mouse_topic=8).run()
-    (headline,) = project.column("SELECT headline FROM stories WHERE kind = 'drift' AND word = 'mouse'")
-    assert "in 2003, and that use then faded" in headline
+def test_a_word_that_moves_on_to_a_third_use_has_a_second_story_and_its_alert(project):
+    project.configure(track=["mouse"]).add(2001, 2002).add(2003, mouse_topic=9).run()
+    news = project.add(2004, 2005, mouse_topic=8).run().new_findings
+    assert sum(each.startswith("'mouse' came to be used differently in 2004") for each in news) == 1
+    first, second = project.column("SELECT headline FROM stories WHERE kind = 'drift' ORDER BY period")
+    assert "in 2003, and that use then faded" in first and "in 2004" in second
+    steps = "FROM changes WHERE kind = 'drift' AND test = 'period' AND verdict = 'changed' ORDER BY period"
+    assert project.column(f"SELECT repeats {steps}") == [None, None, project.column(f"SELECT finding_id {steps}")[1]]
+    assert list(monitor.explain("mouse", project.config).stories.query("kind == 'drift'").period) == ["2003", "2004"]
+
+
+def test_a_change_of_meaning_that_goes_on_is_one_story_also_after_an_upgrade(project, monkeypatch):
+    half_way = [*documents(2003, count=25, mouse_topic=9), *documents(2003, count=25, seed=1)]
+    project.configure(track=["mouse"]).add(2001, 2002).write(2003, half_way).add(2004, mouse_topic=9)
+    with monkeypatch.context() as earlier_version:
+        earlier_version.delitem(METHOD_REVISIONS, "further")
+        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
+        project.run()
+    assert sum("Findings of drift in 2004 may gain a story" in note for note in project.run().notes) == 1
+    steps = "FROM changes WHERE kind = 'drift' AND test = 'period' AND verdict = 'changed' ORDER BY period"
+    assert project.column(f"SELECT period {steps}") == ["2003", "2004"]
+    assert project.column("SELECT period FROM stories WHERE kind = 'drift'") == ["2003"]
 
 
 def test_check_puts_the_periods_in_random_order_and_times_a_change(newsroom):

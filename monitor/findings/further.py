@@ -1,0 +1,62 @@
+"""Whether a meaning that has just changed changed again, or only stayed, went on or went back."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from monitor.enums import Scope
+from monitor.findings.comparison import Comparison, Question
+from monitor.findings.examine import Background, Examination
+from monitor.findings.lenses import MEANING, Lenses
+from monitor.findings.outcomes import Subject
+from monitor.measures.space import unit
+from monitor.stats.design import Design
+from monitor.stats.likeness import moved_share
+from monitor.stats.meaning import meaning_test
+from monitor.stats.scored import ScoredUses
+from monitor.tasks.workspace import Members, Workspace
+
+_LEVEL = 0.001
+
+
+def find_further(
+    workspace: Workspace, question: Question, start: int, scanned: str, subjects: list[tuple[Subject, list[str]]]
+) -> Members:
+    """Each subject changed in the period `start`, and has a finding in the last period, whose scan is `scanned`."""
+    lenses = Lenses(Comparison(workspace, question))
+    typical = workspace.read_as(scanned, "background", Background).typical_capped_excess
+    further = []
+    for subject, words in subjects:
+        examination = Examination(lenses, words, {subject.name: words} if subject.scope is Scope.GROUP else None)
+        further.append(_went_elsewhere(examination, examination.subjects.index(subject), start, typical))
+    yield "further", further
+
+
+def _went_elsewhere(examination: Examination, subject: int, start: int, typical: float) -> bool:
+    """The last period is set against those since the first change, with the direction of that change taken out."""
+    design, floor = examination.comparison.design, examination.comparison.question.rules.min_displacement
+    rows = examination.meanings(subject)
+    level = design.level_of(rows.document)
+    direction = unit(meaning_test(rows[level <= start], MEANING, _step_at(start, design)).direction)
+    sideways = meaning_test(_without(direction, rows[level >= start]), MEANING, design)
+    if not sideways.p <= _LEVEL:
+        return False
+    if not examination.is_encoded(subject):
+        return bool(sideways.excess >= floor + max(np.nan_to_num(typical), 0.0))
+    uses = examination.encoded(subject)
+    since = _without(direction, uses[design.level_of(uses.document) >= start])
+    clusters = design.cluster_of_unit[design.unit_of_document[since.document]]
+    is_last = design.level_of(since.document) == design.levels - 1
+    return moved_share(unit(since.scores[MEANING]), clusters, is_last, examination.comparison.reach) >= floor
+
+
+def _step_at(start: int, design: Design) -> Design:
+    return replace(design, positions=(np.arange(design.levels) >= start).astype(np.float64))
+
+
+def _without(direction: np.ndarray, rows: ScoredUses) -> ScoredUses:
+    """Their mean stays, since distances are measured against its length."""
+    vectors = rows.scores[MEANING]
+    along = vectors @ direction
+    departures = along - rows.count * along.sum() / rows.count.sum()
+    return rows.with_scores({MEANING: vectors - np.outer(departures, direction)})
