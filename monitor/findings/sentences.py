@@ -90,13 +90,14 @@ def course_of(course: Course, first: str, last: str, of_meaning: bool) -> str:
     }[course]
 
 
-def note_on(course: Course, before: int, since: int) -> str:
+def note_on(course: Course, before: int, since: int, of_meaning: bool = False) -> str:
     """What its course rests on, given how many periods there are before it and since."""
     if course is not Course.NEW:
+        now = "have under half of what was new in it" if of_meaning else "are nearer the old level"
         return {
-            Course.SPIKE: "One period stood out, and those since are nearer the old level.",
+            Course.SPIKE: f"One period stood out, and those since {now}.",
             Course.LASTING: "It goes beyond the usual movement between periods, also without its strongest period.",
-            Course.ENDED: "It held for several periods, and those since are nearer the old level.",
+            Course.ENDED: f"It held for several periods, and those since {now}.",
             Course.GRADUAL: "It goes beyond the usual movement between periods, and a ramp fits better than a step.",
         }[course]
     if before < 2:
@@ -112,7 +113,8 @@ def detail(change: Change, evidence: Evidence, before: str, after: str, carriers
     carried = f" It comes mostly from {_quoted(carriers)}." if carriers else ""
     if phrase := evidence.phrase:
         shares = f"from {phrase.rates.before:.0f}% of its uses to {phrase.rates.after:.0f}%"
-        carried = f" It comes mostly from the phrase '{phrase.spelled}', which went {shares}."
+        fading = "the fading of " if phrase.rates.after < phrase.rates.before else ""
+        carried = f" It comes mostly from {fading}the phrase '{phrase.spelled}', which went {shares}."
     if change.lens in (LensName.CONTEXT, LensName.ENCODER):
         return f"Compared with {before}, {_new_company(change, evidence)}.{carried}"
     counted = "{} words" if change.lens is LensName.DIRECT else "words related to {}"

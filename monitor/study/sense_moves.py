@@ -21,7 +21,8 @@ class Move:
 
     def __str__(self) -> str:
         verb = "rose" if self.after > self.before else "fell"
-        return f"'{self.label}' {verb} from {self.before:.0%} to {self.after:.0%}"
+        name = f"'{self.new_company}' (first labelled '{self.label}')" if self.new_company else f"'{self.label}'"
+        return f"{name} {verb} from {self.before:.0%} to {self.after:.0%}"
 
 
 def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
@@ -44,8 +45,7 @@ def told(found: Sequence[Move], kind: Kind) -> str:
     if not found:
         return ""
     warning = " Its senses shifted too, and the two may be one change." if kind is Kind.BIAS else ""
-    lately = f" By then the one that rose stood near '{found[0].new_company}'." if found[0].new_company else ""
-    return f"{warning} As a share of its uses, the sense {', and the sense '.join(map(str, found))}.{lately}"
+    return f"{warning} As a share of its uses, the sense {', and the sense '.join(map(str, found))}."
 
 
 def _pooled(shares: Sequence[Share], sense: int) -> tuple[float, float]:

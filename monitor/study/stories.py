@@ -59,7 +59,7 @@ class Stories:
             baseline = list(map(self._label, range(arc.event.baseline, arc.event.period)))
             if first.kind is Kind.DRIFT and (moves := self._findings.sense_moves(first, baseline, [first.period])):
                 headline += f": the sense {moves[0]} of its uses"
-                headline += f", by then near '{moves[0].new_company}'" if moves[0].new_company else ""
+        since = len(self._periods) - 1 - arc.start
         return Story(
             story_id=story_id,
             kind=finding.kind,
@@ -78,7 +78,7 @@ class Stories:
             estimate=Estimate.within(finding.effect or 0.0, each.margin),
             q_value=arc.q_value,
             headline=headline,
-            note=sentences.note_on(arc.course, before=arc.start, since=len(self._periods) - 1 - arc.start),
+            note=sentences.note_on(arc.course, arc.start, since, of_meaning=not each.contrast),
             finding_id=finding.finding_id,
             first_finding_id=first.finding_id if first else None,
         )

@@ -210,18 +210,25 @@ def test_a_word_that_became_part_of_a_name_is_no_discovery(project, before, afte
     assert ("clerk" in project.column(DISCOVERED)) == is_discovered
 
 
-@pytest.mark.parametrize("phrase", ["woman pilot", "pilot woman", None])
-def test_a_change_that_is_one_phrase_says_so(project, phrase):
+@pytest.mark.parametrize(
+    ("phrase", "its_year", "ending"),
+    [
+        ("woman pilot", 2002, "from the phrase 'woman pilot', which went from 0% of its uses to 75%."),
+        ("pilot woman", 2001, "from the fading of the phrase 'pilot woman', which went from 75% of its uses to 0%."),
+        (None, 2002, None),
+    ],
+)
+def test_a_change_that_is_one_phrase_says_so(project, phrase, its_year, ending):
     def with_pilots(year):
         for number, row in enumerate(documents(year, count=80)):
             own = [f"x{year}{number}{part}" for part in "abcdef"]  # no line repeats another
-            said = (phrase or f"woman {own[4]} pilot") if year == 2002 and number % 4 else "pilot"
+            said = (phrase or f"woman {own[4]} pilot") if year == its_year and number % 4 else "pilot"
             yield row | {"text": f"{row['text'].replace('pilot', 'clerk')} {own[0]} {own[1]} {said} {own[2]} {own[3]}."}
 
     project.write(2001, with_pilots(2001)).write(2002, with_pilots(2002)).configure(track=["pilot"]).run()
     finding = "SELECT finding_id FROM changes WHERE word = 'pilot' AND kind = 'bias' AND test = 'period'"
     (sentence,) = project.column(f"SELECT sentence FROM evidence WHERE finding_id IN ({finding})")
     if phrase:
-        assert sentence.endswith(f"It comes mostly from the phrase '{phrase}', which went from 0% of its uses to 75%.")
+        assert sentence.endswith(f"It comes mostly {ending}")
     else:
         assert "phrase" not in sentence

@@ -77,7 +77,7 @@ def test_each_period_has_the_words_near_a_sense_then_while_its_label_stays(tmp_p
 
 
 def test_a_sense_that_rose_among_other_words_is_named_by_those_too(office, tmp_path):
-    assert not any("By then" in sentence for sentence in office.column("SELECT sentence FROM evidence"))
+    assert not any("first labelled" in sentence for sentence in office.column("SELECT sentence FROM evidence"))
     project = office_with(tmp_path, [2002, 2003])
     (label,) = project.column("SELECT label FROM senses WHERE sense = 2")
     of_label = re.compile(rf"\b({label.replace(', ', '|')})\b", re.IGNORECASE)
@@ -85,7 +85,7 @@ def test_a_sense_that_rose_among_other_words_is_named_by_those_too(office, tmp_p
     project.write(2004, later).run()
     (near,) = project.column("SELECT words_near FROM senses WHERE sense = 2 AND period = '2004'")
     sentences = project.column("SELECT sentence FROM evidence")
-    assert any(sentence.endswith(f"By then the one that rose stood near '{near}'.") for sentence in sentences)
+    assert any(f"the sense '{near}' (first labelled '{label}') rose" in sentence for sentence in sentences)
 
 
 def test_a_broad_sense_does_not_take_in_the_new_wordings_of_a_narrow_one():

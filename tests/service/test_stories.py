@@ -185,6 +185,8 @@ def test_a_word_that_moves_on_to_a_third_use_has_a_second_story_and_its_alert(pr
     assert sum(each.startswith("'mouse' came to be used differently in 2004") for each in news) == 1
     first, second = project.column("SELECT headline FROM stories WHERE kind = 'drift' ORDER BY period")
     assert "in 2003, and that use then faded" in first and "in 2004" in second
+    (note,) = project.column("SELECT note FROM stories WHERE kind = 'drift' AND period = '2003'")
+    assert note == "One period stood out, and those since have under half of what was new in it."
     steps = "FROM changes WHERE kind = 'drift' AND test = 'period' AND verdict = 'changed' ORDER BY period"
     assert project.column(f"SELECT repeats {steps}") == [None, None, project.column(f"SELECT finding_id {steps}")[1]]
     assert list(monitor.explain("mouse", project.config).stories.query("kind == 'drift'").period) == ["2003", "2004"]
