@@ -17,9 +17,10 @@ from monitor.stats.capping import weights_of_uses
 from monitor.stats.drivers import mean_by, parts_of
 from monitor.stats.levels import step_weights
 from monitor.stats.meaning import meaning_test
+from monitor.stats.scored import ScoredUses
 from monitor.stats.slope import Slope, slope_test
 from monitor.text.stored import Labels
-from monitor.text.uses import THEMATIC_REACH, Lens, Uses, scored
+from monitor.text.uses import THEMATIC_REACH, Lens, scored
 
 _SCORES_AT_ONCE = 2_000_000
 _MOVERS, _MOVERS_LOOKED_AT = 6, 40
@@ -130,7 +131,7 @@ class Case:
         if self.finding.subject.scope is Scope.WORD and self._is_over_time:
             follows, neighbour = self._strongest_neighbour
             inside = self.uses.context[:, follows] == neighbour
-            if neighbour and self._effect_on(self.uses[~inside]) < self._effect_on(self.uses) / 2:
+            if neighbour and self._effect_without(inside) < self._whole.effect[-1] / 2:
                 return inside
         return np.zeros(len(self.uses), bool)
 
@@ -142,8 +143,8 @@ class Case:
         pull[:, self.comparison.says_nothing] = pull[:, 0] = 0
         return divmod(int(np.argmax(pull)), size)
 
-    def _effect_on(self, uses: Uses) -> float:
-        return float(self._slopes(uses, [self.lens])[0].effect[-1]) if len(uses) else 0.0
+    def _effect_without(self, dropped: np.ndarray) -> float:
+        return 0.0 if dropped.all() else float(self._slope_without(dropped).effect[-1])
 
     def shares(self, labels: Labels) -> list[Share]:
         """Of the segments that use the subject, in the direction of the finding's contrast."""
@@ -156,8 +157,8 @@ class Case:
 
     def survives_document(self, threshold: float) -> bool:
         """Whether it still reaches the threshold without the document that adds most to it."""
-        rest = self.uses[self.uses.document != np.argmax(np.bincount(self.uses.document, self._pull))]
-        return self._p_on(rest) <= threshold
+        strongest = np.argmax(np.bincount(self.uses.document, self._pull))
+        return self._p_without(self.uses.document == strongest) <= threshold
 
     def without_echoes(self) -> Remainder:
         return self._without(self.echoes.later)
@@ -184,21 +185,21 @@ class Case:
         return bool(share > 1 / 2 or rest.p > threshold or rest.lost_share > 1 / 2)
 
     def _without(self, dropped: np.ndarray) -> Remainder:
-        rest = self.uses[~dropped]
-        if not len(rest):
+        if dropped.all():
             return Remainder(1.0, 1.0)
-        (whole,), (part,) = (self._slopes(uses, [self.lens]) for uses in (self.uses, rest))
-        lost = whole.effect[-1] - part.effect[-1]
-        return Remainder(self._p_on(rest), float(lost / whole.effect[-1]) if lost > 2 * part.error[-1] > 0 else 0.0)
+        whole, part = self._whole.effect[-1], self._slope_without(dropped)
+        p = self._p_of(part) if self.finding.contrast else self._p_without(dropped)
+        lost = whole - part.effect[-1]
+        return Remainder(p, float(lost / whole) if lost > 2 * part.error[-1] > 0 else 0.0)
 
     def p_without_strongest_period(self) -> float:
         period = self.design.level_of(self.uses.document)
-        return self._p_on(self.uses[period != np.argmax(np.bincount(period, self._pull))])
+        return self._p_without(period == np.argmax(np.bincount(period, self._pull)))
 
     def depends_on(self, threshold: float) -> list[str]:
         numbers = self.comparison.numbers
         words = [word for words in self.counted.values() for word in words if word in numbers]
-        holds = self._holds(self.uses, [self._bias_lens(without=word) for word in words], threshold)
+        holds = self._holds([self._bias_lens(without=word) for word in words], threshold)
         return [self.comparison.spell(numbers[word]) for word, held in zip(words, holds, strict=True) if not held]
 
     @cached_property
@@ -260,23 +261,37 @@ class Case:
         assert self.finding.contrast and self.finding.lens
         return self.lenses.counting(self.finding.lens, self.finding.contrast, weights, without)
 
-    def _p_on(self, uses: Uses) -> float:
-        if not self.finding.contrast:
-            return meaning_test(self.lenses.meanings(uses, self.design), MEANING, self.design).p
-        (slope,) = self._slopes(uses, [self.lens])
+    def _p_without(self, dropped: np.ndarray) -> float:
+        if self.finding.contrast:
+            return self._p_of(self._slope_without(dropped))
+        return meaning_test(self.lenses.meanings(self.uses[~dropped], self.design), MEANING, self.design).p
+
+    def _p_of(self, slope: Slope) -> float:
         return min(1.0, self.finding.lenses_tried * float(slope.p[-1])) if slope.effect[-1] > 0 else 1.0
 
-    def _holds(self, uses: Uses, lenses: list[Lens], threshold: float) -> list[bool]:
-        """Whether the finding reaches the threshold on these uses, through each lens."""
+    def _holds(self, lenses: list[Lens], threshold: float) -> list[bool]:
+        """Whether the finding reaches the threshold through each lens."""
         level = threshold / self.finding.lenses_tried
-        at_once = 1 + _SCORES_AT_ONCE // max(len(uses), 1)
-        slopes = (
-            each for at in range(0, len(lenses), at_once) for each in self._slopes(uses, lenses[at : at + at_once])
-        )
+        at_once = max(1, _SCORES_AT_ONCE // max(len(self.uses), 1))
+        tables = (scored(self.uses, lenses[at : at + at_once]) for at in range(0, len(lenses), at_once))
+        slopes = (each for table in tables for each in self._slopes(table))
         return [bool(slope.effect[-1] > 0 and slope.p[-1] <= level) for slope in slopes]
 
-    def _slopes(self, uses: Uses, lenses: list[Lens]) -> list[Slope]:
-        """The last subject of each is all the words together."""
-        table, words = scored(uses, lenses).by_unit(self.design), len(self.words)
+    @cached_property
+    def _table(self) -> ScoredUses:
+        """The uses through the lens. It leaves out the words nearby, which are most of a long list's memory."""
+        scores = self.lens.scores(self.uses) if self.finding.lens is LensName.ENCODER else self.scores
+        return ScoredUses(self.uses.word, self.uses.document, self.uses.count, {self.lens.name: scores})
+
+    @cached_property
+    def _whole(self) -> Slope:
+        return self._slopes(self._table)[0]
+
+    def _slope_without(self, dropped: np.ndarray) -> Slope:
+        return self._slopes(self._table[~dropped])[0]
+
+    def _slopes(self, uses: ScoredUses) -> list[Slope]:
+        """One for each score. The last subject of each is all the words together."""
+        table, words = uses.by_unit(self.design), len(self.words)
         slopes = slope_test([table], self.design, self.comparison.limits, words, lists=[np.arange(words)])
-        return [slopes.of[lens.name] for lens in lenses]
+        return list(slopes.of.values())
