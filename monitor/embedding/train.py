@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from monitor.versions import library_versions
 _TOKENS_TO_SEE = 5_000_000
 _FEWEST_EPOCHS = 3
 _LEARNING_RATE = 0.025  # gensim's default
+_BLAS_BLOCK = 32  # aligned rows of whole blocks train up to a tenth faster than shorter ones
 _LONGEST_SENTENCE = 5000  # gensim silently drops what a sentence holds past 10,000 words
 
 
@@ -66,12 +68,14 @@ def train(
         counts += np.bincount(_chosen_tokens(block, chosen), minlength=len(counts))
     counts[0] = 0
 
+    width = math.ceil(recipe.dimensions / _BLAS_BLOCK) * _BLAS_BLOCK
     model = Word2Vec(
-        vector_size=recipe.dimensions, window=recipe.window, min_count=min_count, sg=1, workers=1, seed=seed, alpha=rate
+        vector_size=width, window=recipe.window, min_count=min_count, sg=1, workers=1, seed=seed, alpha=rate
     )
     frequent = {stream.words[word]: int(counts[word]) for word in np.flatnonzero(counts >= min_count)}
     if len(frequent) > 1:
         model.build_vocab_from_freq(frequent)
+        _start_padded(model, recipe.dimensions)
         sentences = _Sentences(stream, chosen, seed)
         _, read = model.train(sentences, total_words=int(counts.sum()), epochs=epochs)
         if sentences.error:
@@ -81,9 +85,19 @@ def train(
     words = model.wv.index_to_key
     yield "words", words
     yield "counts", np.array([frequent[word] for word in words], np.int64)
-    yield "vectors", model.wv.vectors
-    yield "contexts", model.syn1neg if words else model.wv.vectors
+    yield "vectors", model.wv.vectors[:, : recipe.dimensions]
+    yield "contexts", (model.syn1neg if words else model.wv.vectors)[:, : recipe.dimensions]
     yield "provenance", {"epochs": epochs, "vocabulary": len(words), "versions": library_versions()}
+
+
+def _start_padded(model: Any, dimensions: int) -> None:
+    """Start as a model of `dimensions` would. The other columns are zeros, which training leaves so."""
+    from gensim.matutils import zeros_aligned
+    from gensim.models.keyedvectors import prep_vectors
+
+    model.wv.vectors = zeros_aligned(model.wv.vectors.shape, np.float32)
+    model.syn1neg = zeros_aligned(model.syn1neg.shape, np.float32)
+    model.wv.vectors[:, :dimensions] = prep_vectors((len(model.wv), dimensions), seed=model.seed)
 
 
 def documents_of(workspace: Workspace, stream: Stream, half: Half | None, seed: int) -> np.ndarray:

@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+from corpora import documents
+from gensim.models import Word2Vec
+
+import monitor
+from monitor.embedding.train import Recipe, _Sentences, train
+from monitor.tasks.workspace import Task, Workspace
+from monitor.text.archive import pack_texts
+from monitor.text.lexicon import Lexicon
+from monitor.text.stream import Stream, Tokens, tokenise
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("dimensions", [32, 100])
+def test_a_model_is_the_one_that_plain_gensim_trains(project, dimensions):
+    settings = monitor.load_settings(project.config)
+    workspace = Workspace.of(settings)
+    workspace.write("texts.npz", pack_texts(row["text"] for row in documents(2001)))
+    (task := Task(tokenise, "texts.npz", Lexicon.of(settings).rules)).run(workspace)
+    tokens = Tokens(task.name, **workspace.read(task.name, "summary"))
+    ours = dict(train(workspace, tokens, Recipe(dimensions, window=5, min_count=1, epochs=3, seed=7)))
+
+    stream = Stream(workspace, tokens)
+    plain = Word2Vec(vector_size=dimensions, min_count=1, sg=1, workers=1, seed=7)
+    plain.build_vocab_from_freq(stream.count_of)
+    plain.train(_Sentences(stream, np.ones(50, bool), seed=7), total_words=tokens.size, epochs=3)
+    assert ours["words"] == plain.wv.index_to_key
+    np.testing.assert_allclose(ours["vectors"], plain.wv.vectors, atol=1e-3)
+    np.testing.assert_allclose(ours["contexts"], plain.syn1neg, atol=1e-3)
