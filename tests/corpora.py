@@ -12,8 +12,10 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from typer.testing import CliRunner
 
 import monitor
+from monitor.cli import app
 from monitor.report.files import report_is_current
 from monitor.results.database import Database
 
@@ -113,6 +115,10 @@ class Project:
 
     def command(self, *arguments):
         return [sys.executable, "-m", "monitor", *arguments, "--config", str(self.config)]
+
+    def printed(self, *arguments):
+        """What a command prints, run in this process."""
+        return CliRunner().invoke(app, [*arguments, "--config", str(self.config)]).stdout
 
     def cli(self, *arguments):
         return subprocess.run(self.command(*arguments), capture_output=True, text=True, cwd=self.folder)

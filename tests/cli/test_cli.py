@@ -5,11 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from typer.testing import CliRunner
 
 import monitor
 from monitor.cli import inquire, operate  # noqa: F401
-from monitor.cli.app import app
 
 
 @pytest.mark.quick
@@ -46,11 +44,8 @@ def test_tables_come_as_json_csv_or_text(story):
     ],
 )
 def test_commands_answer(story, arguments, shown):
-    def printed(*more):
-        return CliRunner().invoke(app, [*arguments, *more, "--config", str(story.config)]).stdout
-
-    assert shown in printed()
-    assert json.loads(printed("--format", "json"))[0].keys()
+    assert shown in story.printed(*arguments)
+    assert json.loads(story.printed(*arguments, "--format", "json"))[0].keys()
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,9 @@ import re
 import numpy as np
 import pytest
 from corpora import FEMALE, MALE, TOPICS, Project, documents
-from typer.testing import CliRunner
 
 import monitor
 from monitor.cli import inquire  # noqa: F401  (it registers its commands)
-from monitor.cli.app import app
 from monitor.measures.space import unit
 from monitor.results.database import Database
 from monitor.results.records import ConceptChoice
@@ -173,12 +171,8 @@ def test_explain_shows_how_many_uses_the_shares_are_of(office):
     assert list(map(int, counts)) == stored
 
 
-def printed(project, *arguments):
-    return CliRunner().invoke(app, [*arguments, "--config", str(project.config)]).stdout
-
-
 def test_a_lone_sense_is_not_taken_for_a_choice_among_uses(office, caplog):
-    assert "Only one sense of 'nurse' was found" in printed(office, "explain", "nurse")
+    assert "Only one sense of 'nurse' was found" in office.printed("explain", "nurse")
     monitor.uses("secretary", office.config, sense=1)
     assert "holds all its uses" not in caplog.text
     assert len(monitor.uses("nurse", office.config, sense=1)) == len(monitor.uses("nurse", office.config))
@@ -186,12 +180,12 @@ def test_a_lone_sense_is_not_taken_for_a_choice_among_uses(office, caplog):
 
 
 def test_a_sense_with_no_use_in_a_period_says_so(office):
-    assert printed(office, "uses", "secretary", "--sense", "2", "--period", "2001") == "No use matches.\n"
+    assert office.printed("uses", "secretary", "--sense", "2", "--period", "2001") == "No use matches.\n"
 
 
 def test_a_finding_in_one_sense_names_no_neighbours_of_the_whole_word(project):
     project.configure(track=["nurse"]).add(2001).add(2002, female_share={"nurse": 0.05}, mouse_topic=9).run()
-    whole, one = (printed(project, "explain", "nurse", *more) for more in ([], ["--sense", "1"]))
+    whole, one = (project.printed("explain", "nurse", *more) for more in ([], ["--sense", "1"]))
     assert "moved toward male" in whole and "Neighbours lost" in whole
     assert one.index("in sense 1 alone") < one.index("moved toward male") and "Neighbours" not in one
 
