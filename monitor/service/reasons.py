@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from monitor.enums import Family, Kind, Scope, Verdict
+from monitor.enums import Kind
 from monitor.results import runs
 from monitor.results.database import Session
 from monitor.results.records import Change, PeriodStats
@@ -21,9 +21,8 @@ class Reasons:
         run = runs.latest(session, id=published[0].run_id) if published else None
         self._old_settings = json.loads(run["settings"]) if run else {}
         self._has_earlier_senses = bool(self._from_earlier("senses") and session.count("senses", sense=2))
-        of_drift = {"family": Family.TRACKED, "kind": Kind.DRIFT, "verdict": Verdict.CHANGED}
-        found = session.select("changes", **of_drift) if self._from_earlier("further") else []
-        self._repeating = {row["period"] for row in found if row["repeats"] and row["scope"] != Scope.CORPUS}
+        of_meaning = session.select("stories", kind=Kind.DRIFT) if self._from_earlier("further") else []
+        self._with_stories_of_meaning = {row["period"] for row in of_meaning}
 
     def notes(self, periods: Sequence[Prepared]) -> Iterator[str]:
         yield from self._new_text(periods)
@@ -65,10 +64,11 @@ class Reasons:
                 f"The senses in {listed(self._from_earlier('senses'))} are sorted anew, and may be renumbered, because "
                 "in an earlier version a word's broadest sense took in every use that was like no other."
             )
-        if old := [label for label in self._from_earlier("further") if label in self._repeating]:
+        if old := [label for label in self._from_earlier("further") if label in self._with_stories_of_meaning]:
             yield (
-                f"Findings of drift in {listed(old)} may gain a story and lose their `repeats`, because an earlier "
-                "version took a second change of meaning for the first one showing again. That changes no verdict."
+                f"The stories of meaning from {listed(old)} are followed anew, because an earlier version could say "
+                "that a faded use had stayed, and gave a second change no story. Their `course` may change, and a "
+                "later finding may lose its `repeats`. That changes no verdict."
             )
         had_encoder = (self._old_settings.get("contextual") or {}).get("uses")
         if had_encoder and (old := self._from_earlier("likeness")):

@@ -12,7 +12,8 @@ from monitor.findings.sentences import LEAST_OWN_SHARE, own_share
 from monitor.findings.story_tasks import follow_meaning, illustrate
 from monitor.stats.courses import Arc
 from monitor.stats.design import Limits
-from monitor.stats.following import Following, Progress, Signal
+from monitor.stats.fading import arc_of_meaning
+from monitor.stats.following import Following
 from monitor.stats.steps import Tracks
 from monitor.study.beginnings import Found, beginnings_of_meaning, found_in, subjects_of, words_of
 from monitor.study.resuming import follow_on
@@ -22,7 +23,6 @@ from monitor.tasks.workspace import Task
 from monitor.text.lexicon import Contrast
 
 _MEANING_FOLLOWED_FOR = 8  # periods
-_MEANING_RATE = 0.01
 
 
 @dataclass(frozen=True)
@@ -138,20 +138,9 @@ def _of_meaning(study: Study, found: list[Found]) -> Iterator[Happening]:
     for period, firsts in by_period.items():
         for number, each in enumerate(firsts):
             track = study.workers.workspace.read(tasks[period].name, f"track{number}")
-            arc = _arc_of_meaning(study, each, Tracks(*np.pad(track, [(0, 0), (0, 0), (each.baseline, 0)])))
+            track = Tracks(*np.pad(track, [(0, 0), (0, 0), (each.baseline, 0)]))
+            arc = arc_of_meaning(each.event(row=0), track, _limits(study))
             yield Happening(each.outcome.subject, None, each.outcome.lens or LensName.CONTEXT, arc, [], [])
-
-
-def _arc_of_meaning(study: Study, found: Found, track: Tracks) -> Arc:
-    def keeps_half(signal: Signal) -> bool:
-        """The direction was fitted to the period that stood out, so only later periods can confirm it."""
-        later = slice(found.period + 1, signal.periods.stop)
-        uses = track.uses[0, later]
-        return bool(uses.any()) and np.average(track.values[0, later], weights=uses) > track.values[0, found.period] / 2
-
-    following = Following(track, _limits(study), _MEANING_RATE, confirms=keeps_half)
-    following.resume(Progress([], np.full((1, found.baseline), True), np.ones(found.baseline)))  # those are empty
-    return following.follow([found.event(row=0)])[0]
 
 
 def _limits(study: Study) -> Limits:

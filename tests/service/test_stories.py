@@ -199,7 +199,7 @@ def test_a_change_of_meaning_that_goes_on_is_one_story_also_after_an_upgrade(pro
         earlier_version.delitem(METHOD_REVISIONS, "further")
         earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project.run()
-    assert sum("Findings of drift in 2004 may gain a story" in note for note in project.run().notes) == 1
+    assert sum("stories of meaning from 2003 are followed anew" in note for note in project.run().notes) == 1
     steps = "FROM changes WHERE kind = 'drift' AND test = 'period' AND verdict = 'changed' ORDER BY period"
     assert project.column(f"SELECT period {steps}") == ["2003", "2004"]
     assert project.column("SELECT period FROM stories WHERE kind = 'drift'") == ["2003"]

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from monitor.stats.courses import Event
 from monitor.stats.design import Limits
+from monitor.stats.fading import arc_of_meaning
 from monitor.stats.following import Following
 from monitor.stats.rehearsal import periods_that_raise
 from monitor.stats.steps import Tracks
@@ -42,6 +43,20 @@ def test_each_shape_gets_its_course(shares, courses):
         family = np.vstack([shares, np.full((9, len(shares)), 0.5)])
         right += [arc.course for arc in follow(tracks_of(family, 80, random)) if arc.row == 0] == courses
     assert right >= 18
+
+
+@pytest.mark.parametrize(
+    ("since", "course", "last"),
+    [
+        ([2.2, 1.8, 1.3, 1.2, 0.2, 0.3, 0, 0.3, 0.3], "ended", 7),
+        ([2.2, 2.1, 2.2, 2.1, 1.5, 1.5, 1.5, 1.5, 1.5], "lasting", 12),
+        ([1, 1, 1, 1, 3, 3, 3, 3, 3], "lasting", 12),
+    ],
+)
+def test_a_new_use_is_followed_to_its_end_though_it_moves_on_the_way(since, course, last):
+    values, uses = np.array([[0, 0, 0, 0, *since]]), np.full((1, 13), 100.0)
+    arc = arc_of_meaning(Event(0, 4, 0, 1, 0.001), Tracks(values, uses, uses, uses, uses), Limits(20, 8))
+    assert (arc.course, arc.start, arc.last) == (course, 4, last)
 
 
 def test_periods_with_news_of_their_own_seldom_raise_a_story():
