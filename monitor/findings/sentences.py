@@ -78,13 +78,14 @@ def own_share(contrast: Contrast, rates: dict[str, Rates]) -> float:
     return steps[contrast.toward] / (sum(steps.values()) or 1)
 
 
-def course_of(course: Course, first: str, last: str, of_meaning: bool) -> str:
+def course_of(course: Course, first: str, last: str, of_meaning: bool, is_current: bool = True) -> str:
     """How a story's headline ends. A word can leave a new use for a third one, so its meaning never "goes back"."""
     at_once, later = ("and that use then faded", "that use faded") if of_meaning else ("then went back", "went back")
+    stayed = "has stayed so" if is_current else f"was still so in {span([last])}"
     return {
         Course.NEW: f"in {span([first])}",
         Course.SPIKE: f"in {span([first])}, {at_once}",
-        Course.LASTING: f"in {span([first])}, and has stayed so",
+        Course.LASTING: f"in {span([first])}, and {stayed}",
         Course.ENDED: f"in {span([first])}, and {later} after {span([last])}",
         Course.GRADUAL: f"gradually, from {span([first])} to {span([last])}",
     }[course]

@@ -109,6 +109,11 @@ class Following:
             return curve
         return self._curve(arc.row, arc.sign, np.arange(arc.last + 1) >= arc.first, step_at=arc.start)
 
+    def was_turned_from(self, arc: Arc) -> bool:
+        """Whether a standing story is followed by one the other way, whose periods are not its own."""
+        later = (each for each in self._arcs_of[self._subject[arc.row]] if each.start > arc.last)
+        return arc.stands and any(each.sign != arc.sign and not each.went_back for each in later)
+
     def _curve(self, row: int, sign: int, kept: np.ndarray, step_at: int | None) -> Curve:
         track = self.tracks[row : row + 1, : len(kept)].only(kept)
         restlessness, _ = track.restlessness(step_at, self._usual[len(kept) - 1])

@@ -38,6 +38,7 @@ class Happening:
     margin: float = np.nan  # of the effect's 95% interval
     first: Outcome | None = None  # of the period that stood out
     outcome: Outcome | None = None  # the evidence, once a change of bias has proved to stay
+    followed_to: int | None = None  # the last period that its course speaks for, if that is not the latest
 
 
 def happenings(study: Study, series: Sequence[Series], answers: Sequence[Answer]) -> list[Happening]:
@@ -94,7 +95,15 @@ def _of_bias(study: Study, series: Sequence[Series], found: list[Found]) -> Iter
         (before, after), first = arc.sides(curve), events[arc.event] if arc.event else None
         margin = first.outcome.margin if first and arc.proven_at is None else curve.margin(before, after)
         yield Happening(
-            own.subject, own.contrast, own.lens, arc, before, after, margin, first.outcome if first else None
+            own.subject,
+            own.contrast,
+            own.lens,
+            arc,
+            before,
+            after,
+            margin,
+            first=first.outcome if first else None,
+            followed_to=arc.last if following.was_turned_from(arc) else None,
         )
 
 
@@ -136,11 +145,14 @@ def _of_meaning(study: Study, found: list[Found]) -> Iterator[Happening]:
         tasks[period] = Task(follow_meaning, question, period - firsts[0].baseline, subjects_of(study, firsts))
     study.workers.complete("Following", tasks.values())
     for period, firsts in by_period.items():
+        last = period + _MEANING_FOLLOWED_FOR
+        followed_to = last if last < len(study.with_text) - 1 else None
         for number, each in enumerate(firsts):
             track = study.workers.workspace.read(tasks[period].name, f"track{number}")
             track = Tracks(*np.pad(track, [(0, 0), (0, 0), (each.baseline, 0)]))
             arc = arc_of_meaning(each.event(row=0), track, _limits(study))
-            yield Happening(each.outcome.subject, None, each.outcome.lens or LensName.CONTEXT, arc, [], [])
+            lens = each.outcome.lens or LensName.CONTEXT
+            yield Happening(each.outcome.subject, None, lens, arc, [], [], followed_to=followed_to)
 
 
 def _limits(study: Study) -> Limits:

@@ -47,7 +47,8 @@ class Stories:
     def _story(self, each: Happening, story_id: str) -> Story:
         arc, first = each.arc, self._first_finding(each)
         last = self._label(arc.top if arc.course is Course.GRADUAL else arc.last)
-        when = sentences.course_of(arc.course, self._label(arc.start), last, of_meaning=not each.contrast)
+        is_current = each.followed_to is None
+        when = sentences.course_of(arc.course, self._label(arc.start), last, not each.contrast, is_current)
         if each.outcome:
             finding = self._own_finding(each, story_id, when)
             headline = finding.headline or ""
@@ -59,7 +60,7 @@ class Stories:
             baseline = list(map(self._label, range(arc.event.baseline, arc.event.period)))
             if first.kind is Kind.DRIFT and (moves := self._findings.sense_moves(first, baseline, [first.period])):
                 headline += f": the sense {moves[0]} of its uses"
-        since = len(self._periods) - 1 - arc.start
+        since = (each.followed_to or len(self._periods) - 1) - arc.start
         return Story(
             story_id=story_id,
             kind=finding.kind,

@@ -171,10 +171,20 @@ def test_tracking_another_word_sends_nothing_about_the_past(newsroom, web):
     assert len(newsroom.rows(NURSE)) == 1 and told(web) == []
 
 
-def test_a_change_of_meaning_has_a_course_too(project):
+def test_a_story_has_not_stayed_so_once_a_later_one_goes_the_other_way(newsroom):
+    newsroom.open().receive([0.05] * 5 + [0.98] * 5 + [0.65] * 6, count=100).run()
+    rose, fell = (row["headline"] for row in newsroom.rows(NURSE))
+    assert rose.endswith("in 2001-06, and was still so in 2001-10") and fell.endswith("in 2001-11, and has stayed so")
+
+
+def test_a_change_of_meaning_has_a_course_too(project, monkeypatch):
     project.configure(track=["mouse", "judge"], splits=1).add(2001, 2002).add(2003, 2004, 2005, mouse_topic=9).run()
     drift = "SELECT period, course FROM stories WHERE kind = 'drift' AND word = 'mouse'"
     assert project.rows(drift) == [{"period": "2003", "course": "lasting"}]
+    with monkeypatch.context() as long_ago:
+        long_ago.setattr("monitor.study.following._MEANING_FOLLOWED_FOR", 1)
+        (headline,) = monitor.explain("mouse", project.config).stories.query("kind == 'drift'").headline
+    assert "in 2003, and was still so in 2004" in headline
     project.add(2004, 2005).run()
     assert project.rows(drift) == [{"period": "2003", "course": "spike"}]
 
