@@ -17,7 +17,7 @@ class Move:
     label: str
     before: float
     after: float
-    new_company: str | None = None  # the words near a sense that rose, if its label no longer tells of it
+    new_company: str | None = None  # the words near it on its stronger side, if its label no longer tells of it
 
     def __str__(self) -> str:
         verb = "rose" if self.after > self.before else "fell"
@@ -30,11 +30,11 @@ def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
     if not (before and after):
         return []
     found = []
-    for sense, last in {each.sense: each for each in (*before, *after)}.items():
+    for sense in sorted({each.sense for each in (*before, *after)}):
         (then, margin), (now, later_margin) = (_pooled(side, sense) for side in (before, after))
         if abs(now - then) >= max(_LEAST_MOVE, np.hypot(margin, later_margin)):
-            new_company = last.words_near if last.outgrew_label and now > then else None
-            found.append(Move(last.label, then, now, new_company))
+            latest = [each for each in (after if now > then else before) if each.sense == sense][-1]
+            found.append(Move(latest.label, then, now, latest.words_near if latest.outgrew_label else None))
     found.sort(key=lambda move: move.before - move.after)
     rose = [move for move in found[:1] if move.after > move.before]
     return rose + [move for move in found[-1:] if move.after < move.before]

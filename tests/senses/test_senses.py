@@ -74,7 +74,7 @@ def test_each_period_has_the_words_near_a_sense_then_while_its_label_stays(tmp_p
     assert row["words_near"] in monitor.explain("secretary", project.config).senses.words_near.tolist()
 
 
-def test_a_sense_that_rose_among_other_words_is_named_by_those_too(office, tmp_path):
+def test_a_sense_that_rose_or_fell_among_other_words_is_named_by_those_too(office, tmp_path):
     assert not any("first labelled" in sentence for sentence in office.column("SELECT sentence FROM evidence"))
     project = office_with(tmp_path, [2002, 2003])
     (label,) = project.column("SELECT label FROM senses WHERE sense = 2")
@@ -84,6 +84,9 @@ def test_a_sense_that_rose_among_other_words_is_named_by_those_too(office, tmp_p
     (near,) = project.column("SELECT words_near FROM senses WHERE sense = 2 AND period = '2004'")
     sentences = project.column("SELECT sentence FROM evidence")
     assert any(f"the sense '{near}' (first labelled '{label}') rose" in sentence for sentence in sentences)
+    project.write(2005, with_secretaries(2005, 0)).run()
+    sentences = project.column("SELECT sentence FROM evidence")
+    assert any(f"the sense '{near}' (first labelled '{label}') fell" in sentence for sentence in sentences)
 
 
 def test_a_broad_sense_does_not_take_in_the_new_wordings_of_a_narrow_one():
