@@ -93,9 +93,7 @@ class Drifting:
         return shift.p, split, meaning_test(meanings, MEANING, self._step_at(split))
 
     def _step_at(self, split: int) -> Design:
-        if not self._design.trend:
-            return self._design
-        return replace(self._design, positions=(np.arange(self._design.levels) >= split).astype(np.float64))
+        return self._design.step_at(split) if self._design.trend else self._design
 
     def _p_without_strongest(self, meanings: ScoredUses, split: int, step: Shift, needed: float) -> float:
         """One word alone is no finding about a list."""

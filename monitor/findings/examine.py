@@ -81,6 +81,11 @@ class Examination:
         self.is_over_time = True
         self.known_echoes: dict[tuple[Subject, bool], Echoes] = {}  # by subject, and whether they are of a sample
 
+    @classmethod
+    def of_one(cls, lenses: Lenses, subject: Subject, words: list[str]) -> "Examination":
+        """Of a word, or of a list with these words."""
+        return cls(lenses, words, {subject.name: words} if subject.scope is Scope.GROUP else None)
+
     def under(self, design: Design) -> "Examination":
         """The same uses, for evidence of a contrast other than time."""
         other = copy(self)

@@ -1,16 +1,12 @@
 """Whether a meaning that has just changed changed again, or only stayed, went on or went back."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from monitor.enums import Scope
 from monitor.findings.comparison import Comparison, Question
 from monitor.findings.examine import Background, Examination
 from monitor.findings.lenses import MEANING, Lenses
 from monitor.findings.outcomes import Subject
 from monitor.measures.space import unit
-from monitor.stats.design import Design
 from monitor.stats.likeness import moved_share
 from monitor.stats.meaning import meaning_test
 from monitor.stats.scored import ScoredUses
@@ -27,7 +23,7 @@ def find_further(
     typical = workspace.read_as(scanned, "background", Background).typical_capped_excess
     further = []
     for subject, words in subjects:
-        examination = Examination(lenses, words, {subject.name: words} if subject.scope is Scope.GROUP else None)
+        examination = Examination.of_one(lenses, subject, words)
         further.append(_went_elsewhere(examination, examination.subjects.index(subject), start, typical))
     yield "further", further
 
@@ -37,7 +33,7 @@ def _went_elsewhere(examination: Examination, subject: int, start: int, typical:
     design, floor = examination.comparison.design, examination.comparison.question.rules.min_displacement
     rows = examination.meanings(subject)
     level = design.level_of(rows.document)
-    direction = unit(meaning_test(rows[level <= start], MEANING, _step_at(start, design)).direction)
+    direction = unit(meaning_test(rows[level <= start], MEANING, design.step_at(start)).direction)
     sideways = meaning_test(_without(direction, rows[level >= start]), MEANING, design)
     if not sideways.p <= _LEVEL:
         return False
@@ -48,10 +44,6 @@ def _went_elsewhere(examination: Examination, subject: int, start: int, typical:
     clusters = design.cluster_of_unit[design.unit_of_document[since.document]]
     is_last = design.level_of(since.document) == design.levels - 1
     return moved_share(unit(since.scores[MEANING]), clusters, is_last, examination.comparison.reach) >= floor
-
-
-def _step_at(start: int, design: Design) -> Design:
-    return replace(design, positions=(np.arange(design.levels) >= start).astype(np.float64))
 
 
 def _without(direction: np.ndarray, rows: ScoredUses) -> ScoredUses:

@@ -78,7 +78,7 @@ def own_share(contrast: Contrast, rates: dict[str, Rates]) -> float:
     return steps[contrast.toward] / (sum(steps.values()) or 1)
 
 
-def course_of(course: Course, first: str, last: str, of_meaning: bool, is_current: bool = True) -> str:
+def course_of(course: Course, first: str, last: str, of_meaning: bool, is_current: bool) -> str:
     """How a story's headline ends. A word can leave a new use for a third one, so its meaning never "goes back"."""
     at_once, later = ("and that use then faded", "that use faded") if of_meaning else ("then went back", "went back")
     stayed = "has stayed so" if is_current else f"was still so in {span([last])}"
@@ -91,7 +91,7 @@ def course_of(course: Course, first: str, last: str, of_meaning: bool, is_curren
     }[course]
 
 
-def note_on(course: Course, before: int, since: int, of_meaning: bool = False) -> str:
+def note_on(course: Course, before: int, since: int, of_meaning: bool) -> str:
     """What its course rests on, given how many periods there are before it and since."""
     if course is not Course.NEW:
         now = "have under half of what was new in it" if of_meaning else "are nearer the old level"

@@ -21,7 +21,7 @@ _SURVIVES = 0.001  # the p-value that the documents must still give when somethi
 
 def illustrate(workspace: Workspace, question: Question, finding: Outcome, words: list[str]) -> Members:
     """Evidence for a change between the question's two sides, and whether the text bears the change out."""
-    examination = _examining(Lenses(Comparison(workspace, question)), finding.subject, words)
+    examination = Examination.of_one(Lenses(Comparison(workspace, question)), finding.subject, words)
     (illustrated,) = with_evidence(examination, Settled([finding], _SURVIVES))
     yield "outcome", illustrated
     case = Case(examination, finding)
@@ -55,7 +55,7 @@ def follow_meaning(
     lenses = Lenses(Comparison(workspace, question))
     design = lenses.comparison.design
     for number, (subject, words) in enumerate(subjects):
-        examination = _examining(lenses, subject, words)
+        examination = Examination.of_one(lenses, subject, words)
         rows = examination.meanings(examination.subjects.index(subject))
         level, vectors = design.level_of(rows.document), rows.scores[MEANING]
         earlier = level < start
@@ -70,7 +70,3 @@ def follow_meaning(
         by_period = [astuple(means_of(pooled[level == at], MEANING, design, 1)) for at in range(design.levels)]
         uses, units, totals, squares = np.stack(by_period, axis=-1)
         yield f"track{number}", np.array(astuple(Tracks(totals / np.maximum(uses, 1), uses, units, squares, uses)))
-
-
-def _examining(lenses: Lenses, subject: Subject, words: list[str]) -> Examination:
-    return Examination(lenses, words, {subject.name: words} if subject.scope is Scope.GROUP else None)

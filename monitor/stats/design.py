@@ -1,6 +1,6 @@
 """What a test contrasts, and what counts as one piece of evidence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -56,6 +56,10 @@ class Design:
     @cached_property
     def shares_cluster(self) -> np.ndarray:
         return np.bincount(self.cluster_of_unit)[self.cluster_of_unit] > 1
+
+    def step_at(self, split: int) -> "Design":
+        """The same units, with the levels from `split` on set against those before."""
+        return replace(self, positions=(np.arange(self.levels) >= split).astype(np.float64))
 
     def level_of(self, documents: np.ndarray) -> np.ndarray:
         return self.level_of_unit[self.unit_of_document[documents]]
