@@ -68,6 +68,7 @@ def plain(data: Path, work: Path, name: str = "white-house") -> None:
         alone = timed(f"{name}: plain script", [sys.executable, script, source, str(years)], work)
         for title, training in (("without bands", "splits = 0"), ("with bands", "")):
             folder = project(work / f"{title} {turn}", name, f"epochs = 3\n{training}", path=source)
+            os.environ["XDG_CACHE_HOME"] = str(folder / "cache")  # as on a fresh machine
             ratios[title].append(timed(f"First run, {title}", [*MONITOR, "run"], folder) / alone)
     for title, each in ratios.items():
         print_row(f"Median ratio, {title}", f"{median(each):.2f}", f"{min(each):.2f} to {max(each):.2f}")

@@ -53,9 +53,9 @@ def report_is_current(database: Database, settings: Settings) -> bool:
 
 def warm_up() -> None:
     """Load the drawing libraries now, which takes seconds, so that no core idles through it later."""
-    from monitor.report.page import vega_bundle
+    from monitor.report import page
 
-    vega_bundle()
+    page.vega_bundle()
 
 
 def save_report(database: Database, settings: Settings, path: Path) -> None:

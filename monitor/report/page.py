@@ -4,12 +4,11 @@ import json
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from importlib.resources import files
 
 import altair as alt
 import jinja2
-import vl_convert
 from markupsafe import Markup
 
 from monitor.measures.metric import BiasMetric, Metric, Need
@@ -24,6 +23,7 @@ from monitor.report.senses import senses_of
 from monitor.report.series import Series
 from monitor.report.summary import Summary, summarise
 from monitor.report.tables import DOWNLOADS, packed_views
+from monitor.report.vega import vega_bundle
 from monitor.report.views import PageData, Views, records
 from monitor.text.lexicon import Contrast
 
@@ -99,11 +99,6 @@ def _environment() -> jinja2.Environment:
     environment.globals["plain"] = plain_words
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment
-
-
-@cache
-def vega_bundle() -> Markup:
-    return Markup(vl_convert.javascript_bundle())  # type: ignore[call-arg]  # its stub wrongly wants a snippet
 
 
 def _drift_metrics(views: Views) -> list[Metric]:
