@@ -59,6 +59,12 @@ def shortcuts(tmp_path_factory):
 
 
 @pytest.fixture
+def no_discoveries(monkeypatch):
+    """For tests of tracked words alone. Searching the vocabulary takes a sixth of a small run."""
+    monkeypatch.setattr("monitor.findings.tasks.discover", lambda lenses, background: [])
+
+
+@pytest.fixture
 def project(tmp_path):
     return Project(tmp_path).configure()
 

@@ -19,7 +19,7 @@ def test_exit_codes(project):
     bad = project.cli("run")
     assert (bad.returncode, len(bad.stderr.splitlines()), bad.stdout) == (2, 1, "")
     project.add(2001).add(2002, female_share={"nurse": 0.05})
-    first = project.cli("run", "--fail-on-change")
+    first = project.cli("run", "--fail-on-change", "--jobs", "1")
     assert (first.returncode, first.stdout.strip()) == (3, str(project.folder / "report.html"))
     assert project.cli("run", "--fail-on-change").returncode == 0
 

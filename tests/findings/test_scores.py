@@ -12,6 +12,8 @@ from monitor.findings.outcomes import Outcome, Subject, settle
 from monitor.stats.levels import linked
 from monitor.text.pairs import lopsided
 
+pytestmark = pytest.mark.usefixtures("no_discoveries")
+
 OF_THE_LIST = "FROM changes c LEFT JOIN evidence USING (finding_id) WHERE scope = 'group' AND test = 'period' "
 OF_THE_LIST += "AND c.kind = 'bias'"
 

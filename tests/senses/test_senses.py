@@ -16,6 +16,8 @@ from monitor.results.records import ConceptChoice
 from monitor.stats.senses import centres_of, nearest_sense, with_new_senses
 from monitor.tasks.revisions import METHOD_REVISIONS
 
+pytestmark = pytest.mark.usefixtures("no_discoveries")
+
 MINISTER, CLERK = TOPICS[8], TOPICS[9]
 SHARES = {2001: 0.0, 2002: 0.0, 2003: 0.4, 2004: 0.8}
 

@@ -159,10 +159,15 @@ def test_a_failed_migration_leaves_the_database_as_it_was(any_project, tmp_path,
 
 
 def test_dask_gives_the_same_values_though_a_worker_is_killed(undisturbed, project):
+    import dask
     from distributed import Client, LocalCluster
 
     prepare(project).configure(top=f'workspace = "file://{project.folder}/workspace"', splits=2)
-    with LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster, Client(cluster) as client:
+    with (
+        dask.config.set({"distributed.worker.profile.enabled": False}),
+        LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster,
+        Client(cluster) as client,
+    ):
         victim = min(client.run(os.getpid).values())
         with subprocess.Popen(project.command("run", "--dask", cluster.scheduler_address)) as process:
             wait_for(lambda: models(project))

@@ -9,6 +9,8 @@ from corpora import FEMALE, MALE, TOPICS, Project, documents
 import monitor
 from monitor.tasks.revisions import METHOD_REVISIONS
 
+pytestmark = pytest.mark.usefixtures("no_discoveries")
+
 NURSE = "SELECT * FROM stories WHERE word = 'nurse' ORDER BY period_start"
 
 
