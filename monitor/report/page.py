@@ -45,6 +45,8 @@ def render(views: Views, stamp: str) -> str:
     series, cards = Series(views), Cards(views)
     stories, gaps = fold_tracked(cards.tracked(), series.labels), fold_gaps(cards.gaps())
     discovered = _discovered(cards, series.labels)
+    without_card = with_folded(stories[_MOST_STORIES:])
+    listed = [card for card in without_card if card.is_story]  # a link to a story must always lead to it
     shown = [*stories[:_MOST_STORIES], *gaps[:_MOST_GAPS]]
     shown += [card for group in discovered if group.in_full for card in group.cards]
     summary = summarise(views, stories)
@@ -57,6 +59,8 @@ def render(views: Views, stamp: str) -> str:
         periods=records(views["period_stats"]),
         summary=summary,
         stories=stories,
+        listed=listed,
+        unlisted=len(without_card) - len(listed),
         gaps=gaps,
         most_stories=_MOST_STORIES,
         most_gaps=_MOST_GAPS,
@@ -78,7 +82,7 @@ def render(views: Views, stamp: str) -> str:
         quality=records(views["concept_quality"].query("words > 0").sort_values(["bias", "concept", "period_start"])),
         downloads=DOWNLOADS,
         tables=packed_views(views),
-        data=_embedded(_data(views, series, with_folded(shown), summary)),
+        data=_embedded(_data(views, series, [*with_folded(shown), *listed], summary)),
         style=Markup((assets / "page.css").read_text(encoding="utf-8")),
         script=Markup(scripts),
         vega=vega_bundle(),

@@ -7,6 +7,7 @@ import shutil
 import zipfile
 from contextlib import nullcontext
 from hashlib import sha256
+from types import SimpleNamespace
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -55,6 +56,17 @@ def paper(tmp_path_factory):
 def state(page):
     chosen = [page.input_value(f"#{name}") for name in ("search", "bias", "lens", "metric", "map")]
     return page.inner_text("#word-title"), chosen, points(page, "#word-lean"), page.locator("details[open]").count()
+
+
+def test_a_story_with_no_room_for_its_card_is_still_listed_and_linked(browser, paper, tmp_path, monkeypatch):
+    monkeypatch.setattr("monitor.report.page._MOST_STORIES", 0)
+    crowded = SimpleNamespace(page=monitor.write_report(paper.config, output=tmp_path / "crowded.html"))
+    (story,) = paper.rows(TEACHER)
+    with opened(browser, crowded, f"#at=s-{story['story_id']}") as page:
+        listed = page.locator("#more-stories li").all_inner_texts()
+        assert sorted(listed) == sorted(paper.column("SELECT headline FROM stories"))
+        page.click(f"#s-{story['story_id']} a")
+        assert story["headline"] in settled(page).inner_text("#word-findings")
 
 
 def test_a_story_is_told_once_with_its_list_folded_in(browser, paper):
