@@ -121,7 +121,7 @@ def drift(rows: Rows, periods: Rows) -> alt.LayerChart:
 
 
 def senses(rows: Rows, periods: Rows) -> alt.LayerChart:
-    legend = alt.Legend(title=None, direction="vertical", labelLimit=280)
+    legend = alt.Legend(title=None, direction="vertical", labelLimit=280, labelExpr="split(datum.label, '; ')")
     shares = [alt.Tooltip(f"{name}:Q", title=title, format=".0%") for name, title in _SHARE]
     near = alt.Tooltip("near:N", title="words near it")
     bars = alt.Chart().mark_rect(stroke="white", strokeWidth=1 if len(periods) <= _FEW_PERIODS else 0)
@@ -134,7 +134,8 @@ def senses(rows: Rows, periods: Rows) -> alt.LayerChart:
         opacity=alt.condition(_PROVISIONAL, alt.value(0.55), alt.value(1)),
         tooltip=[alt.Tooltip("name:N", title="sense"), alt.Tooltip("when:N", title="period"), *shares, near],
     )
-    return _finish(rows, chart).transform_calculate(key=_as_label("name"), near="datum.words_near || ''")
+    name = "datum.sense + '. ' + datum.label + (datum.later ? '; later mostly: ' + datum.later : '')"
+    return _finish(rows, chart).transform_calculate(name=name, key=_as_label("name"), near="datum.words_near || ''")
 
 
 def frequency(rows: Rows, periods: Rows) -> alt.LayerChart:

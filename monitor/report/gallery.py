@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from textwrap import wrap
 
@@ -13,6 +14,7 @@ from monitor.report import optional
 from monitor.report.cards import Cards
 from monitor.report.figures import figures_of
 from monitor.report.probes import Probes
+from monitor.report.senses import outgrown_labels
 from monitor.report.series import Series
 from monitor.report.views import PageData, Views, records
 from monitor.results.database import Database
@@ -61,11 +63,17 @@ class Gallery:
 
     def senses(self, word: str) -> alt.LayerChart:
         shares, periods = self._views["senses"], {each["period"]: each for each in self._periods}
+        tracked = self._word(word)
+        later = {each["sense"]: each["later"] for each in self._outgrown if each["word"] == tracked}
         rows = [
-            row | periods[row["period"]] | {"name": f"{row['sense']}. {row['label']}"}
-            for row in records(shares[shares.word == self._word(word)])
+            row | periods[row["period"]] | {"later": later.get(row["sense"])}
+            for row in records(shares[shares.word == tracked])
         ]
         return _titled(draw.senses(rows, self._periods), word, "Its senses, as shares of its uses")
+
+    @cached_property
+    def _outgrown(self) -> list[PageData]:
+        return outgrown_labels(self._views)
 
     def frequency(self, word: str) -> alt.LayerChart:
         return _titled(

@@ -1,12 +1,16 @@
 """The words that have several senses, with what the report shows of each."""
 
+from collections import Counter
 from dataclasses import dataclass
+
+import pandas as pd
 
 from monitor.report.cards import Cards, Quote
 from monitor.report.views import PageData, Views, records
 
 MOST_WORDS = 60  # keeps the file small enough to mail
 _PASSAGES = 2
+_LATER_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,24 @@ def senses_of(views: Views, cards: Cards) -> dict[str, list[Sense]]:
         quotes = quoted.get((first["word"], first["sense"]), [])
         found[first["word"]].append(Sense(first["sense"], first["label"], first, last, quotes))
     return dict(sorted(found.items(), key=lambda each: -_movement(each[1][0]))[:MOST_WORDS])
+
+
+def outgrown_labels(views: Views) -> list[PageData]:
+    """The senses that mostly stood near none of their label's words in later periods, each with its `later` words."""
+    shares = views["senses"].dropna(subset="words_near").sort_values("period_start")
+    outgrown = []
+    for _, rows in shares.groupby(["word", "sense"]):
+        (first,), later = records(rows.head(1)), _mostly_near(rows.iloc[1:])
+        if later and set(later).isdisjoint(first["label"].split(", ")):
+            outgrown.append({"word": first["word"], "sense": first["sense"], "later": ", ".join(later)})
+    return outgrown
+
+
+def _mostly_near(rows: pd.DataFrame) -> list[str]:
+    uses_near = Counter[str]()
+    for words, uses in zip(rows.words_near, rows.uses, strict=True):
+        uses_near.update(dict.fromkeys(words.split(", "), uses))
+    return [word for word, _ in uses_near.most_common(_LATER_WORDS)]
 
 
 def _movement(sense: Sense) -> float:

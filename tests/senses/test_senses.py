@@ -6,6 +6,7 @@ import re
 
 import numpy as np
 import pytest
+from browsing import opened
 from corpora import FEMALE, MALE, TOPICS, Project, documents
 
 import monitor
@@ -63,7 +64,7 @@ def test_a_new_sense_has_its_share_its_label_and_its_passages(office):
         assert "secretary" in [row["passage"][start:end] for start, end, _ in json.loads(row["marks"])]
 
 
-def test_each_period_has_the_words_near_a_sense_then_while_its_label_stays(tmp_path):
+def test_each_period_has_the_words_near_a_sense_then_while_its_label_stays(tmp_path, browser):
     project = office_with(tmp_path, [2002, 2003])
     (label,) = project.column("SELECT label FROM senses WHERE sense = 2")
     later = [word for word in CLERK if word not in label.split(", ")]
@@ -74,6 +75,10 @@ def test_each_period_has_the_words_near_a_sense_then_while_its_label_stays(tmp_p
     assert project.column("SELECT DISTINCT words_near FROM senses WHERE word = 'nurse'") == [None]
     assert f"By then it stood near: <b>{row['words_near']}</b>" in project.page.read_text(encoding="utf-8")
     assert row["words_near"] in monitor.explain("secretary", project.config).senses.words_near.tolist()
+    with opened(browser, project, "#word=secretary") as page:
+        assert f"2. {label}later mostly: {row['words_near']}" in page.text_content("#word-senses .role-legend")
+    drawn = monitor.charts(project.config).senses("secretary").data["values"]
+    assert {each["later"] for each in drawn if each["sense"] == 2} == {row["words_near"]}
 
 
 def test_a_sense_that_rose_or_fell_among_other_words_is_named_by_those_too(office, tmp_path):

@@ -104,7 +104,8 @@ async function segmentGaps() {
 
 async function senses({ word = view.subject.name }) {
   const shares = await select("senses", { word });
-  const rows = shares.map((row) => ({ ...row, ...data.periods[placeOf(row.period)], name: `${row.sense}. ${row.label}` }));
+  const laterOf = (sense) => data.outgrown.find((each) => each.word === word && each.sense === sense)?.later;
+  const rows = shares.map((row) => ({ ...row, ...data.periods[placeOf(row.period)], later: laterOf(row.sense) }));
   return {
     spec: "senses",
     rows: rows.some((row) => row.sense > 1) ? rows : [],
