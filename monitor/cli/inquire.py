@@ -198,6 +198,10 @@ def _tell_senses(found: "Explanation") -> None:
     table[f"near it in {latest[-1]}"] = table.sense.map(last.set_index("sense").words_near)
     shown = f" (the last {len(latest)} periods; --format csv has all)" if len(latest) < len(shares.columns) else ""
     show(table, Format.table, f"Senses, as shares of its uses{shown}")
+    for first in found.senses.drop_duplicates("sense").dropna(subset="share_before").itertuples():
+        say(
+            f"Sense {first.sense} was told apart in {first.period}. Just before, it had about {first.share_before:.0%}."
+        )
 
 
 def _tell_segments(found: "Explanation") -> None:

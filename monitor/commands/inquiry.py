@@ -67,7 +67,7 @@ _STORY = [
     "finding_id",
 ]
 _SCORES = ["period", "bias", "toward", "lens", "value", "low", "high", "uses"]
-_SENSES = ["period", "sense", "label", "value", "low", "high", "uses", "words_near"]
+_SENSES = ["period", "sense", "label", "value", "low", "high", "uses", "words_near", "share_before"]
 _DRIVERS = ["finding_id", "segmentation", "segment", "within", "mix", "uses"]
 _PASSAGES = ["finding_id", "side", "period", "date", "source", "document_id", "passage", "marks", "choice"]
 

@@ -134,7 +134,7 @@ def senses(rows: Rows, periods: Rows) -> alt.LayerChart:
         opacity=alt.condition(_PROVISIONAL, alt.value(0.55), alt.value(1)),
         tooltip=[alt.Tooltip("name:N", title="sense"), alt.Tooltip("when:N", title="period"), *shares, near],
     )
-    name = "datum.sense + '. ' + datum.label + (datum.later ? '; later mostly: ' + datum.later : '')"
+    name = "datum.sense + '. ' + datum.label + (datum.note ? '; ' + datum.note : '')"
     return _finish(rows, chart).transform_calculate(name=name, key=_as_label("name"), near="datum.words_near || ''")
 
 

@@ -14,7 +14,7 @@ from monitor.report import optional
 from monitor.report.cards import Cards
 from monitor.report.figures import figures_of
 from monitor.report.probes import Probes
-from monitor.report.senses import outgrown_labels
+from monitor.report.senses import legend_notes
 from monitor.report.series import Series
 from monitor.report.views import PageData, Views, records
 from monitor.results.database import Database
@@ -64,16 +64,16 @@ class Gallery:
     def senses(self, word: str) -> alt.LayerChart:
         shares, periods = self._views["senses"], {each["period"]: each for each in self._periods}
         tracked = self._word(word)
-        later = {each["sense"]: each["later"] for each in self._outgrown if each["word"] == tracked}
+        notes = {each["sense"]: each["note"] for each in self._sense_notes if each["word"] == tracked}
         rows = [
-            row | periods[row["period"]] | {"later": later.get(row["sense"])}
+            row | periods[row["period"]] | {"note": notes.get(row["sense"])}
             for row in records(shares[shares.word == tracked])
         ]
         return _titled(draw.senses(rows, self._periods), word, "Its senses, as shares of its uses")
 
     @cached_property
-    def _outgrown(self) -> list[PageData]:
-        return outgrown_labels(self._views)
+    def _sense_notes(self) -> list[PageData]:
+        return legend_notes(self._views)
 
     def frequency(self, word: str) -> alt.LayerChart:
         return _titled(

@@ -19,7 +19,7 @@ from monitor.report.figures import GAP_KEY, MOST_GAPS_DRAWN, figures_of
 from monitor.report.folding import fold_alike, fold_gaps, fold_tracked
 from monitor.report.method import method_paragraphs
 from monitor.report.probes import Probes, probe_notes
-from monitor.report.senses import outgrown_labels, senses_of
+from monitor.report.senses import legend_notes, senses_of
 from monitor.report.series import Series
 from monitor.report.summary import Summary, summarise
 from monitor.report.tables import DOWNLOADS, packed_views
@@ -179,7 +179,7 @@ def _data(views: Views, series: Series, cards: list[Card], summary: Summary) -> 
         "contrasts": contrasts,
         "metrics": [[name, f"{each.title}. {each.caption} Unit: {each.unit}."] for name, each in metrics.items()],
         "cards": [{"id": card.id, "headline": card.headline} | vars(card.topic) for card in cards],
-        "outgrown": outgrown_labels(views),
+        "senseNotes": legend_notes(views),
         "statuses": plain_words.STATUSES,
         "courses": plain_words.COURSES,
         "fewestUses": views.settings["changes"]["min_occurrences"],

@@ -11,6 +11,7 @@ from monitor.report.views import PageData, Views, records
 MOST_WORDS = 60  # keeps the file small enough to mail
 _PASSAGES = 2
 _LATER_WORDS = 3
+_WAS_COMMON = 0.1
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,20 @@ def senses_of(views: Views, cards: Cards) -> dict[str, list[Sense]]:
     return dict(sorted(found.items(), key=lambda each: -_movement(each[1][0]))[:MOST_WORDS])
 
 
-def outgrown_labels(views: Views) -> list[PageData]:
-    """The senses that mostly stood near none of their label's words in later periods, each with its `later` words."""
-    shares = views["senses"].dropna(subset="words_near").sort_values("period_start")
-    outgrown = []
+def legend_notes(views: Views) -> list[PageData]:
+    """A `note` for each word's sense whose label or whose bars would mislead by themselves."""
+    shares = views["senses"][views["senses"].word.isin(views.words_with_senses)].sort_values("period_start")
+    noted = []
     for _, rows in shares.groupby(["word", "sense"]):
-        (first,), later = records(rows.head(1)), _mostly_near(rows.iloc[1:])
+        (first,), notes = records(rows.head(1)), []
+        later = _mostly_near(rows.iloc[1:].dropna(subset="words_near"))
         if later and set(later).isdisjoint(first["label"].split(", ")):
-            outgrown.append({"word": first["word"], "sense": first["sense"], "later": ", ".join(later)})
-    return outgrown
+            notes.append(f"later mostly: {', '.join(later)}")
+        if (before := first["share_before"] or 0) >= _WAS_COMMON:
+            notes.append(f"already {before:.0%} before it was told apart")
+        if notes:
+            noted.append({"word": first["word"], "sense": first["sense"], "note": "; ".join(notes)})
+    return noted
 
 
 def _mostly_near(rows: pd.DataFrame) -> list[str]:

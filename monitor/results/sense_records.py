@@ -16,6 +16,7 @@ class SenseShare(Result):
     estimate: Estimate
     uses: int
     words_near: str | None = None
+    share_before: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from monitor.findings.outcomes import Quotation
 from monitor.findings.passages import Spot, quote
 from monitor.senses.company import Company
 from monitor.senses.memory import Memory, pack_memories, read_memories
-from monitor.stats.intervals import share_of_units
+from monitor.senses.shares import Share, shares_of
 from monitor.stats.senses import FEWEST_UNITS, FEWEST_USES, centres_of, nearest_sense, with_new_senses
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.stored import StoredPeriod
@@ -31,17 +31,11 @@ _UNLABELLED = "(no telling words)"
 
 
 @dataclass(frozen=True)
-class Share:
-    period: str
-    word: str
-    sense: int  # from 0
-    label: str
-    share: float
-    low: float
-    high: float
-    uses: int
-    words_near: str | None  # those that set it apart in this period
-    outgrew_label: bool
+class Before:
+    """The periods before the one that is sorted."""
+
+    artefact: str = ""  # the last one's, whose name follows from all of them
+    latest: Question | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -51,19 +45,22 @@ class Example:
     quotation: Quotation
 
 
-def find_senses(workspace: Workspace, question: Question, words: list[str], model: str, before: str) -> Members:
-    """`model` reads the uses unless the question has an encoder's readings. `before` is the last period's artefact."""
-    period = _Period(Examination(Lenses(Comparison(workspace, question)), words), model, before)
+def find_senses(workspace: Workspace, question: Question, words: list[str], model: str, before: Before) -> Members:
+    """`model` reads the uses unless the question has an encoder's readings."""
+    period = _Period(Examination(Lenses(Comparison(workspace, question)), words), model, before.artefact)
+    known = {word: len(labels) for word, labels in period.labels.items()}
     senses = np.full(len(period.examination.uses), NO_SENSE, np.int8)
     centres: dict[str, np.ndarray] = {}
     shares: list[Share] = []
     for number, word in enumerate(words):
-        uses, vectors = period.read(number)
+        uses, vectors = period.read(period.examination, number)
         if len(uses) and (found := period.learn(word, uses, vectors)) is not None:
             own, centres[word] = nearest_sense(vectors, found), found
             senses[period.examination.rows_of(uses)] = own
             shares += period.shares(word, uses, own)
     yield "shares", shares
+    divided = {word: each for word, each in centres.items() if len(each) > known.get(word, len(each))}
+    yield "shares_before", list(period.shares_before(before.latest, divided)) if before.latest and divided else []
     yield "examples", period.examples()
     yield "labels", period.labels
     yield "senses", senses
@@ -110,13 +107,14 @@ class _Period:
         self._company = Company(self._words, np.pad(totals, (0, len(self._words) - len(totals))), space, concept_words)
         self._spots: dict[Spot, tuple[str, int]] = {}
 
-    def read(self, number: int) -> tuple[Uses, np.ndarray]:
-        """A word's uses that have a vector, and those vectors."""
+    def read(self, examination: Examination, number: int) -> tuple[Uses, np.ndarray]:
+        """A word's uses that have a vector, and those vectors. They may be of other periods than this one."""
         if self._is_encoded:
-            uses = self.examination.encoded(number)
+            uses = examination.encoded(number)
             return uses, uses.scores[MEANING]
-        uses = self.examination.uses_of(number)
-        vectors = self._company.vectors(uses.context, self.numbers.get(self.examination.words[number], 0))
+        uses = examination.uses_of(number)
+        context = uses.context if examination is self.examination else self._renumbered(examination, uses.context)
+        vectors = self._company.vectors(context, self.numbers.get(examination.words[number], 0))
         known = np.isfinite(vectors[:, 0])
         return uses[known], vectors[known]
 
@@ -152,22 +150,35 @@ class _Period:
     def shares(self, word: str, uses: Uses, senses: np.ndarray) -> Iterator[Share]:
         unit = self._comparison.design.unit_of_document[uses.document]
         labels, sample = self.labels[word], _sample_of_each(word, senses)
-        for sense, label in enumerate(labels):
-            counts = np.bincount(unit, senses == sense)
-            estimate = share_of_units(counts, np.bincount(unit))
-            near, outgrew = None, False
-            if len(labels) > 1 and counts.sum() >= FEWEST_USES:
-                telling = self._telling(word, uses.context[sample], unit[sample], senses[sample] == sense)
-                near = self._spelled(telling) or None
-                outgrew = self._outgrew_label(word, sense, uses.context[senses == sense])
-            period = self._comparison.periods[0].label
-            yield Share(
-                period, word, sense, label, *estimate, uses=int(counts.sum()), words_near=near, outgrew_label=outgrew
-            )
+        for share in shares_of(self._comparison.periods[0].label, word, labels, senses, unit):
+            if len(labels) > 1 and share.uses >= FEWEST_USES:
+                is_own = senses == share.sense
+                near = self._spelled(self._telling(word, uses.context[sample], unit[sample], is_own[sample]))
+                outgrew = self._outgrew_label(word, share.sense, uses.context[is_own])
+                share = replace(share, words_near=near or None, outgrew_label=outgrew)
+            yield share
+
+    def shares_before(self, earlier: Question, centres: dict[str, np.ndarray]) -> Iterator[Share]:
+        """Of these words in earlier periods, by this period's senses. One can be common before it is told apart."""
+        examination = Examination(Lenses(Comparison(self._comparison.workspace, earlier)), list(centres))
+        design = examination.comparison.design
+        for number, word in enumerate(centres):
+            uses, vectors = self.read(examination, number)
+            senses, level = nearest_sense(vectors, centres[word]), design.level_of(uses.document)
+            unit = design.unit_of_document[uses.document]
+            for at in np.unique(level):
+                label, own = earlier.periods[at].label, level == at
+                yield from shares_of(label, word, self.labels[word], senses[own], unit[own])
 
     def examples(self) -> list[Example]:
         quotations = quote(self._comparison, self._spots)
         return [Example(word, sense, quotations[spot]) for spot, (word, sense) in self._spots.items()]
+
+    def _renumbered(self, examination: Examination, context: np.ndarray) -> np.ndarray:
+        """In this period's numbers. A word that it lacks counts as none."""
+        used, place = np.unique(context, return_inverse=True)
+        numbers = np.array([self.numbers.get(examination.comparison.words[each], 0) for each in used], np.int32)
+        return numbers[place].reshape(context.shape)
 
     def _as_memory(self, uses: Uses, vectors: np.ndarray) -> Memory:
         unit = (self._comparison.periods[0].index << 32) + self._comparison.design.unit_of_document[uses.document]

@@ -20,7 +20,8 @@ class Reasons:
         self._artefacts = {stats.period: json.loads(stats.artefacts) for stats in published}
         run = runs.latest(session, id=published[0].run_id) if published else None
         self._old_settings = json.loads(run["settings"]) if run else {}
-        self._has_earlier_senses = bool(self._from_earlier("senses") and session.count("senses", sense=2))
+        may_differ = self._from_earlier("senses") or self._from_earlier("moves")
+        self._has_earlier_senses = bool(may_differ and session.count("senses", sense=2))
         of_meaning = session.select("stories", kind=Kind.DRIFT) if self._from_earlier("further") else []
         self._with_stories_of_meaning = {row["period"] for row in of_meaning}
 
@@ -59,10 +60,15 @@ class Reasons:
                 f"Tracked words' tests of drift in {listed(old)} are made anew, because in an earlier version one long "
                 "document or cluster could hide a change that the others show. The distances stay as they are."
             )
-        if self._has_earlier_senses:
+        if self._has_earlier_senses and (old := self._from_earlier("senses")):
             yield (
-                f"The senses in {listed(self._from_earlier('senses'))} are sorted anew, and may be renumbered, because "
+                f"The senses in {listed(old)} are sorted anew, and may be renumbered, because "
                 "in an earlier version a word's broadest sense took in every use that was like no other."
+            )
+        elif self._has_earlier_senses:
+            yield (
+                f"What the findings in {listed(self._from_earlier('moves'))} say of senses may change, because an "
+                "earlier version took a sense's share for 0% until it was told apart. That changes no verdict."
             )
         if old := [label for label in self._from_earlier("further") if label in self._with_stories_of_meaning]:
             yield (

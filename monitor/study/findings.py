@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cached_property
 from itertools import product
 
 from monitor.enums import Family, Scope, Shortage, Span, Verdict
@@ -15,10 +15,9 @@ from monitor.findings.outcomes import Evidence, Lack, Outcome, Quotation, Subjec
 from monitor.results.documents import Citation
 from monitor.results.records import Change, ContextWord, Passage, Result
 from monitor.results.segment_records import Driver
-from monitor.senses.tasks import Share
 from monitor.study.following import Happening
+from monitor.study.sense_history import SenseHistory
 from monitor.study.sense_moves import Move, moves, told
-from monitor.study.senses import shares_in
 from monitor.study.study import Answer, Study
 from monitor.study.tables import terms_by_token
 from monitor.tasks.hashing import digest
@@ -157,22 +156,19 @@ class Findings:
             change = replace(change, headline=headline, sentence=sentence, carried_by=", ".join(carriers) or None)
         return self.keep(change, outcome)
 
-    def sense_moves(self, change: Change, *sides: list[str]) -> list[Move]:
-        """`sides` are the periods before a change of a tracked word, and those after it."""
+    def sense_moves(self, change: Change, before: list[str], after: list[str]) -> list[Move]:
+        """Between the periods before a change of a tracked word, and those after it."""
         if change.family is Family.DISCOVERED or not change.word or self.study.one_sense:
             return []
         if change.bias and self.study.settings.changes.adjust_for:  # the shares would show the mix that it takes out
             return []
-        word = self.study.lexicon.tracked[change.word]
-        return moves(
-            *([each for label in side for each in self._shares_in(label) if each.word == word] for side in sides)
-        )
+        shares = self._senses.alike(self.study.lexicon.tracked[change.word], [*before, *after])
+        return moves(*([each for each in shares if each.period in side] for side in (before, after)))
 
     @cached_property
-    def _shares_in(self) -> Callable[[str], list[Share]]:
+    def _senses(self) -> SenseHistory:
         """Most questions never need senses, so they are found on first use. A run has them already."""
-        self.study.find_senses()
-        return cache(partial(shares_in, self.study))
+        return SenseHistory(self.study)
 
     def keep(self, change: Change, outcome: Outcome) -> Change:
         """As `add`, for a change that has its sentence already."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from monitor.enums import Kind
-from monitor.senses.tasks import Share
+from monitor.senses.shares import Share
 
 _LEAST_MOVE = 0.1
 

@@ -13,8 +13,10 @@ from monitor.findings.comparison import OneSense
 from monitor.findings.outcomes import Quotation
 from monitor.results.records import Passage
 from monitor.results.sense_records import SensePassage, SenseShare
-from monitor.senses.tasks import FEWEST_TO_BEGIN, Example, Share, keep_sense, read_senses
+from monitor.senses.shares import Share
+from monitor.senses.tasks import FEWEST_TO_BEGIN, Example, keep_sense, read_senses
 from monitor.sources.columns import normal
+from monitor.stats.senses import FEWEST_USES
 from monitor.study.reading import readings_of
 from monitor.study.study import Study
 from monitor.tasks.workspace import Task
@@ -30,7 +32,22 @@ def shares_in(study: Study, period: str) -> list[Share]:
     return study.workers.workspace.read_as(task.name, "shares", list[Share]) if task else []
 
 
+def shares_before(study: Study, period: str) -> list[Share]:
+    """For the words that gained a sense in this period: their shares in the periods before it, sorted as its own."""
+    task = study.sense_tasks.get(period)
+    return study.workers.workspace.read_as(task.name, "shares_before", list[Share]) if task else []
+
+
+def _just_before(study: Study, period: str) -> dict[tuple[str, int], float]:
+    """By word and sense, the share in the latest earlier period that has uses enough."""
+    shares, uses = shares_before(study, period), Counter[tuple[str, str]]()
+    for each in shares:
+        uses[each.word, each.period] += each.uses
+    return {(each.word, each.sense): each.share for each in shares if uses[each.word, each.period] >= FEWEST_USES}
+
+
 def sense_shares(study: Study, period: str) -> Iterator[SenseShare]:
+    before = _just_before(study, period)
     for each in shares_in(study, period):
         yield SenseShare(
             period=period,
@@ -40,6 +57,7 @@ def sense_shares(study: Study, period: str) -> Iterator[SenseShare]:
             estimate=Estimate.between(each.share, each.low, each.high),
             uses=each.uses,
             words_near=each.words_near,
+            share_before=before.get((each.word, each.sense)),
         )
 
 

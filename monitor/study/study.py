@@ -1,5 +1,6 @@
 """From models to measures and verdicts. Nothing here touches the database."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +10,7 @@ from monitor.findings.comparison import OneSense, Question
 from monitor.findings.tasks import judge, scan
 from monitor.measures.metric import BiasMetric, DriftMetric, Metric, Need
 from monitor.measures.registry import STANDARD, metrics_of
-from monitor.senses.tasks import find_senses
+from monitor.senses.tasks import Before, find_senses
 from monitor.series.drift import Followed, follow, trace
 from monitor.series.leaning import Measuring
 from monitor.series.period import Measures, measure, unmeasured
@@ -24,6 +25,7 @@ from monitor.text.stored import StoredPeriod, split_units
 from monitor.text.stream import Stream
 
 _SHORT_PERIODS, _LONG_HISTORY = ("day", "week", "month"), 60
+_SORTED_BACK = 12  # periods before a new sense; all of them would make one new period cost the whole history
 
 
 @dataclass(frozen=True)
@@ -159,14 +161,15 @@ class Study:
     def sense_tasks(self) -> dict[str, Task]:
         """By period. Without an encoder, a period that has no trained model is read by the latest that has."""
         tasks: dict[str, Task] = {}
-        model = before = ""
+        model, before, latest = "", Before(), deque[StoredPeriod](maxlen=_SORTED_BACK)
         for period in self.with_text:
             model = period.model if period.is_trained and not self.readings else model
             if model or self.readings:
                 question = self.with_readings(self.about_meaning([period]))
                 question = replace(question, concepts=self.lexicon.concepts, segments=self._segments([period]))
                 tasks[period.label] = Task(find_senses, question, self.lexicon.tracked_tokens, model, before)
-                before = tasks[period.label].name
+                latest.append(period)
+                before = Before(tasks[period.label].name, self.with_readings(self.about_meaning(latest)))
         return tasks
 
     def find_senses(self) -> None:

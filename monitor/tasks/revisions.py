@@ -37,15 +37,15 @@ REVISIONS = {
     "read_uses": 2,
     "gauge": 2,
     "measure_shifts": 1,
-    "find_senses": 4,
+    "find_senses": 5,
     "keep_sense": 2,
     "search": 3,
     "classify": 3,
 }
-ROWS_REVISION = 10  # how artefacts become rows and sentences
+ROWS_REVISION = 11  # how artefacts become rows and sentences
 REPORT_REVISION = 7
 # These are stored with each period, so that a run can say why its values changed.
-METHOD_REVISIONS = {"bands": 2, "likeness": 2, "detectable": 1, "capping": 1, "senses": 1, "further": 1}
+METHOD_REVISIONS = {"bands": 2, "likeness": 2, "detectable": 1, "capping": 1, "senses": 1, "further": 1, "moves": 1}
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
 _ALSO_READS = {

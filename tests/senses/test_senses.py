@@ -78,7 +78,27 @@ def test_each_period_has_the_words_near_a_sense_then_while_its_label_stays(tmp_p
     with opened(browser, project, "#word=secretary") as page:
         assert f"2. {label}later mostly: {row['words_near']}" in page.text_content("#word-senses .role-legend")
     drawn = monitor.charts(project.config).senses("secretary").data["values"]
-    assert {each["later"] for each in drawn if each["sense"] == 2} == {row["words_near"]}
+    assert {each["note"] for each in drawn if each["sense"] == 2} == {f"later mostly: {row['words_near']}"}
+
+
+@pytest.mark.parametrize(("sorted_back", "rose_from"), [(2, 35 / 2), (1, 35)])
+def test_a_sense_that_is_told_apart_late_did_not_rise_from_nothing(project, monkeypatch, sorted_back, rose_from):
+    monkeypatch.setattr("monitor.study.study._SORTED_BACK", sorted_back)
+    project.configure(track=["secretary"])
+    for year, clerks in ((2001, 0.0), (2002, 0.35), (2003, 0.9)):
+        project.write(year, with_secretaries(year, clerks))
+    periods = iter([False, False, True])
+    monkeypatch.setattr(
+        "monitor.senses.tasks.with_new_senses", lambda *uses: with_new_senses(*uses) if next(periods) else uses[1]
+    )
+    project.run()
+    (row,) = project.rows("SELECT * FROM senses WHERE sense = 2")
+    assert row["period"] == "2003" and row["share_before"] == pytest.approx(0.35, abs=0.08)
+    told = "SELECT sentence FROM evidence WHERE headline LIKE '% in 2003'"
+    rises = [int(each) for each in re.findall(r"rose from (\d+)%", " ".join(project.column(told)))]
+    assert rises and rises == pytest.approx([rose_from] * len(rises), abs=8)
+    assert f"already {row['share_before']:.0%} before it was told apart" in project.page.read_text(encoding="utf-8")
+    assert f"it had about {row['share_before']:.0%}" in project.printed("explain", "secretary")
 
 
 def test_a_sense_that_rose_or_fell_among_other_words_is_named_by_those_too(office, tmp_path):
@@ -104,13 +124,16 @@ def test_a_broad_sense_does_not_take_in_the_new_wordings_of_a_narrow_one():
     assert nearest_sense(unit(narrow + 0.3 * noise[2]), centres).mean() > 0.9
 
 
-def test_a_run_says_once_why_senses_are_sorted_anew(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("method", "said"), [("senses", "senses in 2002, 2003 are sorted anew"), ("moves", "2003 say of senses may change")]
+)
+def test_a_run_says_once_why_senses_changed(tmp_path, monkeypatch, method, said):
     with monkeypatch.context() as earlier_version:
-        earlier_version.delitem(METHOD_REVISIONS, "senses")
+        earlier_version.delitem(METHOD_REVISIONS, method)
         earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project = office_with(tmp_path, [2002, 2003])
-    assert sum("senses in 2002, 2003 are sorted anew" in note for note in project.run().notes) == 1
-    assert not any("anew" in note for note in project.write(2004, with_secretaries(2004, 0.8)).run().notes)
+    assert sum(said in note for note in project.run().notes) == 1
+    assert not any("senses" in note for note in project.write(2004, with_secretaries(2004, 0.8)).run().notes)
 
 
 def test_a_story_of_drift_names_the_sense_without_half_models(office):

@@ -104,14 +104,14 @@ async function segmentGaps() {
 
 async function senses({ word = view.subject.name }) {
   const shares = await select("senses", { word });
-  const laterOf = (sense) => data.outgrown.find((each) => each.word === word && each.sense === sense)?.later;
-  const rows = shares.map((row) => ({ ...row, ...data.periods[placeOf(row.period)], later: laterOf(row.sense) }));
+  const noteOn = (sense) => data.senseNotes.find((each) => each.word === word && each.sense === sense)?.note;
+  const rows = shares.map((row) => ({ ...row, ...data.periods[placeOf(row.period)], note: noteOn(row.sense) }));
   return {
     spec: "senses",
     rows: rows.some((row) => row.sense > 1) ? rows : [],
     lack: rows.length ? "only one sense was found" : "it has too few uses to tell senses apart",
     title: `${word}: its senses, as shares of its uses`,
-    caption: "Each sense's share of the word's uses. Point at one for its 95% interval and the words near it. A pale period is still open.",
+    caption: "Each sense's share of the word's uses. Until a sense is told apart, its uses count under the others. Point at one for its 95% interval and the words near it. A pale period is still open.",
   };
 }
 

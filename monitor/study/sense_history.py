@@ -1,0 +1,41 @@
+"""A word's shares in several periods, sorted by the same senses so that they can be compared."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+from monitor.senses.shares import Share
+from monitor.study.senses import shares_before, shares_in
+from monitor.study.study import Study
+
+
+class SenseHistory:
+    def __init__(self, study: Study) -> None:
+        study.find_senses()
+        self._labels = list(study.sense_tasks)
+        self._own, self._before = (cache(partial(read, study)) for read in (shares_in, shares_before))
+
+    def alike(self, word: str, periods: Sequence[str]) -> list[Share]:
+        """By the senses of the last of these periods. One that is too long before those were told apart is left out."""
+        own = [each for label in periods for each in self._own(label) if each.word == word]
+        if not own:
+            return []
+        last = own[-1]
+        with_every_sense = {each.period for each in own if each.sense == last.sense}
+        shares = [each for each in own if each.period in with_every_sense]
+        if len(shares) == len(own):
+            return own
+        as_stored = {(each.period, each.sense): each for each in own}
+        earlier = (each for each in self._sorted_back(last) if each.period in periods)
+        return [_named_as(as_stored.get((each.period, each.sense), each), each) for each in earlier] + shares
+
+    def _sorted_back(self, newest: Share) -> list[Share]:
+        """The shares before the period in which this sense was told apart."""
+        for label in reversed(self._labels[: self._labels.index(newest.period) + 1]):
+            if shares := [each for each in self._before(label) if each.word == newest.word]:
+                return shares if shares[-1].sense == newest.sense else []
+        return []
+
+
+def _named_as(stored: Share, share: Share) -> Share:
+    return replace(share, words_near=stored.words_near, outgrew_label=stored.outgrew_label)
