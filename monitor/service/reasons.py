@@ -73,8 +73,9 @@ class Reasons:
         if old := [label for label in self._from_earlier("further") if label in self._with_stories_of_meaning]:
             yield (
                 f"The stories of meaning from {listed(old)} are followed anew, because an earlier version could say "
-                "that a faded use had stayed, and gave a second change no story. Their `course` may change, and a "
-                "later finding may lose its `repeats`. That changes no verdict."
+                "that a faded use had stayed, date a story before its evidence, or give a second change no story. "
+                "Their `period` and `course` may change, and a later finding may lose its `repeats`. "
+                "That changes no verdict."
             )
         had_encoder = (self._old_settings.get("contextual") or {}).get("uses")
         if had_encoder and (old := self._from_earlier("likeness")):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from monitor.enums import Course
-from monitor.stats.shapes import Curve, Rise
+from monitor.stats.shapes import SHORTEST_RAMP, Curve, Rise
 
 PATIENCE = 12  # periods after which a story that does not stand is followed no further
 _REFITTED_FOR = 24
@@ -21,6 +21,7 @@ class Event:
     baseline: int  # the first period that it was set against
     sign: int
     q_value: float
+    is_the_start: bool = False  # whatever shape the series has
 
 
 @dataclass(eq=False)
@@ -51,7 +52,10 @@ class Arc:
     def take_shape(self, rise: Rise) -> None:
         """A step begins no later than the period that stood out."""
         self.start, self.top = rise.start, rise.top
-        if self.event and rise.start == rise.top:
+        if self.event and self.event.is_the_start:
+            self.start = self.event.period
+            self.top = rise.top if rise.top - max(rise.start, self.start) + 1 >= SHORTEST_RAMP else self.start
+        elif self.event and rise.start == rise.top:
             self.start = self.top = min(rise.start, self.event.period)
 
     def review(self, curve: Curve) -> None:

@@ -1,5 +1,7 @@
 """Whether a new use of a word stays or fades."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from monitor.stats.courses import Arc, Event
@@ -26,4 +28,5 @@ def arc_of_meaning(event: Event, track: Tracks, limits: Limits) -> Arc:
 
     following = Following(track, limits, _RATE, confirms=confirms)
     following.resume(Progress([], np.full((1, event.baseline), True), np.ones(event.baseline)))  # those are empty
-    return following.follow([event])[0]
+    # Its passages and shares take the earlier periods for the old use, so its dates must too.
+    return following.follow([replace(event, is_the_start=True)])[0]

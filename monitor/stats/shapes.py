@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logsumexp
 
-_SHORTEST_RAMP = 5  # periods
+SHORTEST_RAMP = 5  # periods
 _MOST_KNOTS = 30
 _ODDS_FOR_A_RAMP = 2
 _MARGIN = 2.2  # standard errors: t on about a dozen degrees of freedom
@@ -57,7 +57,7 @@ class Curve:
     def ramp(self) -> Rise | None:
         periods = self.periods(0)
         places = np.unique(np.linspace(0, len(periods) - 1, min(len(periods), _MOST_KNOTS)).astype(int))
-        low, high = np.nonzero(places[None, :] - places[:, None] >= _SHORTEST_RAMP)
+        low, high = np.nonzero(places[None, :] - places[:, None] >= SHORTEST_RAMP)
         counted = np.array(periods, int)
         return self._best(counted[places[low] + 1], counted[places[high]])
 

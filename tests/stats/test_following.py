@@ -59,6 +59,20 @@ def test_a_new_use_is_followed_to_its_end_though_it_moves_on_the_way(since, cour
     assert (arc.course, arc.start, arc.last) == (course, 4, last)
 
 
+@pytest.mark.parametrize(
+    ("series", "course", "top"),
+    [
+        ([0, 0.3, 0.6, 0.9, 1.2, 1.5], "lasting", 4),
+        ([0, 0, 0, 1.4, 2, 2, 2, 2], "lasting", 4),
+        ([0, 0, 0, 0.4, 0.8, 1.2, 1.6, 2, 2.4, 2.8], "gradual", 9),
+    ],
+)
+def test_a_new_use_is_never_dated_within_the_periods_that_it_was_set_against(series, course, top):
+    uses = np.full((1, len(series)), 100.0)
+    arc = arc_of_meaning(Event(0, 4, 0, 1, 0.001), Tracks(np.array([series]), uses, uses, uses, uses), Limits(20, 8))
+    assert (arc.course, arc.start, arc.top) == (course, 4, top)
+
+
 def test_periods_with_news_of_their_own_seldom_raise_a_story():
     random, raised = np.random.default_rng(0), []
     for _ in range(15):
