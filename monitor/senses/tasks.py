@@ -39,6 +39,15 @@ class Before:
 
 
 @dataclass(frozen=True)
+class Sorting:
+    """What `find_senses` had for one period, and the artefact that it gave."""
+
+    question: Question
+    model: str
+    found: str
+
+
+@dataclass(frozen=True)
 class Example:
     word: str
     sense: int
@@ -59,14 +68,15 @@ def find_senses(workspace: Workspace, question: Question, words: list[str], mode
             senses[period.examination.rows_of(uses)] = own
             shares += period.shares(word, uses, own)
     yield "shares", shares
-    divided = {word: each for word, each in centres.items() if len(each) > known.get(word, len(each))}
+    renewed = {word: each for word, each in centres.items() if len(each) > known.get(word, 0)}
+    divided = {word: each for word, each in renewed.items() if word in known}
     yield "shares_before", list(period.shares_before(before.latest, divided)) if before.latest and divided else []
     yield "examples", period.examples()
     yield "labels", period.labels
     yield "senses", senses
     yield "word_of_use", period.examination.uses.word.astype(np.int32)
-    if question.readings:
-        yield from ((f"centres{words.index(word)}", each) for word, each in centres.items())
+    for word, each in (centres if question.readings else renewed).items():
+        yield f"centres{words.index(word)}", each
     yield from pack_memories(period.memories, list(period.numbers))
 
 
@@ -83,6 +93,18 @@ def keep_sense(workspace: Workspace, question: Question, word: str, number: int,
         rows = examination.rows_of(uses)
         senses[rows] = np.where(senses[rows] == NO_SENSE, more, senses[rows])
     yield "kept", senses == sense
+
+
+def keep_later_sense(
+    workspace: Workspace, question: Question, word: str, number: int, sense: int, later: Sorting
+) -> Members:
+    """As `keep_sense`, for a period before the one in which the word gained its last sense."""
+    period = _Period(Examination(Lenses(Comparison(workspace, later.question)), [word]), later.model, before="")
+    examination = Examination(Lenses(Comparison(workspace, question)), [word])
+    uses, vectors = period.read(examination, 0)
+    kept = np.zeros(len(examination.uses), bool)
+    kept[examination.rows_of(uses)] = nearest_sense(vectors, workspace.read(later.found, f"centres{number}")) == sense
+    yield "kept", kept
 
 
 def read_senses(workspace: Workspace, found: str, period: StoredPeriod, word: str, number: int) -> np.ndarray:

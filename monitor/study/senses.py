@@ -14,7 +14,7 @@ from monitor.findings.outcomes import Quotation
 from monitor.results.records import Passage
 from monitor.results.sense_records import SensePassage, SenseShare
 from monitor.senses.shares import Share
-from monitor.senses.tasks import FEWEST_TO_BEGIN, Example, keep_sense, read_senses
+from monitor.senses.tasks import FEWEST_TO_BEGIN, Example, Sorting, keep_later_sense, keep_sense, read_senses
 from monitor.sources.columns import normal
 from monitor.stats.senses import FEWEST_USES
 from monitor.study.reading import readings_of
@@ -88,7 +88,9 @@ def kept_to_sense(study: Study, word: str, sense: int | str) -> Study:
     workers, words = study.workers, study.lexicon.tracked_tokens
     study.find_senses()
     last = list(study.sense_tasks.values())[-1:]
-    number = _sense_named(sense, word, workers.workspace.read(last[0].name, "labels").get(word, []) if last else [])
+    labels = workers.workspace.read(last[0].name, "labels").get(word, []) if last else []
+    number = _sense_named(sense, word.replace("_", " "), labels)
+    complete = _first_with_every_sense(study, word, len(labels))
     readings = {}
     if study.readings:
         rules = study.lexicon.rules
@@ -96,10 +98,20 @@ def kept_to_sense(study: Study, word: str, sense: int | str) -> Study:
     tasks = {}
     for period in study.with_text:
         own = {period.label: readings[period.label]} if readings else {}
-        question, found = replace(study.about_meaning([period]), readings=own), study.sense_tasks.get(period.label)
-        tasks[period.label] = Task(keep_sense, question, word, words.index(word), number, found.name if found else "")
+        arguments = replace(study.about_meaning([period]), readings=own), word, words.index(word), number
+        if period.index < complete.question.periods[0].index:  # or an old sense would still hold the newer ones' uses
+            tasks[period.label] = Task(keep_later_sense, *arguments, complete)
+        else:
+            tasks[period.label] = Task(keep_sense, *arguments, study.sense_tasks[period.label].name)
     workers.complete("Keeping to one sense", tasks.values())
     return replace(study, one_sense=OneSense(word, number, {label: task.name for label, task in tasks.items()}))
+
+
+def _first_with_every_sense(study: Study, word: str, senses: int) -> Sorting:
+    workspace, tasks = study.workers.workspace, study.sense_tasks.values()
+    task = next(each for each in tasks if len(workspace.read(each.name, "labels").get(word, [])) == senses)
+    question, _, model, _ = task.arguments
+    return Sorting(question, model, task.name)
 
 
 def _sense_named(given: int | str, word: str, labels: list[str]) -> int:

@@ -37,8 +37,9 @@ REVISIONS = {
     "read_uses": 2,
     "gauge": 2,
     "measure_shifts": 1,
-    "find_senses": 5,
+    "find_senses": 6,
     "keep_sense": 2,
+    "keep_later_sense": 1,
     "search": 3,
     "classify": 3,
 }

@@ -85,7 +85,7 @@ def test_each_period_has_the_words_near_a_sense_then_while_its_label_stays(tmp_p
 def test_a_sense_that_is_told_apart_late_did_not_rise_from_nothing(project, monkeypatch, sorted_back, rose_from):
     monkeypatch.setattr("monitor.study.study._SORTED_BACK", sorted_back)
     project.configure(track=["secretary"])
-    for year, clerks in ((2001, 0.0), (2002, 0.35), (2003, 0.9)):
+    for year, clerks in ((2001, 0.0), (2002, 0.35), (2003, 0.8)):
         project.write(year, with_secretaries(year, clerks))
     periods = iter([False, False, True])
     monkeypatch.setattr(
@@ -99,6 +99,9 @@ def test_a_sense_that_is_told_apart_late_did_not_rise_from_nothing(project, monk
     assert rises and rises == pytest.approx([rose_from] * len(rises), abs=8)
     assert f"already {row['share_before']:.0%} before it was told apart" in project.page.read_text(encoding="utf-8")
     assert f"it had about {row['share_before']:.0%}" in project.printed("explain", "secretary")
+    minister = monitor.explain("secretary", project.config, sense=1)
+    assert set(minister.verdicts.verdict) == {"no_evidence"}
+    assert len(monitor.uses("secretary", project.config, sense=2, period="2002")) == round(150 * row["share_before"])
 
 
 def test_a_sense_that_rose_or_fell_among_other_words_is_named_by_those_too(office, tmp_path):
