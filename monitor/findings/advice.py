@@ -1,12 +1,14 @@
-"""Why a test had too little data or was withdrawn, and what would help."""
+"""Why a test had too little data, was withdrawn or fell just short, and what would help."""
 
 from math import ceil
 
 from monitor.enums import Doubt, Kind, Scope, Shortage, Verdict
 from monitor.findings.outcomes import Lack, Outcome
 from monitor.settings.schema import Settings
+from monitor.stats.power import SharePower, ShiftPower
 from monitor.stats.steps import FEWEST_A_SIDE, MEMORY
 
+_NEARLY = 2 / 3
 _DOUBTS = {
     Doubt.ECHOES: "It is not sure without the uses that echo each other, as in a stock line or a speech told again. "
     'Read its uses. To count every telling, set repeats = "all".',
@@ -21,7 +23,7 @@ def advice_for(outcome: Outcome, periods: int, settings: Settings) -> str | None
     if outcome.doubt and outcome.verdict is Verdict.NO_EVIDENCE:
         return _DOUBTS[outcome.doubt]
     if not (lack := outcome.lack):
-        return None
+        return _nearly_large(outcome, settings.changes.min_displacement)
     match lack.shortage:
         case Shortage.TOO_FEW_USES:
             return _few_uses(outcome, lack, periods, settings.changes.min_occurrences)
@@ -46,6 +48,21 @@ def advice_for(outcome: Outcome, periods: int, settings: Settings) -> str | None
             return "No word of it is used on both sides within one segment. A coarser `adjust_for` may help."
         case Shortage.NO_TEXT:
             return "One side has no text that counts. See `language` and `strip`, or choose a longer period."
+
+
+def _nearly_large(outcome: Outcome, least: float) -> str | None:
+    """Such a test of meaning has p = 1, which would otherwise read as no sign of change at all."""
+    power, effect = outcome.power, outcome.effect or 0.0
+    if outcome.verdict is not Verdict.NO_EVIDENCE or not isinstance(power, ShiftPower | SharePower):
+        return None
+    floor = power.floor if isinstance(power, ShiftPower) else power.least_share
+    if not _NEARLY * floor <= effect < floor:
+        return None
+    beyond = ", plus the median word's effect" if floor > least else ""
+    return (
+        f"Its effect is {effect:.3f}, and a change of meaning counts from {floor:.3f} (min_displacement{beyond}). "
+        "Under that, p is set to 1. Its senses may still show a shift."
+    )
 
 
 def _few_uses(outcome: Outcome, lack: Lack, periods: int, needed: int) -> str:

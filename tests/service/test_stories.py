@@ -191,6 +191,17 @@ def test_a_change_of_meaning_has_a_course_too(project, monkeypatch):
     assert project.rows(drift) == [{"period": "2003", "course": "spike"}]
 
 
+def test_a_change_of_meaning_just_under_the_floor_says_why_it_is_no_finding(project):
+    of_mouse = "SELECT * FROM changes WHERE word = 'mouse' AND kind = 'drift' AND test = 'period'"
+    project.configure(track=["mouse", "judge"]).add(2001).add(2002, mouse_topic=9).run()
+    (found,) = project.rows(of_mouse)
+    project.configure(track=["mouse", "judge"], rest=f"[changes]\nmin_displacement = {found['effect'] + 0.01}").run()
+    (short,) = project.rows(of_mouse)
+    assert (found["verdict"], short["verdict"], short["p_value"]) == ("changed", "no_evidence", 1)
+    assert project.column("SELECT DISTINCT word FROM changes WHERE advice LIKE '%min_displacement%'") == ["mouse"]
+    assert short["advice"].startswith(f"Its effect is {found['effect']:.3f}, and a change of meaning counts from")
+
+
 def test_a_word_that_moves_on_to_a_third_use_has_a_second_story_and_its_alert(project):
     project.configure(track=["mouse"]).add(2001, 2002).add(2003, mouse_topic=9).run()
     news = project.add(2004, 2005, mouse_topic=8).run().new_findings
