@@ -15,7 +15,7 @@ import numpy as np
 from typer.testing import CliRunner
 
 import monitor
-from monitor.cli import app
+from monitor.cli import app, inquire  # noqa: F401  (it registers its commands)
 from monitor.report.files import report_is_current
 from monitor.results.database import Database
 

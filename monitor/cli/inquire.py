@@ -54,7 +54,7 @@ def explain(
         _tell_senses(found)
     if sense is not None:
         say()
-        say(f"All that follows is of '{found.word}' in sense {sense} alone.")
+        say(f"All that follows is of '{found.word}' in sense {sense if sense.isdigit() else repr(sense)} alone.")
         show(found.scores, form, "Score, near 100 uses")
     near = found.neighbours.groupby("period", sort=False).neighbour.agg(", ".join).reset_index()
     if len(near):
@@ -69,11 +69,13 @@ def explain(
     if len(lacking := advised[advised.verdict == "too_little_data"].drop_duplicates("kind", keep="last")):
         show(lacking[["test", "period", "kind", "advice"]], form, "Too little data, most lately")
     if len(withdrawn := advised[advised.verdict == "no_evidence"]):
-        show(withdrawn[["test", "period", "kind", "bias", "toward", "advice"]], form, "Passed at first, but withdrawn")
+        show(withdrawn[["test", "period", "kind", "bias", "toward", "advice"]], form, "Why these are no findings")
+    for finding in found.story_findings.itertuples():
+        _tell(finding, found)
     findings = found.verdicts[(found.verdicts.verdict == "changed") & found.verdicts.repeats.isna()]
     for finding in findings.drop_duplicates(["kind", "test", "bias", "toward", "period"]).itertuples():
         _tell(finding, found)
-    if findings.empty:
+    if findings.empty and found.story_findings.empty:
         title = "No findings, and no uses." if found.passages.empty else "No findings. Some uses:"
         show(found.passages[["date", "document_id", "passage"]], form, title)
 

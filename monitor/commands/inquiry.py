@@ -84,6 +84,7 @@ class Explanation:
     stories: pd.DataFrame = field(default_factory=pd.DataFrame)
     scores: pd.DataFrame = field(default_factory=pd.DataFrame)
     senses: pd.DataFrame = field(default_factory=pd.DataFrame, kw_only=True)
+    story_findings: pd.DataFrame = field(default_factory=pd.DataFrame, kw_only=True)  # of those that proved to stay
     # These three are filled with `by`.
     segments: pd.DataFrame = field(default_factory=pd.DataFrame)
     gaps: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -153,6 +154,7 @@ def explain(
             drift=frame_of((each for each in series if isinstance(each, DriftValue)), _DRIFT),
             neighbours=frame_of((each for each in series if isinstance(each, Neighbour)), _NEIGHBOURS),
             verdicts=frame_of((v for v in verdicts if v.family is not Family.STORY), [*VERDICT_COLUMNS, "repeats"]),
+            story_findings=frame_of((each for each in verdicts if each.family is Family.STORY), VERDICT_COLUMNS),
             context_words=frame_of((each for each in findings.context_words if each.finding_id in ids), _CONTEXT_WORDS),
             passages=frame_of(passages, _PASSAGES),
             stories=frame_of(stories, _STORY).rename(columns={"value": "effect"}),

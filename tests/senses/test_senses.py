@@ -10,7 +10,6 @@ from browsing import opened
 from corpora import FEMALE, MALE, TOPICS, Project, documents
 
 import monitor
-from monitor.cli import inquire  # noqa: F401  (it registers its commands)
 from monitor.measures.space import unit
 from monitor.results.database import Database
 from monitor.results.records import ConceptChoice

@@ -137,6 +137,8 @@ def test_a_dozen_uses_a_month_pool_into_a_story_with_evidence(newsroom):
     assert {(row["side"], row["period"] >= "2001-07") for row in passages} == {("before", False), ("after", True)}
     assert "and has stayed so" in newsroom.page.read_text(encoding="utf-8")
     assert list(monitor.explain("nurse", newsroom.config).stories.story_id) == [story["story_id"]]
+    explained = " ".join(newsroom.printed("explain", "nurse").split())
+    assert evidence["sentence"] in explained and "No findings" not in explained
     assert newsroom.rows("SELECT * FROM stories WHERE scope = 'group'") == []
 
     (last,) = newsroom.rows(
