@@ -14,7 +14,8 @@ from monitor.findings.outcomes import Quotation
 from monitor.results.records import Passage
 from monitor.results.sense_records import SensePassage, SenseShare
 from monitor.senses.shares import Share
-from monitor.senses.tasks import FEWEST_TO_BEGIN, Example, Sorting, keep_later_sense, keep_sense, read_senses
+from monitor.senses.sorter import FEWEST_TO_BEGIN, Example
+from monitor.senses.tasks import Sorting, keep_later_sense, keep_sense, read_senses
 from monitor.sources.columns import normal
 from monitor.stats.senses import FEWEST_USES
 from monitor.study.reading import readings_of

@@ -88,7 +88,7 @@ def test_a_sense_that_is_told_apart_late_did_not_rise_from_nothing(project, monk
         project.write(year, with_secretaries(year, clerks))
     periods = iter([False, False, True])
     monkeypatch.setattr(
-        "monitor.senses.tasks.with_new_senses", lambda *uses: with_new_senses(*uses) if next(periods) else uses[1]
+        "monitor.senses.sorter.with_new_senses", lambda *uses: with_new_senses(*uses) if next(periods) else uses[1]
     )
     project.run()
     (row,) = project.rows("SELECT * FROM senses WHERE sense = 2")

@@ -1,0 +1,163 @@
+"""Sorts one period's uses into the senses known so far, and splits off new ones."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from monitor.embedding.store import load_space
+from monitor.enums import Side
+from monitor.findings.comparison import Comparison, Question
+from monitor.findings.examine import Examination
+from monitor.findings.lenses import MEANING, Lenses
+from monitor.findings.outcomes import Quotation
+from monitor.findings.passages import Spot, quote
+from monitor.senses.company import Company
+from monitor.senses.memory import Memory, read_memories
+from monitor.senses.shares import Share, shares_of
+from monitor.stats.senses import FEWEST_UNITS, FEWEST_USES, centres_of, nearest_sense, with_new_senses
+from monitor.text.uses import Uses
+
+FEWEST_TO_BEGIN = 40  # uses of a word; fewer cannot show that it has one sense and not two
+_SAMPLE = 200  # of a period's uses, among which a new sense is sought
+_PASSAGES = 3
+_OUTGROWN = 1 / 4  # of the rate that a label's words had near the sense's first uses
+_UNLABELLED = "(no telling words)"
+
+
+@dataclass(frozen=True)
+class Example:
+    word: str
+    sense: int
+    quotation: Quotation
+
+
+class Sorter:
+    """`before` names the artefact of the period before, if that has one."""
+
+    def __init__(self, examination: Examination, model: str, before: str) -> None:
+        self.examination, self._comparison = examination, examination.comparison
+        workspace, totals = self._comparison.workspace, self._comparison.totals
+        self._is_encoded = bool(self._comparison.question.readings)
+        self.numbers = dict(self._comparison.numbers)
+        self.memories = read_memories(workspace, before, self.numbers)
+        self.labels: dict[str, list[str]] = workspace.read(before, "labels") if before else {}
+        self._words = list(self.numbers)
+        space = None if self._is_encoded else load_space(workspace, model)
+        concepts = self._comparison.question.concepts.values()
+        concept_words = np.array([self.numbers.get(word, -1) for words in concepts for word in words], int)
+        self._company = Company(self._words, np.pad(totals, (0, len(self._words) - len(totals))), space, concept_words)
+        self._spots: dict[Spot, tuple[str, int]] = {}
+
+    def read(self, examination: Examination, number: int) -> tuple[Uses, np.ndarray]:
+        """A word's uses that have a vector, and those vectors. They may be of other periods than this one."""
+        if self._is_encoded:
+            uses = examination.encoded(number)
+            return uses, uses.scores[MEANING]
+        uses = examination.uses_of(number)
+        context = uses.context if examination is self.examination else self._renumbered(examination, uses.context)
+        vectors = self._company.vectors(context, self.numbers.get(examination.words[number], 0))
+        known = np.isfinite(vectors[:, 0])
+        return uses[known], vectors[known]
+
+    def learn(self, word: str, uses: Uses, vectors: np.ndarray) -> np.ndarray | None:
+        """Adds a sample of the uses to the word's memory. Returns its senses' centres, once it has senses."""
+        sample = _shuffled(word, len(uses))[:_SAMPLE]
+        uses, vectors = uses[sample], vectors[sample]
+        new = self._as_memory(uses, vectors)
+        old = self.memories.get(word, new[np.zeros(0, int)])
+        old_vectors = old.vectors if self._is_encoded else self._company.vectors(old.context, self.numbers[word])
+        old_vectors = np.nan_to_num(old_vectors).astype(np.float32)
+        if len(old):
+            new = replace(new, sense=nearest_sense(vectors, centres_of(old_vectors, old.sense)))
+        pool, pooled = Memory.joined([old, new]), np.vstack([old_vectors, vectors])
+        if word not in self.labels and (len(pool) < FEWEST_TO_BEGIN or len(np.unique(pool.unit)) < FEWEST_UNITS):
+            self.memories[word] = pool[np.arange(len(pool))[-_SAMPLE:]]
+            return None
+        # A use whose words this period's model lacks has no vector here, and would make a group with its like.
+        seen, senses = pooled.any(axis=1), pool.sense.copy()
+        is_new = np.arange(len(pool)) >= len(old)
+        known = len(self.labels.setdefault(word, []))
+        reach = self._comparison.reach if self._is_encoded else None
+        senses[seen] = with_new_senses(
+            pooled[seen], senses[seen], pool.unit[seen], pool.is_founder[seen], is_new[seen], max(known, 1), reach
+        )
+        pool = replace(pool, sense=senses, is_founder=pool.is_founder & (senses == pool.sense))
+        self.memories[word], centres = pool.thinned(), centres_of(pooled, senses)
+        for sense in range(known, len(centres)):
+            own = senses[is_new] == sense
+            self._introduce(word, sense, pool, uses[own], vectors[own] @ centres[sense])
+        return centres
+
+    def shares(self, word: str, uses: Uses, senses: np.ndarray) -> Iterator[Share]:
+        unit = self._comparison.design.unit_of_document[uses.document]
+        labels, sample = self.labels[word], _sample_of_each(word, senses)
+        for share in shares_of(self._comparison.periods[0].label, word, labels, senses, unit):
+            if len(labels) > 1 and share.uses >= FEWEST_USES:
+                is_own = senses == share.sense
+                near = self._spelled(self._telling(word, uses.context[sample], unit[sample], is_own[sample]))
+                outgrew = self._outgrew_label(word, share.sense, uses.context[is_own])
+                share = replace(share, words_near=near or None, outgrew_label=outgrew)
+            yield share
+
+    def shares_before(self, earlier: Question, centres: dict[str, np.ndarray]) -> Iterator[Share]:
+        """Of these words in earlier periods, by this period's senses. One can be common before it is told apart."""
+        examination = Examination(Lenses(Comparison(self._comparison.workspace, earlier)), list(centres))
+        design = examination.comparison.design
+        for number, word in enumerate(centres):
+            uses, vectors = self.read(examination, number)
+            senses, level = nearest_sense(vectors, centres[word]), design.level_of(uses.document)
+            unit = design.unit_of_document[uses.document]
+            for at in np.unique(level):
+                label, own = earlier.periods[at].label, level == at
+                yield from shares_of(label, word, self.labels[word], senses[own], unit[own])
+
+    def examples(self) -> list[Example]:
+        quotations = quote(self._comparison, self._spots)
+        return [Example(word, sense, quotations[spot]) for spot, (word, sense) in self._spots.items()]
+
+    def _renumbered(self, examination: Examination, context: np.ndarray) -> np.ndarray:
+        """In this period's numbers. A word that it lacks counts as none."""
+        used, place = np.unique(context, return_inverse=True)
+        numbers = np.array([self.numbers.get(examination.comparison.words[each], 0) for each in used], np.int32)
+        return numbers[place].reshape(context.shape)
+
+    def _as_memory(self, uses: Uses, vectors: np.ndarray) -> Memory:
+        unit = (self._comparison.periods[0].index << 32) + self._comparison.design.unit_of_document[uses.document]
+        nothing = np.zeros(len(uses), np.int32)
+        return Memory(nothing, nothing > 0, unit, uses.context, vectors if self._is_encoded else vectors[:, :0])
+
+    def _introduce(self, word: str, sense: int, pool: Memory, uses: Uses, centrality: np.ndarray) -> None:
+        """A sense gets its label and its passages once, when it first appears."""
+        tokens = self._telling(word, pool.context, pool.unit, pool.sense == sense)
+        self.labels[word].append(self._spelled(tokens) or _UNLABELLED)
+        is_scrap = (uses.context != 0).mean(axis=1) < 1 / 2
+        ranked = np.lexsort((-centrality, is_scrap))
+        one_a_document = ranked[np.sort(np.unique(uses.document[ranked], return_index=True)[1])]
+        for use in one_a_document[:_PASSAGES]:
+            spot = Spot(Side.EXAMPLE, int(uses.document[use]), int(uses.offset[use]), dict.fromkeys(tokens, "context"))
+            self._spots[spot] = word, sense
+
+    def _outgrew_label(self, word: str, sense: int, context: np.ndarray) -> bool:
+        """Whether the label's words have become rare near it. Which three words come first varies by chance."""
+        memory, token = self.memories[word], self._comparison.question.rewriting.token
+        numbers = [self.numbers.get(token(each), -1) for each in self.labels[word][sense].split(", ")]
+        first = memory.context[memory.is_founder & (memory.sense == sense)]
+        then, now = (np.isin(each, numbers).sum() / max(len(each), 1) for each in (first, context))
+        return bool(now < _OUTGROWN * then)
+
+    def _telling(self, word: str, context: np.ndarray, units: np.ndarray, is_own: np.ndarray) -> list[str]:
+        return [self._words[number] for number in self._company.label(context, units, is_own, self.numbers[word])]
+
+    def _spelled(self, tokens: list[str]) -> str:
+        return ", ".join(self._comparison.spellings.get(token, token).replace("_", " ") for token in tokens)
+
+
+def _shuffled(word: str, uses: int) -> np.ndarray:
+    return np.random.default_rng(zlib.crc32(word.encode())).permutation(uses)
+
+
+def _sample_of_each(word: str, senses: np.ndarray) -> np.ndarray:
+    order = _shuffled(word, len(senses))
+    return np.concatenate([order[senses[order] == sense][:_SAMPLE] for sense in np.unique(senses)])
