@@ -19,7 +19,6 @@ from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.sources.columns import normal
 from monitor.sources.segments import NO_SEGMENT, Divider
 from monitor.stats.scored import Score
-from monitor.study.beginnings import words_of
 from monitor.study.prepare import Prepared
 from monitor.study.ranges import places_of
 from monitor.study.reopen import reopened
@@ -62,7 +61,9 @@ def uses(
         # A segment's numbers count its own first copy of a repeat, so its uses must too.
         by = next((name for name in study.settings.segments if normal(name) in wanted and sense is None), None)
         question = study.asking_by(by, periods) if by else study.asking([each.stored for each in periods])
-        examination = Examination(Lenses(Comparison(study.workers.workspace, question)), words_of(study, asked.subject))
+        examination = Examination(
+            Lenses(Comparison(study.workers.workspace, question)), asked.subject.words(study.lexicon)
+        )
         cited = _documents(study, periods, question.periods, by)
         kept = np.flatnonzero(_matching([fields for _, fields in cited], wanted)[examination.uses.document])
         if sample is not None and sample < len(kept):

@@ -18,7 +18,6 @@ from monitor.results.segment_records import Gap, SegmentValue
 from monitor.results.sense_records import SenseShare
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.sources.columns import normal
-from monitor.study.beginnings import words_of
 from monitor.study.findings import Findings
 from monitor.study.following import happenings
 from monitor.study.gaps import GAP_COLUMNS, gap_results, judge_gaps
@@ -195,7 +194,7 @@ def _examples(findings: Findings, asked: Asked) -> list[Passage]:
     if not study.with_text:
         return []
     comparison = Comparison(study.workers.workspace, study.asking(study.with_text, trend=True))
-    uses = comparison.find(words_of(study, asked.subject))
+    uses = comparison.find(asked.subject.words(study.lexicon))
     picks = np.unique(np.linspace(0, len(uses) - 1, min(len(uses), _EXAMPLES)).astype(int))
     spots = [Spot(Side.EXAMPLE, int(uses.document[use]), int(uses.offset[use]), {}) for use in picks]
     quotations = quote(comparison, spots)

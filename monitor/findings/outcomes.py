@@ -8,7 +8,7 @@ import numpy as np
 from monitor.enums import Doubt, Kind, LensName, Pick, Scope, Shortage, Side, Verdict
 from monitor.stats.false_discoveries import benjamini_hochberg
 from monitor.stats.power import SharePower, ShiftPower, SlopePower
-from monitor.text.lexicon import Contrast
+from monitor.text.lexicon import Contrast, Lexicon
 from monitor.text.spans import Excerpt
 
 
@@ -16,6 +16,9 @@ from monitor.text.spans import Excerpt
 class Subject:
     scope: Scope
     name: str  # a token, a list's name, or "" for the corpus
+
+    def words(self, lexicon: Lexicon) -> list[str]:
+        return lexicon.lists[self.name] if self.scope is Scope.GROUP else [self.name]
 
 
 @dataclass(frozen=True)

@@ -73,8 +73,4 @@ def _further(study: Study, in_doubt: dict[tuple[int, int], list[Found]]) -> list
 
 
 def subjects_of(study: Study, findings: Sequence[Found]) -> list[tuple[Subject, list[str]]]:
-    return [(each.outcome.subject, words_of(study, each.outcome.subject)) for each in findings]
-
-
-def words_of(study: Study, subject: Subject) -> list[str]:
-    return study.lexicon.lists[subject.name] if subject.scope is Scope.GROUP else [subject.name]
+    return [(each.outcome.subject, each.outcome.subject.words(study.lexicon)) for each in findings]

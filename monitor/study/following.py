@@ -15,7 +15,7 @@ from monitor.stats.design import Limits
 from monitor.stats.fading import arc_of_meaning
 from monitor.stats.following import Following
 from monitor.stats.steps import Tracks
-from monitor.study.beginnings import Found, beginnings_of_meaning, found_in, subjects_of, words_of
+from monitor.study.beginnings import Found, beginnings_of_meaning, found_in, subjects_of
 from monitor.study.resuming import follow_on
 from monitor.study.scores import Series
 from monitor.study.study import Answer, Study
@@ -132,7 +132,7 @@ def _illustration(study: Study, each: Happening) -> Task:
         verdict=Verdict.CHANGED,
     )
     cost = sum(period.tokens.size for period in question.periods)
-    return Task(illustrate, question, finding, words_of(study, each.subject), cost=cost)
+    return Task(illustrate, question, finding, each.subject.words(study.lexicon), cost=cost)
 
 
 def _of_meaning(study: Study, found: list[Found]) -> Iterator[Happening]:
