@@ -188,6 +188,8 @@ def _log_only_long_waits() -> None:
 
 
 def _tell_senses(found: "Explanation") -> None:
+    from monitor.findings.sentences import span
+
     if found.senses.sense.nunique() == 1:
         say()
         say(f"Only one sense of '{found.word}' was found. That does not rule out others.")
@@ -201,9 +203,8 @@ def _tell_senses(found: "Explanation") -> None:
     shown = f" (the last {len(latest)} periods; --format csv has all)" if len(latest) < len(shares.columns) else ""
     show(table, Format.table, f"Senses, as shares of its uses{shown}")
     for first in found.senses.drop_duplicates("sense").dropna(subset="share_before").itertuples():
-        say(
-            f"Sense {first.sense} was told apart in {first.period}. Just before, it had about {first.share_before:.0%}."
-        )
+        told = f"Sense {first.sense} was told apart in {span([str(first.period)])}"
+        say(f"{told}. Just before, it had about {first.share_before:.0%}.")
 
 
 def _tell_segments(found: "Explanation") -> None:
