@@ -28,11 +28,13 @@ _WORD = re.compile(r"(?<![\w'-])[a-z]+(?![\w'-])")
 
 @dataclass(frozen=True)
 class Outcome:
-    """Of one made-up word, in the last period."""
+    """Of one made-up word. The first three are of the last period."""
 
     told_apart: bool
     misplaced: float  # the share of the uses that are in a sense of the other word
     share_error: float  # of the second word's senses together
+    share_before: float  # the second word's, in the period before its first sense was told apart
+    sorted_back: float  # what the view gives for that
 
 
 def periods_of(data: Path, name: str) -> list[list[Document]]:
@@ -87,11 +89,23 @@ def outcome(word: str, config: Path) -> Outcome:
     stands_for_second = at_first.groupby("sense").is_second.mean() > 1 / 2
     last = uses[uses.period == uses.period.max()]
     said = last.sense.map(stands_for_second).astype(bool)
-    return Outcome(said.any(), (said != last.is_second).mean(), abs(said.mean() - last.is_second.mean()))
+    first = at_first.period[at_first.sense.map(stands_for_second).astype(bool)].min() if said.any() else ""
+    earlier = uses[uses.period < first]
+    back = monitor.sql(f"SELECT sense, share_before FROM senses WHERE word = '{word}' AND period = '{first}'", config)
+    return Outcome(
+        told_apart=said.any(),
+        misplaced=(said != last.is_second).mean(),
+        share_error=abs(said.mean() - last.is_second.mean()),
+        share_before=earlier.is_second[earlier.period == earlier.period.max()].mean(),
+        sorted_back=back.share_before[back.sense.isin(stands_for_second.index[stands_for_second])].sum(),
+    )
 
 
 if __name__ == "__main__":
-    print_row("Corpus", "Pairs told apart", "Of those: uses in a sense of the other word", "Error of the share")
+    before = "Share before it was told apart", "share_before", "Its error"
+    print_row(
+        "Corpus", "Pairs told apart", "Of those: uses in a sense of the other word", "Error of the share", *before
+    )
     for corpus in sys.argv[3:] or _FIRST_DATE:
         text = periods_of(Path(sys.argv[1]), corpus)
         words = random_pairs(text)
@@ -99,4 +113,6 @@ if __name__ == "__main__":
         outcomes = pd.DataFrame(outcome(first + second, settings) for first, second in words)
         apart = outcomes[outcomes.told_apart]
         errors = f"{apart.misplaced.mean():.0%}", f"{100 * apart.share_error.mean():.0f} points"
-        print_row(corpus, f"{len(apart)} of {len(outcomes)}", *errors)
+        shares = f"{apart.share_before.mean():.0%}", f"{apart.sorted_back.mean():.0%}"
+        off_by = (apart.sorted_back - apart.share_before).abs().mean()
+        print_row(corpus, f"{len(apart)} of {len(outcomes)}", *errors, *shares, f"{100 * off_by:.0f} points")
