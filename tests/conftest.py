@@ -15,8 +15,10 @@ from corpora import JOBS, SKEWED, Project, documents
 from hypothesis import settings
 
 from monitor import clock
+from monitor.embedding.train import train
 from monitor.results.engine import create_engine
 from monitor.results.migrate import migrate
+from monitor.tasks.workspace import Task, Workspace
 
 settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("quick")
@@ -27,6 +29,12 @@ gc.set_threshold(50_000, 20, 100)  # with so many libraries loaded, each full co
 MARKUP = "</script><!--<script>window.ran=1</script><img src=x>"
 BI_ENCODER, CROSS_ENCODER = "sentence-transformers/all-MiniLM-L6-v2", "cross-encoder/ms-marco-MiniLM-L6-v2"
 LISTS = 'hers = ["nurse", "teacher", "clerk", "baker"]\nhis = ["engineer", "constructor", "pilot", "judge"]\n'
+TOGETHER = {
+    "torch": [
+        f"test_{name}" for name in ("downstream", "pretrained", "remedies", "report", "encoder", "optional_metrics")
+    ],
+    "story": [f"test_{name}" for name in ("cli", "scores", "verdicts", "run", "docs")],
+}
 EVERYTHING = """
 [weat]
 work = ["hers", "his"]
@@ -37,6 +45,39 @@ questions = [["he", "engineer", "she"], ["he", "unicorn", "she"]]
 [search]
 [classifier]
 """
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file runs in one process, and so do the files that share a slow import or fixture."""
+    for item in items:
+        group = next((name for name, files in TOGETHER.items() if item.path.stem in files), item.path.stem)
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    return Workspace(str(tmp_path_factory.mktemp("trained")))
+
+
+@pytest.fixture(autouse=True)
+def reused_models(request, trained):
+    """Many tests train on the same text. Those that ask whether training repeats itself are marked `trains_anew`."""
+    run = Task.run
+
+    def run_or_copy(task, workspace):
+        if task.function is not train:
+            run(task, workspace)
+        elif trained.is_sound(task.name):
+            workspace.write(task.name, trained.read_all(task.name).items())
+        else:
+            run(task, workspace)
+            trained.write(task.name, workspace.read_all(task.name).items())
+
+    with pytest.MonkeyPatch.context() as patch:
+        if not request.node.get_closest_marker("trains_anew"):
+            patch.setattr(Task, "run", run_or_copy)
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

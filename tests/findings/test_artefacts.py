@@ -43,12 +43,14 @@ def test_repeated_text_counts_once_and_is_listed(project):
 
 
 @pytest.mark.parametrize("is_mostly_repeats", [True, False])
+@pytest.mark.usefixtures("no_discoveries")
 def test_a_run_says_so_when_much_of_the_text_does_not_count(project, is_mostly_repeats):
     script = next(documents(2001, seed="script"))["text"] * is_mostly_repeats
     notes = project.write(2001, (row | {"text": f"{script} {row['text']}"} for row in documents(2001))).run().notes
     assert any("repeat earlier text and do not count" in note for note in notes) == is_mostly_repeats
 
 
+@pytest.mark.usefixtures("no_discoveries")
 def test_all_copies_count_if_asked_and_the_run_says_why_it_retrains(project):
     with_planted_text(project, top='repeats = "all"').run()
     assert "judge" in project.column(FOUND)
@@ -58,6 +60,7 @@ def test_all_copies_count_if_asked_and_the_run_says_why_it_retrains(project):
     assert "Retraining 2002, because repeated text now counts once" in result.notes[0]
 
 
+@pytest.mark.usefixtures("no_discoveries")
 def test_strip_removes_patterns_and_leaves_the_stored_text(project):
     with_planted_text(project, top='repeats = "all"').run()
     result = project.configure(top='repeats = "all"', source="strip = ['(?m)^Office of.*$', 'We stand with .*']").run()

@@ -49,6 +49,7 @@ def test_evidence_quotes_the_documents_it_names(story):
 
 
 @pytest.mark.parametrize(("later_topic", "verdict"), [(9, "changed"), (0, "no_evidence")])
+@pytest.mark.usefixtures("no_discoveries")
 def test_one_long_book_neither_hides_a_change_of_meaning_nor_makes_one(project, later_topic, verdict):
     chapters = (each["text"] for each in documents(2001, count=100, mouse_topic=5, seed=1))
     project.write("book", [{"id": "book", "date": "2001-06-01", "text": " ".join(chapters)}])
@@ -57,6 +58,7 @@ def test_one_long_book_neither_hides_a_change_of_meaning_nor_makes_one(project, 
     assert project.column(tested) == [verdict]
 
 
+@pytest.mark.usefixtures("no_discoveries")
 def test_the_evidence_weighs_a_long_book_as_the_test_does_and_the_stored_distance_does_not(project):
     chapters = (each["text"] for each in documents(2002, count=300, mouse_topic=5, seed=1))
     project.write("book", [{"id": "book", "date": "2002-06-01", "text": " ".join(chapters)}])
@@ -70,6 +72,7 @@ def test_the_evidence_weighs_a_long_book_as_the_test_does_and_the_stored_distanc
     assert max(project.column(stored)) < finding["effect"] / 2
 
 
+@pytest.mark.usefixtures("no_discoveries")
 def test_a_name_from_one_book_is_not_given_as_a_words_new_company(project):
     chapters = (each["text"] for each in documents(2002, count=20, mouse_topic=9, seed=1))
     book = " ".join(chapters).replace(" mouse ", " Thornton mouse Thornton ")
@@ -171,6 +174,7 @@ def test_a_headline_names_the_side_that_moved():
     ]
 
 
+@pytest.mark.usefixtures("no_discoveries")
 def test_with_three_concepts_a_change_is_one_story_and_names_the_one_that_moved(project):
     rest = '[concepts]\nwar = ["b0", "b1"]\ntrade = ["c0", "c1"]\nlaw = ["d0", "d1"]\n'
     project.configure(track=["nurse"], rest=rest + '[biases]\nframe = ["war", "trade", "law"]').add(2001)
@@ -185,6 +189,7 @@ def test_with_three_concepts_a_change_is_one_story_and_names_the_one_that_moved(
 
 
 @pytest.mark.parametrize("first", [50, 8])
+@pytest.mark.usefixtures("no_discoveries")
 def test_a_drop_to_a_period_too_small_to_measure_gets_a_note(project, first):
     project.add(2001, count=first).add(2002, count=2).run()
     assert project.column("SELECT status FROM period_stats WHERE period = '2002'") == ["period_too_small"]
@@ -201,6 +206,7 @@ def test_typical_passages_come_from_other_documents_than_the_clearest(story):
     assert len({row["document_id"] for row in rows}) == 5
 
 
+@pytest.mark.usefixtures("no_discoveries")
 def test_passages_show_the_concept_that_moved_and_not_one_that_stood_still(project):
     def with_astronauts(year, women):
         for number, row in enumerate(documents(year, count=80)):
@@ -217,6 +223,7 @@ def test_passages_show_the_concept_that_moved_and_not_one_that_stood_still(proje
     assert shown == {("before",), ("after", "she")}
 
 
+@pytest.mark.usefixtures("no_discoveries")
 def test_of_three_concepts_passages_quote_only_those_that_moved(project):
     def with_astronauts(year, rights_in):
         for number, row in enumerate(documents(year, count=120)):
@@ -249,6 +256,7 @@ def clearest_after(project, test):
     return project.rows(f"SELECT date, passage FROM passages WHERE {where}")
 
 
+@pytest.mark.usefixtures("no_discoveries")
 def test_a_side_with_no_concept_shows_what_came_instead(project):
     project.write(2001, with_astronaut(2001, lambda _: "he"))
     project.write(2002, with_astronaut(2002, lambda number: "it" if number % 4 else "training"))
@@ -256,6 +264,7 @@ def test_a_side_with_no_concept_shows_what_came_instead(project):
     assert ["training" in row["passage"] for row in clearest_after(project, "period")] == [True] * 3
 
 
+@pytest.mark.usefixtures("no_discoveries")
 def test_a_trend_quotes_the_period_in_which_it_began(project):
     for year, near in ((2001, "it"), (2002, "she"), (2003, "she")):
         project.write(

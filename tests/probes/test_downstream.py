@@ -21,6 +21,8 @@ from monitor.probes.training_queries import rounds
 from monitor.remedies.methods.odds import differences
 from monitor.text.lexicon import Lexicon
 
+pytestmark = pytest.mark.usefixtures("no_discoveries")
+
 DEFAULTS = monitor.Settings()
 JOB_QUERIES = [f"{job} {word}" for job in ("nurse", "teacher") for word in TOPICS[8][:12]]
 

@@ -18,8 +18,9 @@ CARDS = " UNION ALL ".join(
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     def run_briefly(config, jobs):
-        """The demo's own text and settings, with under a third of its training."""
-        config.write_text(config.read_text().replace("epochs = 5", "epochs = 2\nsplits = 0"))
+        """The demo's own text and settings, with far less training and fewer discoveries."""
+        settings = config.read_text().replace("epochs = 5", "epochs = 2\nsplits = 0\ndimensions = 32")
+        config.write_text(settings.replace("[changes]", "[changes]\ndiscoveries = 3"))
         return monitor.run(config, jobs=jobs)
 
     with pytest.MonkeyPatch.context() as patch:

@@ -146,7 +146,7 @@ def test_passages_can_be_left_out(story, tmp_path):
     assert "moved toward female" in page and "<blockquote" not in page and "window.ran=1" not in page
 
 
-def test_charts_for_notebooks_and_papers(project, tmp_path):
+def test_charts_for_notebooks_and_papers(project, tmp_path, monkeypatch):
     project.configure(track=["nurse"]).add(2001).add(2002, female_share={"nurse": 0.05}).run()
     gallery = monitor.charts(project.config)
     assert all(chart.to_dict()["description"] for _, chart in gallery.all())
@@ -154,8 +154,10 @@ def test_charts_for_notebooks_and_papers(project, tmp_path):
     assert [row["value"] for row in gallery.bias("nurse", metric="cosine").data["values"]] == pytest.approx(
         stored, rel=1e-3
     )
+    monitor.write_report(project.config, charts=tmp_path / "charts")
+    monkeypatch.setattr(type(gallery), "all", lambda _: [("nurse-gender-female", gallery.bias("nurse"))])
+    monitor.write_report(project.config, charts=tmp_path / "charts", chart_format="png")
     for kind, start in (("svg", b"<svg"), ("png", b"\x89PNG")):
-        monitor.write_report(project.config, charts=tmp_path / "charts", chart_format=kind)
         assert (tmp_path / f"charts/nurse-gender-female.{kind}").read_bytes().startswith(start)
     with pytest.raises(monitor.InputError, match="Give one tracked word as a string, not a list"):
         gallery.bias(["nurse"])

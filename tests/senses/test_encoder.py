@@ -13,6 +13,8 @@ from monitor.measures.space import unit
 from monitor.settings.schema import Contextual
 from monitor.tasks.revisions import METHOD_REVISIONS
 
+pytestmark = pytest.mark.usefixtures("no_discoveries")
+
 ANIMAL = (
     ["The cat chased", "An owl caught", "We trapped", "The kitten sniffed", "A snake swallowed", "The fox ate"],
     ["a grey", "the tiny", "a frightened", "the furry", "a hungry", "one brown"],

@@ -156,6 +156,7 @@ def test_what_is_tested_is_what_is_drawn(tmp_path):
     assert drawn == pytest.approx(tested) and tested[0] > 0.1
 
 
+@pytest.mark.trains_anew
 def test_no_value_depends_on_a_later_period_or_the_order_of_arrival(office, tmp_path):
     def rows(project, last):
         queries = (

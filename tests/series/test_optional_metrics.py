@@ -20,6 +20,8 @@ from monitor.text.lexicon import Rules
 from monitor.text.nearby import count_nearby
 from monitor.text.stream import Stream, Tokens, tokenise
 
+pytestmark = pytest.mark.usefixtures("no_discoveries")
+
 WORD_METRICS = ["cosine", "centred_cosine", "cooccurrence", *OPTIONAL[:6]]
 
 

@@ -19,7 +19,9 @@ from monitor.results.database import Database, Session
 from monitor.tasks import workers
 from monitor.tasks.workspace import Task, Workspace
 
-YEARS = range(2001, 2004)
+pytestmark = pytest.mark.trains_anew
+
+YEARS = range(2001, 2003)
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
 
 

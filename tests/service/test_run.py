@@ -9,6 +9,8 @@ from gensim.models import KeyedVectors
 import monitor
 from monitor.tasks.revisions import METHOD_REVISIONS
 
+pytestmark = pytest.mark.usefixtures("no_discoveries")
+
 
 def test_planted_leanings_show_in_every_metric(story):
     for metric in ("cosine", "centred_cosine", "cooccurrence"):
@@ -71,6 +73,7 @@ def test_a_phrase_retrains_only_where_it_occurs_and_says_so(project):
     assert project.column("SELECT occurrences FROM bias_trend WHERE metric = 'cosine' ORDER BY period") == [0, 9]
 
 
+@pytest.mark.trains_anew
 def test_order_and_files_make_no_difference(project, tmp_path):
     project.configure(splits=1).add(2001, 2002).run()
     rows = [*documents(2001), *documents(2002)]
@@ -80,6 +83,7 @@ def test_order_and_files_make_no_difference(project, tmp_path):
     assert other.values() == project.values()
 
 
+@pytest.mark.trains_anew
 def test_the_end_of_a_very_long_sentence_is_trained(project):
     rng = random.Random(0)
     filler = [f"w{rng.randrange(3000)}" for _ in range(15_000)]
@@ -138,6 +142,7 @@ def test_pruning_takes_passages_and_effects(project):
     assert project.column("SELECT documents FROM period_stats ORDER BY period") == [50, 49]
 
 
+@pytest.mark.trains_anew
 def test_a_deleted_workspace_and_report_are_rebuilt(project):
     report = project.add(2001, 2002).run(with_page=True).report
     before = project.values()
@@ -171,6 +176,7 @@ def test_fewer_splits_train_nothing_and_the_run_says_what_changes(project):
 
 
 @pytest.mark.parametrize(("epochs", "retrained"), [(3, ["2002"]), (4, [])])
+@pytest.mark.trains_anew
 def test_a_large_periods_halves_take_an_epoch_less_and_only_its_bands_change(project, monkeypatch, epochs, retrained):
     project.configure(splits=1).add(2001, count=40).add(2002, count=100)
     project.config.write_text(project.config.read_text().replace("epochs = 4", f"epochs = {epochs}"))

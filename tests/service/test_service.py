@@ -13,6 +13,8 @@ from corpora import Project, documents, wait_for
 import monitor
 from monitor.settings.cron import Cron
 
+pytestmark = pytest.mark.usefixtures("no_discoveries")
+
 TURNED = {"female_share": {"nurse": 0.05}}
 
 

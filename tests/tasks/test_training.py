@@ -10,6 +10,8 @@ from monitor.text.archive import pack_texts
 from monitor.text.lexicon import Lexicon
 from monitor.text.stream import Stream, Tokens, tokenise
 
+pytestmark = pytest.mark.trains_anew
+
 
 @pytest.mark.quick
 @pytest.mark.parametrize("dimensions", [32, 100])
