@@ -36,8 +36,8 @@ class Example:
 class Sorter:
     """`before` names the artefact of the period before, if that has one."""
 
-    def __init__(self, examination: Examination, model: str, before: str) -> None:
-        self.examination, self._comparison = examination, examination.comparison
+    def __init__(self, comparison: Comparison, model: str, before: str) -> None:
+        self._comparison = comparison
         workspace, totals = self._comparison.workspace, self._comparison.totals
         self._is_encoded = bool(self._comparison.question.readings)
         self.numbers = dict(self._comparison.numbers)
@@ -56,7 +56,8 @@ class Sorter:
             uses = examination.encoded(number)
             return uses, uses.scores[MEANING]
         uses = examination.uses_of(number)
-        context = uses.context if examination is self.examination else self._renumbered(examination, uses.context)
+        is_own = examination.comparison is self._comparison
+        context = uses.context if is_own else self._renumbered(examination, uses.context)
         vectors = self._company.vectors(context, self.numbers.get(examination.words[number], 0))
         known = np.isfinite(vectors[:, 0])
         return uses[known], vectors[known]

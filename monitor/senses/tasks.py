@@ -37,16 +37,17 @@ class Sorting:
 
 def find_senses(workspace: Workspace, question: Question, words: list[str], model: str, before: Before) -> Members:
     """`model` reads the uses unless the question has an encoder's readings."""
-    sorter = Sorter(Examination(Lenses(Comparison(workspace, question)), words), model, before.artefact)
+    examination = Examination(Lenses(Comparison(workspace, question)), words)
+    sorter = Sorter(examination.comparison, model, before.artefact)
     known = {word: len(labels) for word, labels in sorter.labels.items()}
-    senses = np.full(len(sorter.examination.uses), NO_SENSE, np.int8)
+    senses = np.full(len(examination.uses), NO_SENSE, np.int8)
     centres: dict[str, np.ndarray] = {}
     shares: list[Share] = []
     for number, word in enumerate(words):
-        uses, vectors = sorter.read(sorter.examination, number)
+        uses, vectors = sorter.read(examination, number)
         if len(uses) and (found := sorter.learn(word, uses, vectors)) is not None:
             own, centres[word] = nearest_sense(vectors, found), found
-            senses[sorter.examination.rows_of(uses)] = own
+            senses[examination.rows_of(uses)] = own
             shares += sorter.shares(word, uses, own)
     yield "shares", shares
     renewed = {word: each for word, each in centres.items() if len(each) > known.get(word, 0)}
@@ -55,7 +56,7 @@ def find_senses(workspace: Workspace, question: Question, words: list[str], mode
     yield "examples", sorter.examples()
     yield "labels", sorter.labels
     yield "senses", senses
-    yield "word_of_use", sorter.examination.uses.word.astype(np.int32)
+    yield "word_of_use", examination.uses.word.astype(np.int32)
     for word, each in (centres if question.readings else renewed).items():
         yield f"centres{words.index(word)}", each
     yield from pack_memories(sorter.memories, list(sorter.numbers))
@@ -80,7 +81,7 @@ def keep_later_sense(
     workspace: Workspace, question: Question, word: str, number: int, sense: int, later: Sorting
 ) -> Members:
     """As `keep_sense`, for a period before the one in which the word gained its last sense."""
-    sorter = Sorter(Examination(Lenses(Comparison(workspace, later.question)), [word]), later.model, before="")
+    sorter = Sorter(Comparison(workspace, later.question), later.model, before="")
     examination = Examination(Lenses(Comparison(workspace, question)), [word])
     uses, vectors = sorter.read(examination, 0)
     kept = np.zeros(len(examination.uses), bool)
