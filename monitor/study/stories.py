@@ -58,7 +58,7 @@ class Stories:
             headline = (first.headline or "").removesuffix(f"in {sentences.span([first.period])}") + when
             assert arc.event
             baseline = list(map(self._label, range(arc.event.baseline, arc.event.period)))
-            after = [self._label(max(arc.top, arc.event.period))]  # a ramp's last period
+            after = [self._label(arc.top)]  # a ramp's last period
             if first.kind is Kind.DRIFT and (moves := self._findings.sense_moves(first, baseline, after)):
                 headline += f": the sense {moves[0]} of its uses"
         since = (each.followed_to or len(self._periods) - 1) - arc.start
