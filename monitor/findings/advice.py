@@ -53,7 +53,7 @@ def advice_for(outcome: Outcome, periods: int, settings: Settings) -> str | None
 def _nearly_large(outcome: Outcome, least: float) -> str | None:
     """Such a test of meaning has p = 1, which would otherwise read as no sign of change at all."""
     power, effect = outcome.power, outcome.effect or 0.0
-    if outcome.verdict is not Verdict.NO_EVIDENCE or not isinstance(power, ShiftPower | SharePower):
+    if outcome.p_value != 1 or not isinstance(power, ShiftPower | SharePower):
         return None
     floor = power.floor if isinstance(power, ShiftPower) else power.least_share
     if not _NEARLY * floor <= effect < floor:

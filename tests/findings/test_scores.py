@@ -8,8 +8,11 @@ from hypothesis import strategies as st
 
 import monitor
 from monitor.enums import Scope
+from monitor.findings.advice import advice_for
 from monitor.findings.outcomes import Outcome, Subject, settle
 from monitor.stats.levels import linked
+from monitor.stats.meaning import ChiSquare
+from monitor.stats.power import ShiftPower
 from monitor.text.pairs import lopsided
 
 pytestmark = pytest.mark.usefixtures("no_discoveries")
@@ -60,6 +63,15 @@ def test_a_larger_p_never_has_a_smaller_q(tests):
     outcomes = [Outcome(subject=subject, contrast=None, split=1, p_value=p, with_corpus=flag) for p, flag in tests]
     q = [each.q_value for each in sorted(settle(outcomes, 0.05).outcomes, key=lambda each: each.p_value)]
     assert q == sorted(q)
+
+
+@pytest.mark.parametrize(("p", "is_told"), [(1.0, True), (0.3, False)])
+def test_only_a_p_that_the_floor_set_to_one_is_said_to_be_so(project, p, is_told):
+    subject, power = Subject(Scope.WORD, "w"), ShiftPower(ChiSquare(), to_displacement=1, floor=0.25)
+    tested = Outcome(subject=subject, contrast=None, split=1, effect=0.2, p_value=p, with_corpus=p < 1, power=power)
+    (outcome,) = settle([tested], 0.05).outcomes
+    advice = advice_for(outcome, 2, monitor.load_settings(project.configure().config))
+    assert ("p is set to 1" in (advice or "")) == is_told
 
 
 def test_the_thematic_lens_counts_words_that_the_user_can_strike_out(project):
