@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import cache, partial
 
 from monitor.senses.shares import Share
-from monitor.study.senses import shares_before, shares_in
+from monitor.study.senses import shares_before, shares_in, told_apart_in
 from monitor.study.study import Study
 
 
 class SenseHistory:
     def __init__(self, study: Study) -> None:
         study.find_senses()
-        self._labels = list(study.sense_tasks)
+        self._told_apart_in = cache(partial(told_apart_in, study))
         self._own, self._before = (cache(partial(read, study)) for read in (shares_in, shares_before))
 
     def alike(self, word: str, periods: Sequence[str]) -> list[Share]:
@@ -26,15 +26,9 @@ class SenseHistory:
         if len(shares) == len(own):
             return own
         as_stored = {(each.period, each.sense): each for each in own}
-        earlier = (each for each in self._sorted_back(last) if each.period in periods)
+        sorted_back = self._before(self._told_apart_in(word, last.sense))
+        earlier = (each for each in sorted_back if each.word == word and each.period in periods)
         return [_named_as(as_stored.get((each.period, each.sense), each), each) for each in earlier] + shares
-
-    def _sorted_back(self, newest: Share) -> list[Share]:
-        """The shares before the period in which this sense was told apart."""
-        for label in reversed(self._labels[: self._labels.index(newest.period) + 1]):
-            if shares := [each for each in self._before(label) if each.word == newest.word]:
-                return shares if shares[-1].sense == newest.sense else []
-        return []
 
 
 def _named_as(stored: Share, share: Share) -> Share:

@@ -1,6 +1,7 @@
 """A study's senses: their shares and passages, and a study kept to one of them."""
 
 import logging
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -37,6 +38,16 @@ def shares_before(study: Study, period: str) -> list[Share]:
     """For the words that gained a sense in this period: their shares in the periods before it, sorted as its own."""
     task = study.sense_tasks.get(period)
     return study.workers.workspace.read_as(task.name, "shares_before", list[Share]) if task else []
+
+
+def _labels_in(study: Study, word: str, period: str) -> list[str]:
+    return study.workers.workspace.read(study.sense_tasks[period].name, "labels").get(word, [])
+
+
+def told_apart_in(study: Study, word: str, sense: int) -> str:
+    """The first period that has this sense. No sense is ever dropped, so the search can halve."""
+    periods = list(study.sense_tasks)
+    return periods[bisect_left(periods, sense + 1, key=lambda period: len(_labels_in(study, word, period)))]
 
 
 def _just_before(study: Study, period: str) -> dict[tuple[str, int], float]:
@@ -88,10 +99,9 @@ def kept_to_sense(study: Study, word: str, sense: int | str) -> Study:
     """The study with this token's other uses left out. `sense` is a number, a label, or a word of one label."""
     workers, words = study.workers, study.lexicon.tracked_tokens
     study.find_senses()
-    last = list(study.sense_tasks.values())[-1:]
-    labels = workers.workspace.read(last[0].name, "labels").get(word, []) if last else []
+    labels = _labels_in(study, word, list(study.sense_tasks)[-1]) if study.sense_tasks else []
     number = _sense_named(sense, word.replace("_", " "), labels)
-    complete = _first_with_every_sense(study, word, len(labels))
+    complete = _sorting_of(study.sense_tasks[told_apart_in(study, word, len(labels) - 1)])
     readings = {}
     if study.readings:
         rules = study.lexicon.rules
@@ -108,9 +118,7 @@ def kept_to_sense(study: Study, word: str, sense: int | str) -> Study:
     return replace(study, one_sense=OneSense(word, number, {label: task.name for label, task in tasks.items()}))
 
 
-def _first_with_every_sense(study: Study, word: str, senses: int) -> Sorting:
-    workspace, tasks = study.workers.workspace, study.sense_tasks.values()
-    task = next(each for each in tasks if len(workspace.read(each.name, "labels").get(word, [])) == senses)
+def _sorting_of(task: Task) -> Sorting:
     question, _, model, _ = task.arguments
     return Sorting(question, model, task.name)
 
