@@ -134,8 +134,11 @@ def senses(rows: Rows, periods: Rows) -> alt.LayerChart:
         opacity=alt.condition(_PROVISIONAL, alt.value(0.55), alt.value(1)),
         tooltip=[alt.Tooltip("name:N", title="sense"), alt.Tooltip("when:N", title="period"), *shares, near],
     )
+    told_apart = alt.Chart().transform_filter("datum.sense === 1 && isValid(datum.share_before)")
+    divide = told_apart.mark_rule(color=INK, strokeWidth=2, strokeDash=[5, 3], aria=False)
     name = "datum.sense + '. ' + datum.label + (datum.note ? '; ' + datum.note : '')"
-    return _finish(rows, chart).transform_calculate(name=name, key=_as_label("name"), near="datum.words_near || ''")
+    layered = _finish(rows, chart, divide.encode(x=_time(periods, "start")))
+    return layered.transform_calculate(name=name, key=_as_label("name"), near="datum.words_near || ''")
 
 
 def frequency(rows: Rows, periods: Rows) -> alt.LayerChart:

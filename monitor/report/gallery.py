@@ -69,7 +69,11 @@ class Gallery:
             row | periods[row["period"]] | {"note": notes.get(row["sense"])}
             for row in records(shares[shares.word == tracked])
         ]
-        return _titled(draw.senses(rows, self._periods), word, "Its senses, as shares of its uses")
+        return _titled(
+            draw.senses(rows, self._periods),
+            word,
+            "Its senses, as shares of its uses. At a dashed line, one was told apart from the others.",
+        )
 
     @cached_property
     def _sense_notes(self) -> list[PageData]:

@@ -76,6 +76,9 @@ def test_each_period_has_the_words_near_a_sense_then_while_its_label_stays(tmp_p
     assert row["words_near"] in monitor.explain("secretary", project.config).senses.words_near.tolist()
     with opened(browser, project, "#word=secretary") as page:
         assert f"2. {label}later mostly: {row['words_near']}" in page.text_content("#word-senses .role-legend")
+        (divide,) = page.locator("#word-senses .mark-rule.role-mark line").all()
+        first_bar = page.locator("#word-senses .mark-rect.role-mark path").first.bounding_box()
+        assert divide.bounding_box()["x"] == pytest.approx(first_bar["x"] + first_bar["width"], abs=6)
     drawn = monitor.charts(project.config).senses("secretary").data["values"]
     assert {each["note"] for each in drawn if each["sense"] == 2} == {f"later mostly: {row['words_near']}"}
 
