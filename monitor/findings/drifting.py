@@ -18,6 +18,11 @@ from monitor.stats.slope import Slopes, slope_test
 from monitor.text.uses import Uses
 
 
+def floor_of_a_word(least: float, typical: float) -> float:
+    """Without an encoder, a word must move by `least` more than the corpus's median word, whose excess is `typical`."""
+    return least + max(float(np.nan_to_num(typical)), 0.0)
+
+
 class Drifting:
     """A change of meaning must be both sure, by the test on units, and large."""
 
@@ -61,7 +66,7 @@ class Drifting:
         p, split, step = self._tested(meanings, outcome.split)
         typical, scope = float(np.nan_to_num(typical)), outcome.subject.scope
         effect = typical if scope is Scope.CORPUS else step.excess
-        needed = self._floor if scope is Scope.CORPUS else self._floor + max(typical, 0.0)
+        needed = self._floor if scope is Scope.CORPUS else floor_of_a_word(self._floor, typical)
         with_corpus = needed > effect >= self._floor and typical >= self._floor
         p = p if effect >= needed or with_corpus else 1.0
         if scope is Scope.GROUP and p < 1:

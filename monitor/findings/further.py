@@ -3,6 +3,7 @@
 import numpy as np
 
 from monitor.findings.comparison import Comparison, Question
+from monitor.findings.drifting import floor_of_a_word
 from monitor.findings.examine import Background, Examination
 from monitor.findings.lenses import MEANING, Lenses
 from monitor.findings.outcomes import Subject
@@ -38,7 +39,7 @@ def _went_elsewhere(examination: Examination, subject: int, start: int, typical:
     if not sideways.p <= _LEVEL:
         return False
     if not examination.is_encoded(subject):
-        return bool(sideways.excess >= floor + max(np.nan_to_num(typical), 0.0))
+        return bool(sideways.excess >= floor_of_a_word(floor, typical))
     uses = examination.encoded(subject)
     since = _without(direction, uses[design.level_of(uses.document) >= start])
     clusters = design.cluster_of_unit[design.unit_of_document[since.document]]
