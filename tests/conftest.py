@@ -239,6 +239,8 @@ def loopback_server():
 
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"]))) | {"path": self.path}
+            if callable(page := server.pages.get(self.path)):
+                return page(self)
             status = 413 if server.refuses(body) else server.status
             if status == 200:
                 server.posts.append(body)

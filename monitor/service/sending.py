@@ -2,6 +2,7 @@
 
 import logging
 import time
+from contextlib import nullcontext
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Any
@@ -12,6 +13,7 @@ from monitor.errors import SettingsError
 from monitor.redact import expand
 from monitor.results.database import Database, Session, StoredRow
 from monitor.service.alerts import Message, asking_for, queue, title_of
+from monitor.service.redirects import refusing_lossy_redirects
 from monitor.settings.schema import Settings
 from monitor.tasks.workspace import Workspace
 
@@ -34,14 +36,16 @@ class Recipient:
     number: int  # of its entry in [[alerts]]
     address: str
     service: Any
+    trusts_redirects: bool = False
 
     def send(self, title: str, body: str, longest: int | None = None) -> bool:
         plugin = self.service[0]
         room = min(plugin.body_maxlen - len(title) - _JOINT, longest or plugin.body_maxlen)
         if len(body) > room > len(_CUT):
             body = body[: room - len(_CUT)] + _CUT
-        # Declared as text, so that Apprise escapes it for services that read markup.
-        return bool(self.service.notify(title=title, body=body, body_format="text"))
+        with nullcontext() if self.trusts_redirects else refusing_lossy_redirects(self.number):
+            # Declared as text, so that Apprise escapes it for services that read markup.
+            return bool(self.service.notify(title=title, body=body, body_format="text"))
 
 
 def recipients_of(settings: Settings) -> list[Recipient]:
@@ -52,7 +56,7 @@ def recipients_of(settings: Settings) -> list[Recipient]:
     found = []
     for number, alert in enumerate(settings.alerts, 1):
         service = apprise.Apprise()
-        if not service.add(expand(alert.url)):
+        if not service.add(url := expand(alert.url)):
             raise SettingsError(
                 f"alerts[{number}].url is not an address that Apprise knows. Use one such as "
                 "mailtos://user:password@example.org or, for a webhook, jsons://example.org/path."
@@ -60,7 +64,7 @@ def recipients_of(settings: Settings) -> list[Recipient]:
         for plugin in service:
             if plugin.overflow_mode == apprise.OverflowMode.UPSTREAM:  # escaping can lengthen what did fit
                 plugin.overflow_mode = apprise.OverflowMode.TRUNCATE
-        found.append(Recipient(number, alert.address, service))
+        found.append(Recipient(number, alert.address, service, trusts_redirects="redirect=yes" in url.lower()))
     return found
 
 

@@ -118,6 +118,18 @@ def test_a_message_fits_its_service_and_stays_text(project, web, monkeypatch):
     assert "*a*" not in web.posts[0]["message"] and "[b](c)" not in web.posts[0]["message"]
 
 
+@pytest.mark.parametrize(
+    ("status", "query", "arrives", "waits"),
+    [(301, "", 0, True), (302, "", 0, True), (302, "?redirect=yes", 0, False), (307, "", 1, False)],
+)
+def test_a_redirect_that_drops_an_alert_is_no_delivery(project, web, caplog, status, query, arrives, waits):
+    web.pages = {"/old": lambda request: request.answer(status, headers={"Location": "/new"}), "/new": b"Log in"}
+    queue(project.configure(rest=f'[[alerts]]\nurl = "json://{web.address}/old{query}"'), "news")
+    send(project)
+    assert len(web.posts) == arrives
+    assert bool(problems(project)) == ("answered with a redirect" in caplog.text) == waits
+
+
 def test_a_backlog_follows_its_address(project, web):
     first, second = (f'[[alerts]]\nurl = "json://{web.address}/{path}"\n' for path in "ab")
     queue(project.configure(rest=first + second), "for a")
