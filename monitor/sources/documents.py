@@ -55,6 +55,7 @@ class Document:
     from_feed: bool = False
     former_key: str | None = None  # under which it was stored before markup was taken out
     naming: Naming = Naming.ID
+    is_dated_by_edit: bool = False
 
     def without_id(self) -> "Document":
         identity = text_digest(self.date + self.text_digest)
@@ -182,7 +183,18 @@ def documents_in(rows: Iterator[Row], source: Source, place: str, dates: DateRea
         written = text if key else "\n\n".join(filter(None, prose))
         former = None if written == text else text_digest(date + text_digest(written))
         yield Document(
-            place, row.line, identity, cited, date, text, digest, fields, columns, former_key=former, naming=row.naming
+            file=place,
+            line=row.line,
+            key=identity,
+            id=cited,
+            date=date,
+            text=text,
+            text_digest=digest,
+            fields=fields,
+            columns=columns,
+            former_key=former,
+            naming=row.naming,
+            is_dated_by_edit=row.is_dated_by_edit,
         )
 
 

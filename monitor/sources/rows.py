@@ -20,6 +20,7 @@ class Naming(Enum):
     """How far a row's id can be trusted to name one document."""
 
     ID = auto()
+    GUID = auto()  # a feed's own, which it may use again
     LINK = auto()  # a feed's entry has only a link or title, which a later entry may have too
     SHARED = auto()  # another entry of the feed has it
 
@@ -33,6 +34,7 @@ class Row:
     is_plain: bool = False  # its reader has taken the markup out
     day_zero: datetime | None = None  # where a workbook's serial numbers start
     naming: Naming = Naming.ID
+    is_dated_by_edit: bool = False  # a feed's entry gives only the time of its last edit
 
 
 def frame_rows(frame: "pd.DataFrame") -> Iterator[Row]:

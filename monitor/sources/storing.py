@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from monitor.errors import InputError
@@ -13,7 +13,7 @@ from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Source
 from monitor.sources.documents import Document, Item, Rejection
 from monitor.sources.formats import SUPPORTED
-from monitor.sources.identity import identified, keys_of
+from monitor.sources.identity import as_stored, identified, is_cut_down, keys_of
 from monitor.sources.opening import Input
 from monitor.sources.placement import Placement, passes_filter, selector
 from monitor.sources.rereading import READING, Rereading
@@ -50,6 +50,7 @@ class Intake:
         self.counts = Counts(source.name)
         self.changed = False
         self._examples: list[Rejection] = []
+        self._cut_down = 0
 
     def take(self, inputs: list[Input]) -> None:
         files = []
@@ -66,6 +67,9 @@ class Intake:
                 "%s documents of '%s' give way to a better reading of their files.", f"{retired:,}", self._source.name
             )
             self._replaced(retired)
+        if self._cut_down:
+            note = "%d of the entries of '%s' came with most of their text gone. The stored text stays."
+            log.warning(note, self._cut_down, self._source.name)
         usable = sum(file["accepted"] for file in files) + self.counts.not_selected
         require_mostly_sound(self._source, usable, sum(file["malformed"] for file in files), self._examples)
         for example in self._examples:
@@ -114,6 +118,9 @@ class Intake:
                 if not (old or passes_filter(self._source, item.fields)):
                     self.counts.not_selected += 1
                     continue
+                # After a change of the settings or a better reading, a difference is not the feed's doing.
+                if old and item.from_feed and old["selector"] == self._selector and not note:
+                    item = self._without_loss(item, old)
                 item = self._checked(item, old)
             if isinstance(item, Rejection):
                 rejections.append(item)
@@ -134,6 +141,18 @@ class Intake:
             documents.delete(self._session, self._source.name, misread)
             self._replaced(len(misread))
         return rejections
+
+    def _without_loss(self, entry: Document, old: StoredRow) -> Document:
+        """A feed cannot give an article again, nor the day on which it first stood there."""
+        if entry.is_dated_by_edit:
+            entry = replace(entry, date=old["date"])
+        if entry.text_digest == old["text_digest"]:
+            return entry
+        (stored,) = documents.texts(self._session, [old["text_digest"]])
+        if not is_cut_down(entry.text, stored):
+            return entry
+        self._cut_down += 1
+        return as_stored(entry, old, stored)
 
     def _checked(self, document: Document, old: StoredRow | None) -> Item:
         def rejected(reason: str) -> Rejection:

@@ -45,6 +45,38 @@ def test_an_edited_entry_with_its_own_link_stays_one_document(poll):
     assert poll(rss(feed_item(text="First", more="<link>http://example.org/1</link>"))) == ["First"]
 
 
+def article(text, title="Title", date="2020-03-03", guid=1):
+    return feed_item(guid, text, date, more=f"<title>{title}</title><link>http://example.org/{title}</link>")
+
+
+@pytest.mark.parametrize(
+    ("whole", "later"),
+    [("Many words. " * 20, "Subscribe to read."), ("A few more words", "")],
+    ids=["paywall", "title"],
+)
+def test_an_entry_that_is_cut_down_keeps_its_stored_text(poll, project, caplog, whole, later):
+    stored = poll(rss(article(whole)))
+    assert poll(rss(article(later), article("New", guid=2)))[0] == stored[0] and "most of their text" in caplog.text
+    assert poll(rss(article(whole + "Corrected.")))[0].endswith("Corrected.")
+    assert poll(rss(article(whole)), 'text = "title"')[0] == "Title"
+
+
+def test_a_guid_that_is_used_again_does_not_replace_its_first_entry(poll):
+    poll(rss(article("Frist")))
+    poll(rss(article("First", date="2020-03-04")))
+    for head in ("", "<title>Read again</title>"):
+        texts = poll(rss(article("Second", title="Other", date="2020-09-09"), head=head))
+    assert texts == ["Other\n\nSecond", "Title\n\nFirst"]
+
+
+@pytest.mark.parametrize(("tag", "period"), [("updated", "2020-03"), ("published", "2020-12")])
+def test_a_later_edit_does_not_move_an_entry_but_another_date_of_publication_does(poll, project, tag, period):
+    for day, text in (("2020-03-03", "Frist"), ("2020-12-12", "First")):
+        entry = f"<entry><id>1</id><{tag}>{day}T10:00:00Z</{tag}><title>T</title><summary>{text}</summary></entry>"
+        poll(f'<feed xmlns="http://www.w3.org/2005/Atom">{entry}</feed>'.encode())
+    assert project.rows("SELECT period, text FROM documents") == [{"period": period, "text": "T\n\nFirst"}]
+
+
 @pytest.mark.parametrize("tag", ["media:description", "itunes:summary"])
 def test_a_caption_does_not_replace_the_article(poll, tag):
     caption = f"<{tag}>A caption</{tag}>"

@@ -50,8 +50,9 @@ def read(file: File, source: Source, is_header: IsHeader) -> Iterator[Row]:
             "author": entry.get("author"),
             "link": without_tokens(entry.get("link") or ""),
         }
-        naming = Naming.SHARED if names[_name(entry)] > 1 else Naming.ID if entry.get("id") else Naming.LINK
-        yield Row(number, cells, is_plain=True, naming=naming if source.id == "id" else Naming.ID)
+        naming = Naming.SHARED if names[_name(entry)] > 1 else Naming.GUID if entry.get("id") else Naming.LINK
+        naming = naming if source.id == "id" else Naming.ID
+        yield Row(number, cells, is_plain=True, naming=naming, is_dated_by_edit=not entry.get("published"))
 
 
 def next_page(file: File, source: Source) -> str | None:
