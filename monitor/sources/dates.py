@@ -25,18 +25,24 @@ _LAST_YEAR, _LONGEST = 2200, 80
 _UNREADABLE = (ValueError, ArithmeticError, re.error, parser.UnknownTimezoneWarning)
 # Nexis goes on after the weekday, with an edition or a time in any zone.
 _AFTER_WEEKDAY = re.compile(r"(?<=\d{4}),? (?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b.*")
-_MAIL_ZONES = {
-    "UT": 0,
-    "EST": -5,
-    "EDT": -4,
-    "CST": -6,
-    "CDT": -5,
-    "MST": -7,
-    "MDT": -6,
-    "PST": -8,
-    "PDT": -7,
+_NAMES_BY_HOURS = {  # not IST, which is India's, Ireland's and Israel's
+    -8: "PST",
+    -7: "PDT MST",
+    -6: "MDT CST",
+    -5: "CDT EST",
+    -4: "EDT",
+    0: "UT UTC WET",
+    1: "CET BST WEST",
+    2: "CEST EET SAST",
+    3: "EEST",
+    8: "HKT SGT AWST",
+    9: "JST KST",
+    10: "AEST",
+    11: "AEDT",
+    12: "NZST",
+    13: "NZDT",
 }
-_ZONES = {name: hours * 3600 for name, hours in (_MAIL_ZONES | {"CET": 1, "CEST": 2}).items()}
+ZONE_SECONDS = {name: hours * 3600 for hours, names in _NAMES_BY_HOURS.items() for name in names.split()}
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 _YEAR = r"(?:1\d|20)\d\d"
@@ -103,7 +109,11 @@ class DateReader:
                 raise
             from monitor.sources.month_names import in_english
 
-            return self._as_written(in_english(_AFTER_WEEKDAY.sub("", text)))
+            english = in_english(_AFTER_WEEKDAY.sub("", text))
+            try:
+                return self._as_written(english)
+            except BadDate as error:  # it must quote what the user wrote
+                raise BadDate(str(error).replace(f"'{english}'", f"'{text}'")) from None
 
     def _from_days(self, text: str, day_zero: datetime | None) -> str | None:
         if not (self._origin or 10_000 <= float(text) < 100_000):
@@ -138,7 +148,7 @@ class DateReader:
             warnings.simplefilter("error", parser.UnknownTimezoneWarning)
             # What the text leaves out shows as a difference between two defaults.
             one, other = (
-                parser.parse(text, default=default, dayfirst=day_first, tzinfos=_ZONES)
+                parser.parse(text, default=default, dayfirst=day_first, tzinfos=ZONE_SECONDS)
                 for default in (datetime(4, 1, 1), datetime(8, 3, 15))
             )
         if one.year != other.year:

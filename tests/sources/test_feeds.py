@@ -102,6 +102,23 @@ def test_a_date_is_read_as_in_a_csv(project, web, date):
     assert first == second and first["date"].startswith("2020")
 
 
+@pytest.mark.parametrize(
+    ("time", "period"),
+    [("03:00 JST", "2020-11"), ("03:00:00 CET", "2020-12"), ("00:30 BST", "2020-11"), ("00:30 IST", "2020-12")],
+)
+def test_a_zone_is_known_by_its_name_or_said_not_to_be(poll, project, caplog, time, period):
+    poll(rss(feed_item(1, date=f"Tue, 01 Dec 2020 {time}")))
+    assert project.column("SELECT period FROM documents") == [period]
+    assert ("several meanings" in caplog.text) == ("IST" in time)
+
+
+def test_what_stands_for_no_date_makes_no_period(poll, project):
+    dates = ["2020-03-03", "2020-03-04", "Thu, 01 Jan 1970 00:00:00 +0000", "2 hours ago"]
+    assert len(poll(rss(*(feed_item(n, date=date) for n, date in enumerate(dates))))) == 2
+    reasons = project.column("SELECT reason FROM rejected_rows ORDER BY line")
+    assert reasons == ["no date", "the date '2 hours ago' has no year"]
+
+
 def test_a_feed_cut_short_is_an_error_and_stored_text_stays(poll, project):
     whole = rss(feed_item(1, "The whole article", more="<title>Title</title>"))
     stored = poll(whole)

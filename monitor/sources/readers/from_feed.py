@@ -1,29 +1,36 @@
 """RSS and Atom."""
 
 import io
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
+from functools import cache
 from typing import Any
 
 import feedparser
+from feedparser.datetimes.rfc822 import timezone_names
 
 from monitor.redact import without_tokens
 from monitor.settings.schema import Source
 from monitor.sources import limits
 from monitor.sources.columns import Damaged, NotATable
+from monitor.sources.dates import ZONE_SECONDS
 from monitor.sources.delimited import IsHeader
 from monitor.sources.files import File
 from monitor.sources.formats import SUPPORTED
 from monitor.sources.markup import parse_html, text_of
 from monitor.sources.rows import Naming, Row
 
+log = logging.getLogger(__name__)
+
 # The two standard forms, with a zone. feedparser guesses at the others, so they are read as any file's dates are.
 _STANDARD_DATE = re.compile(
-    r"(\w{3}, *)?\d\d? \w{3} (\d\d|\d{4}) \d\d:\d\d(:\d\d)? ([+-]\d{4}|(?!CES?T)[A-Z]{1,4})"
+    r"(\w{3}, *)?\d\d? \w{3} (\d\d|\d{4}) \d\d:\d\d(:\d\d)? ([+-]\d{4}|(?P<zone>[A-Z]{1,4}))"
     r"|\d{4}-\d\d-\d\dT\d\d:\d\d(:[\d.]+)?(Z|[+-]\d\d:\d\d)"
 )
+_NO_TIME = (1970, 1, 1, 0, 0, 0)  # what a site prints for a missing date
 _MEDIA_PREFIX = re.compile(rb"""xmlns:(\w+)=["']https?://(?:search\.yahoo\.com/mrss|www\.itunes\.com)""", re.I)
 _END = re.compile(rb"</(\w+:)?(rss|feed|RDF)\s*>", re.IGNORECASE)
 
@@ -90,8 +97,22 @@ def _date(entry: Any) -> datetime | str | None:
     given = dict(entry)
     key = "published" if given.get("published") else "updated"
     written, moment = given.get(key), given.get(f"{key}_parsed")
-    is_standard = written and moment and _STANDARD_DATE.fullmatch(written)
-    return datetime(*moment[:6]).replace(tzinfo=UTC) if moment and is_standard else written
+    if not (moment and (standard := _STANDARD_DATE.fullmatch(written or ""))):
+        return written
+    if moment[:6] == _NO_TIME:
+        return None
+    return datetime(*moment[:6]).replace(tzinfo=_zone_left(standard["zone"]))
+
+
+@cache
+def _zone_left(name: str | None) -> timezone | None:
+    """feedparser gives UTC for the zones that it knows, and the time as written for all others."""
+    if not name or name.lower() in timezone_names:
+        return UTC
+    if name in ZONE_SECONDS:
+        return timezone(timedelta(seconds=ZONE_SECONDS[name]))
+    log.warning("A feed's time zone %s is unknown or has several meanings. Its times are taken in `timezone`.", name)
+    return None
 
 
 def _content(entry: Any) -> str:
