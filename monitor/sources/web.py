@@ -2,12 +2,14 @@
 
 import json
 import logging
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from email.message import Message
 from email.utils import parsedate_to_datetime
+from http import HTTPStatus
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urljoin, urlsplit
 
@@ -27,6 +29,7 @@ log = logging.getLogger(__name__)
 
 _SUFFIX_OF_TYPE = {"text/csv": ".csv", "application/json": ".json", "application/x-ndjson": ".jsonl"}
 _TELLING = {*FORMATS, ".zip"} - {".html", ".htm", ".js"}  # at an address, those three say nothing of what comes
+_WEB_PAGE = re.compile(rb"[^<]*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
@@ -63,6 +66,7 @@ class Download:
 
     def _fetch(self, url: str, number: int, last_stamp: str | None = None) -> Page:
         target = self._folder / str(number)
+        place = self._place if number == 1 else f"Page {number} of {self._place}"
         headers = {"User-Agent": "corpus-monitor"} | json.loads(last_stamp or "{}")
         file = File(self._name(number), 0, last_stamp, lambda: target.open("rb"))
         # A link to the next page does not repeat the user and password.
@@ -72,12 +76,17 @@ class Download:
             with requests.get(url, headers=headers, auth=auth, stream=True, timeout=limits.HTTP_SECONDS) as response:
                 if response.status_code == 304:
                     return Page(file, url, is_unchanged=True)
-                self._require_success(response)
+                _require_success(response, place)
                 file = _as_served(file, response, self._url)
                 file = self._dated(file)
                 size = self._save(response, target, limits.FEED_BYTES if self._is_feed(file) else limits.DOWNLOAD_BYTES)
         except (requests.RequestException, ValueError) as error:
-            raise InputError(f"{self._place} could not be fetched ({_cause(error)}). Check the address.") from None
+            raise InputError(f"{place} could not be fetched ({_cause(error)}). Check the address.") from None
+        if self._is_feed(file) and _is_web_page(target):
+            raise InputError(
+                f"{place} answered with a web page, and not a feed. Open it in a browser: it may ask for a login, "
+                'or the feed may have moved. To read the page itself, set format = "html".'
+            )
         conditions = {ask: response.headers[told] for told, ask in _CONDITIONS.items() if told in response.headers}
         file = replace(_as_saved(file, target), size=size, stamp=json.dumps(conditions) if conditions else None)
         return Page(file, response.url, response.links.get("next", {}).get("url"))
@@ -97,14 +106,6 @@ class Download:
     def _is_feed(self, file: File) -> bool:
         return (self._source.format or FORMATS.get(file.suffix)) == "feed"
 
-    def _require_success(self, response: requests.Response) -> None:
-        answer = f"{self._place} answered {response.status_code}."
-        if not response.ok and (retry_at := _retry_at(response.headers.get("Retry-After", ""))):
-            raise ServerBusy(f"{answer} It asks to be left until {retry_at:%Y-%m-%d %H:%M:%S} UTC.", retry_at)
-        if not response.ok:
-            is_passing = response.status_code == 429 or response.status_code >= 500
-            raise InputError(f"{answer} {'The next run tries again.' if is_passing else 'Check the address.'}")
-
     def _save(self, response: requests.Response, target: Path, limit: int) -> int:
         size = 0
         with target.open("wb") as out:
@@ -114,6 +115,26 @@ class Download:
                     raise InputError(f"{self._place} is over the limit of {limit // 2**20:,} MB for a download.")
                 self._deadline.arrived(len(block))
         return size
+
+
+def _require_success(response: requests.Response, place: str) -> None:
+    if response.ok:
+        return
+    status = response.status_code
+    answer = f"{place} answered {status}."
+    if retry_at := _retry_at(response.headers.get("Retry-After", "")):
+        raise ServerBusy(f"{answer} It asks to be left until {retry_at:%Y-%m-%d %H:%M:%S} UTC.", retry_at)
+    if status == HTTPStatus.TOO_MANY_REQUESTS or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        raise InputError(f"{answer} The next run tries again.")
+    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+        raise InputError(f"{answer} Check the address, and that its password or token is still good.")
+    raise InputError(f"{answer} Check the address.")
+
+
+def _is_web_page(target: Path) -> bool:
+    """By its start, since many feeds are served as text/html."""
+    with target.open("rb") as saved:
+        return bool(_WEB_PAGE.match(saved.read(1000)))
 
 
 def _as_served(file: File, response: requests.Response, asked: str) -> File:

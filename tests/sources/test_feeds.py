@@ -153,6 +153,16 @@ def test_pages_are_followed_until_nothing_is_new(poll, web, monkeypatch, caplog)
     assert len(poll(paged(2, [9]))) == 9 and "limit of 2 pages" in caplog.text
 
 
+def test_a_failure_names_its_page_and_its_likely_cause(poll):
+    for page, cause in (
+        (b"\n<!DOCTYPE html><html><body>Log in</body></html>", "news answered with a web page.*login"),
+        (lambda request: request.answer(401), "news answered 401.*password or token"),
+        (paged(2, [1]), "Page 2 of .*news answered 404"),
+    ):
+        with pytest.raises(monitor.InputError, match=cause):
+            poll(page)
+
+
 def test_a_table_is_known_however_it_is_served(poll, web, monkeypatch):
     monkeypatch.setattr(limits, "FEED_BYTES", 10)
     web.pages["/data.csv"] = CSV.encode()
