@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from monitor.errors import AlreadyRunning, DatabaseError, LostLock, MonitorError
+from monitor.errors import AlreadyRunning, DatabaseError, LostLock, MonitorError, SettingsError
 from monitor.redact import redact
 from monitor.report.files import report_is_current, report_path, save_report, warm_up
 from monitor.results import documents, runs
@@ -14,8 +14,9 @@ from monitor.results.database import Database, Session
 from monitor.results.owner import claim
 from monitor.service import alerts
 from monitor.service.freshness import why_stale
-from monitor.service.sending import Outage, Recipient, recipients_of, send_queued
-from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
+from monitor.service.outage import Outage, tell_of_bad_settings
+from monitor.service.sending import Recipient, recipients_of, send_queued
+from monitor.settings.loading import DEFAULT_PATH, Config, alert_settings, load_settings
 from monitor.settings.schema import Settings
 from monitor.sources.failing import Failure, raise_for
 from monitor.sources.ingest import Ingestion
@@ -46,21 +47,25 @@ def run(
     refresh_concepts: bool = False,
 ) -> RunResult:
     """Bring the results, the report and the alerts up to date with the sources and settings."""
-    settings = load_settings(config)
-    Lexicon.of(settings)  # these raise for bad settings, before the database is touched
-    recipients, path = recipients_of(settings), report_path(settings)
-    workers = Workers(Workspace.of(settings), jobs, dask)
-    result = RunResult(0, path)
+    result = RunResult(0, Path())
     try:
+        settings = load_settings(config)
+        Lexicon.of(settings)  # these raise for bad settings, before the database is touched
+        recipients, result.report = recipients_of(settings), report_path(settings)
+        workers = Workers(Workspace.of(settings), jobs, dask)
         database = Database(settings)
         with database.locked():
             claim(database, settings)
             failures = _recorded_run(database, settings, recipients, workers, refresh_concepts, result)
+    except SettingsError as error:
+        if not result.run_id:
+            tell_of_bad_settings(alert_settings(config), error)
+        raise
     except DatabaseError as error:
         if result.run_id or isinstance(error, LostLock):  # after a restart, the database can be told of it
             record_lost_run(settings, str(error), result.run_id)
         else:
-            Outage(settings, recipients).tell(str(error))
+            Outage(settings).tell(str(error))
         raise
     raise_for(failures)
     return result
@@ -79,12 +84,12 @@ def record_lost_run(settings: Settings, message: str, run_id: int | None = None)
                 is_open = last and last["status"] == "running"
                 number = last["id"] if last and is_open else runs.start(session, settings)
             result = RunResult(number, report_path(settings))
-            told = Outage(settings, recipients).told() if run_id is not None else set()
+            told = Outage(settings).told()
             _record_failure(database, settings, recipients, result, MonitorError(message), told)
     except AlreadyRunning:
         pass
     except DatabaseError:
-        Outage(settings, recipients).tell(message)
+        Outage(settings).tell(message)
 
 
 def _recorded_run(
@@ -114,7 +119,7 @@ def _recorded_run(
         message = " ".join([*(each.message for each in failures), *result.notes])
         _finish(session, result, "failed" if failures else "ok", message or "Results updated.")
         session.set_state(last_complete_run=result.run_id)
-    Outage(settings, recipients).end()
+    Outage(settings).end()
     send_queued(database, settings, recipients)
     return failures
 
@@ -193,7 +198,7 @@ def _record_failure(
         if failed:
             send_queued(database, settings, recipients)
     except DatabaseError:
-        Outage(settings, recipients).tell(message)
+        Outage(settings).tell(message)
 
 
 def _finish(session: Session, result: RunResult, status: str, message: str) -> None:

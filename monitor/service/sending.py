@@ -1,4 +1,4 @@
-"""Sends alerts through Apprise: the queue or, when the database is down, word of that."""
+"""Sends the queued alerts through Apprise."""
 
 import logging
 import time
@@ -12,10 +12,9 @@ from monitor.enums import Occasion
 from monitor.errors import SettingsError
 from monitor.redact import expand
 from monitor.results.database import Database, Session, StoredRow
-from monitor.service.alerts import Message, asking_for, queue, title_of
+from monitor.service.alerts import Message, asking_for, queue
 from monitor.service.redirects import refusing_lossy_redirects
 from monitor.settings.schema import Settings
-from monitor.tasks.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
@@ -145,30 +144,3 @@ def _queue_notice(session: Session, settings: Settings, stuck: Recipient, others
 
 def _update(session: Session, row: StoredRow, **values: Any) -> None:
     session.update("alerts", values, alert_key=row["alert_key"], destination=row["destination"])
-
-
-class Outage:
-    """Without a database there is no queue, so the workspace remembers who has been told."""
-
-    def __init__(self, settings: Settings, recipients: list[Recipient]) -> None:
-        self._settings, self._recipients = settings, recipients
-        self._told = Workspace(f"{Workspace.of(settings).url}/outage")
-
-    def tell(self, message: str) -> None:
-        for number in sorted(asking_for(self._settings, Occasion.FAILURE)):
-            recipient = self._recipients[number - 1]
-            try:
-                is_news = recipient.address not in self._told.listing()
-                if is_news and recipient.send(title_of(self._settings, "the run failed"), message):
-                    self._told.write(recipient.address, [])
-            except OSError as error:
-                log.warning("The workspace cannot remember this alert, so the next run repeats it: %s", error)
-
-    def told(self) -> set[str]:
-        try:
-            return set(self._told.listing())
-        except OSError:
-            return set()
-
-    def end(self) -> None:
-        self._told.remove(self._told.listing())

@@ -1,15 +1,17 @@
 """What is stored, stale and due."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from monitor import clock
-from monitor.errors import AlreadyRunning
+from monitor.errors import AlreadyRunning, MonitorError
 from monitor.results import documents, runs
 from monitor.results.database import Database, Session, StoredRow
 from monitor.service import sending
 from monitor.service.freshness import why_stale
+from monitor.service.outage import Outage
 from monitor.service.problems import damaged_files, quiet_sources
 from monitor.settings.cron import Cron
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
@@ -60,6 +62,8 @@ def status_row(settings: Settings, dismiss_alerts: bool = False) -> StoredRow:
     )
     if outcome in ("failed", "interrupted") and not problems:
         problems.append("The last run failed." if outcome == "failed" else "The last run did not finish.")
+    with suppress(MonitorError, OSError):  # whoever asks may have no way to the workspace
+        problems += filter(None, [Outage(settings).problem()])
     if late > _GRACE:
         problems.append("A run is overdue.")
     return row | {

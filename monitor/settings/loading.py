@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from monitor.encoding import read_text
-from monitor.errors import SettingsError
+from monitor.errors import InputError, SettingsError
 from monitor.settings.schema import Changes, Settings, Training
 
 DEFAULT_PATH = "monitor.toml"
@@ -40,6 +40,18 @@ def load_settings(config: Config = DEFAULT_PATH, *, complete: bool = True) -> Se
         if complete and not given.get(key) and not (key == "sources" and settings.vectors):
             raise SettingsError(f"{path}: `{key}` is required. Add {example}.")
     return settings
+
+
+def alert_settings(config: Config) -> Settings | None:
+    """Just what an alert needs, if that much of a faulty file is sound."""
+    if isinstance(config, Settings):
+        return config
+    try:
+        given = tomllib.loads(read_text(path := Path(config)))
+        needed = {key: given[key] for key in ("name", "workspace", "alerts") if key in given}
+        return Settings.model_validate(needed, context={"folder": path.resolve().parent})
+    except (OSError, InputError, tomllib.TOMLDecodeError, ValidationError):
+        return None
 
 
 def optional_settings(config: Config | None) -> Settings:

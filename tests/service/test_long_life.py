@@ -153,6 +153,25 @@ def test_a_database_that_is_down_alerts_once_each_time(project, web):
         assert titles(web) == ["the run failed"] * outages
 
 
+@pytest.mark.parametrize("mistake", ['timezone = "Mars"', 'database = "sqlite:///${SET_ONLY_IN_MY_SHELL}"'])
+def test_a_mistake_in_the_settings_of_a_running_project_alerts_once_and_shows(project, web, mistake):
+    alerting = f'[[alerts]]\nurl = "json://{web.address}"'
+
+    def fail_twice():
+        for _ in range(2):
+            with pytest.raises(monitor.SettingsError):
+                project.configure(top=mistake, rest=alerting).run()
+        project.configure(rest=alerting).add(2001, count=3)
+
+    fail_twice()
+    assert not titles(web) and not problems(project), "it is still being set up"
+    project.run()
+    fail_twice()
+    assert titles(web) == ["the run failed"] and web.posts[-1]["message"] in problems(project)
+    project.run()
+    assert not problems(project)
+
+
 def take_the_lock_away(project):
     if not (url := os.environ.get("MONITOR_DATABASE_URL")):
         next(project.folder.glob("*.lock")).unlink()

@@ -1,0 +1,58 @@
+"""Failures that the database cannot record, because it is down or the settings are broken."""
+
+import logging
+from contextlib import suppress
+
+from monitor import clock
+from monitor.enums import Occasion
+from monitor.errors import MonitorError
+from monitor.redact import redact
+from monitor.service.alerts import asking_for, title_of
+from monitor.service.sending import recipients_of
+from monitor.settings.schema import Settings
+from monitor.tasks.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+_FAILURE = "failure"  # the other files are named for the addresses that were told
+
+
+class Outage:
+    """Without a database there is no history and no queue, so the workspace remembers both until a run gets through."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._workspace = settings, Workspace.of(settings)
+        self._notes = Workspace(f"{self._workspace.url}/outage")
+
+    def tell(self, message: str) -> None:
+        with suppress(OSError):
+            if self._workspace.listing():
+                self._notes.write(_FAILURE, [("problem", f"A run failed at {clock.stamp()}: {message}")])
+        recipients = recipients_of(self._settings)
+        for number in sorted(asking_for(self._settings, Occasion.FAILURE)):
+            recipient = recipients[number - 1]
+            try:
+                is_news = recipient.address not in self._notes.listing()
+                if is_news and recipient.send(title_of(self._settings, "the run failed"), message):
+                    self._notes.write(recipient.address, [])
+            except OSError as error:
+                log.warning("The workspace cannot remember this alert, so the next run repeats it: %s", error)
+
+    def told(self) -> set[str]:
+        try:
+            return self._notes.listing().keys() - {_FAILURE}
+        except OSError:
+            return set()
+
+    def problem(self) -> str | None:
+        return self._notes.read(_FAILURE, "problem") if _FAILURE in self._notes.listing() else None
+
+    def end(self) -> None:
+        self._notes.remove(self._notes.listing())
+
+
+def tell_of_bad_settings(sound_part: Settings | None, error: MonitorError) -> None:
+    """Only for a project that has run: one that is being set up has its author at hand."""
+    with suppress(MonitorError, OSError):  # they would hide the error that is to be told
+        if sound_part and Workspace.of(sound_part).listing():
+            Outage(sound_part).tell(redact(str(error)))
