@@ -83,6 +83,22 @@ def unseen(session: Session, source: str, selector: str, ingest: int) -> list[St
     return session.rows(sa.select(table).where(*which, table.c.seen != ingest))
 
 
+def feeds_read_as(session: Session, selector: str) -> set[str]:
+    """The names of the sources."""
+    table = session.table("documents")
+    query = sa.select(table.c.source).where(session.matching(table, from_feed=True, selector=selector))
+    return set(session.connection.scalars(query.distinct()))
+
+
+def rename_feed(session: Session, former: str, name: str) -> int:
+    """Returns how many entries moved. Those that `name` has already stay behind."""
+    table = session.table("documents")
+    other = table.alias()
+    taken = sa.select(other.c.key).where(other.c.corpus == session.corpus, other.c.source == name)
+    which = session.matching(table, source=former, from_feed=True), table.c.key.not_in(taken)
+    return session.connection.execute(table.update().where(*which).values(source=name)).rowcount
+
+
 def last_seen_by_file(session: Session, source: str) -> dict[str, int]:
     table = session.table("documents")
     query = sa.select(table.c.file, sa.func.max(table.c.seen)).where(session.matching(table, source=source))

@@ -21,6 +21,7 @@ from monitor.sources.documents import Document, Item, Rejection
 from monitor.sources.identity import identified, keys_of
 from monitor.sources.opening import Input, frame_input, open_inputs
 from monitor.sources.placement import Placement, passes_filter
+from monitor.sources.renaming import follow_renamed_feeds
 from monitor.sources.storing import Counts, Intake, describe, most_telling, require_mostly_sound, stamps_of
 
 if TYPE_CHECKING:
@@ -114,6 +115,8 @@ class Ingestion:
         with self._database.writing() as session:
             is_placed = self._before["placement"] == self._place.key
             session.set_state(ingests=self._number, placement=self._place.key if is_placed else None)
+            if not is_placed and follow_renamed_feeds(session, self._settings):
+                _note_change(session)
 
     def _fetch(self, source: Source, downloads: ExitStack) -> list[Input] | InputError:
         if source.name in self._frames:
@@ -164,7 +167,7 @@ class Ingestion:
             if not (self._settings.vectors or self.failures):
                 has_changed = session.state()["revision"] != self._before["revision"]
                 if has_changed or self._prune or not documents.any_count(session):
-                    _require_documents(session, list(self.counts.values()))
+                    _require_documents(session, self._settings, list(self.counts.values()))
             if self._prune and not self.failures:
                 self._prune_unseen(session)
         for each in self.counts.values():
@@ -221,9 +224,11 @@ def selected_documents(source: Source, folder: Path, announce: bool = True) -> I
             log.warning("Rejected %s", describe(example))
 
 
-def _require_documents(session: Session, counts: list[Counts]) -> None:
+def _require_documents(session: Session, settings: Settings, counts: list[Counts]) -> None:
     statuses = documents.count_by(session, "status")
     left_out = [f"{statuses[key]:,} stored documents {why}" for key, why in _UNCOUNTED.items() if key in statuses]
+    if gone := sorted(documents.count_by(session, "source").keys() - {each.name for each in settings.sources}):
+        left_out.append(f"no source is named '{gone[0]}' any more, and its documents count again when one is")
     if unselected := sum(each.not_selected for each in counts):
         left_out.append(f"{unselected:,} rows do not match `where`")
     if "counted" not in statuses:

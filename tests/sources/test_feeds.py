@@ -210,6 +210,22 @@ def test_no_write_lock_is_held_during_a_download(project, web, dry_run):
     assert project.column("SELECT count(*) FROM documents") == [0 if dry_run else 2]
 
 
+def test_a_renamed_feed_keeps_the_entries_that_it_has_dropped(any_project, web, caplog):
+    def ingest_as(name, entries):
+        web.pages["/news"] = rss(*(feed_item(n, f"Entry {n}") for n in entries))
+        config = web_sources(any_project, web, "news").config
+        config.write_text(config.read_text().replace('name = "news"', f'name = "{name}"'))
+        monitor.ingest(config)
+        return any_project.column("SELECT source FROM documents WHERE status = 'counted'")
+
+    ingest_as("default", [1, 2])
+    assert ingest_as("wire", [2, 3]) == ["wire"] * 3
+    assert ingest_as("default", [2, 3]) == ["default"] * 3
+    web.pages["/moved"] = rss(feed_item(4))
+    monitor.ingest(web_sources(any_project, web, "moved").config)
+    assert "no source is named 'default' any more" in caplog.text
+
+
 def test_remote_files_are_read_from_a_copy(project):
     fsspec.filesystem("memory").pipe("/feeds-test/rows.csv", CSV.encode())
     project.config.write_text(project.config.read_text().replace('texts/*.jsonl"\nid = "id', "memory://feeds-test"))
