@@ -10,6 +10,8 @@ _CREDENTIALS = re.compile(r"(?<=://)[^\s/]*@")
 _QUERY = re.compile(r"(?<=[\w/])\?[^\s'\"]*=[^\s'\"]*")
 _SHORTEST_SECRET = 4
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w~%+=-]{8,}")
+_DATED_NAME = re.compile(r"\D*(19|20)\d\d\D*")
+_NAMED_SECRET = re.compile(r"(?:key|token|secret|auth|pass|sig)[\w-]*=([^&#]+)|://[^:/@]*:([^/@]+)@", re.IGNORECASE)
 _expanded: dict[str, str] = {}
 _tokens: set[str] = set()
 
@@ -22,7 +24,7 @@ def expand(text: str) -> str:
             raise SettingsError(f"The settings use {match[0]}, which is not set. Set it in the environment.")
         if len(found) >= _SHORTEST_SECRET:
             _expanded[found] = match[0]
-        _tokens.update(tokens_in(found))
+        _tokens.update(_tokens_in(found))
         return found
 
     return _VARIABLE.sub(value, text)
@@ -32,21 +34,28 @@ def redact(text: str) -> str:
     """Hide the credentials and query of each URL, and every value that came from a ${VAR}."""
     for secret, variable in _expanded.items():
         text = text.replace(secret, variable)
-    return _QUERY.sub("?***", _CREDENTIALS.sub("***@", without_tokens(text)))
+    return _QUERY.sub("?***", _CREDENTIALS.sub("***@", _without_tokens(text)))
 
 
-def tokens_in(value: str) -> list[str]:
-    """What looks like a token: the whole value or, of a URL, its password, last part or a value of its query."""
+def secrets_in_address(written: str) -> list[str]:
+    """The tokens in its variables, and those that it calls a key or password itself. The longest come first."""
+    found = {token for variable in _VARIABLE.finditer(written) for token in _tokens_in(expand(variable[0]))}
+    named = (value or password for value, password in _NAMED_SECRET.findall(expand(written)))
+    return sorted(found.union(filter(_TOKEN.fullmatch, named)), key=lambda token: (-len(token), token))
+
+
+def _tokens_in(value: str) -> list[str]:
+    """What looks like a token: the whole value or, of a URL, its password, a part of its path or a query's value."""
     parts = [value]
     if "://" in value:
         path, _, query = value.partition("?")
         parts = re.findall(r":([^:/@]+)@", path) + re.findall(r"=([^&#]+)", query)
-        parts.append(path.rstrip("/").rpartition("/")[2].partition(".")[0])
+        *folders, last = path.rstrip("/").split("/")
+        parts += [last.partition(".")[0], *(each for each in folders if not _DATED_NAME.fullmatch(each))]
     return [part for part in parts if _TOKEN.fullmatch(part)]
 
 
-def without_tokens(text: str) -> str:
-    """For what a server sends back, such as links that repeat the token of its address."""
+def _without_tokens(text: str) -> str:
     for token in sorted(_tokens):
         text = text.replace(token, "***")
     return text

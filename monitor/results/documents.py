@@ -99,6 +99,21 @@ def rename_feed(session: Session, former: str, name: str) -> int:
     return session.connection.execute(table.update().where(*which).values(source=name)).rowcount
 
 
+def mentioning(session: Session, source: str, parts: Sequence[str]) -> list[StoredRow]:
+    """Those with one of these in their key or fields."""
+    table = session.table("documents")
+    holds = [column.contains(part, autoescape=True) for part in parts for column in (table.c.key, table.c.fields)]
+    return session.rows(sa.select(table).where(session.matching(table, source=source), sa.or_(*holds))) if parts else []
+
+
+def forget_citations(session: Session, parts: Sequence[str]) -> None:
+    """After ids have lost these parts: the next run cites every passage anew, and alerts lose such quotations."""
+    alerts = session.table("alerts")
+    holds = (alerts.c.quotation.contains(part, autoescape=True) for part in parts)
+    session.connection.execute(alerts.update().where(session.matching(alerts), sa.or_(*holds)).values(quotation=None))
+    session.update("periods", {"results_key": None})
+
+
 def last_seen_by_file(session: Session, source: str) -> dict[str, int]:
     table = session.table("documents")
     query = sa.select(table.c.file, sa.func.max(table.c.seen)).where(session.matching(table, source=source))

@@ -24,6 +24,7 @@ from monitor.sources.files import File
 from monitor.sources.formats import FORMATS, TABLES, format_of, read_rows
 from monitor.sources.markup import TooDeep, plain_text, repaired
 from monitor.sources.rows import NO_TEXT, UNPUBLISHED, Naming, Row
+from monitor.sources.secrets import Secrets
 from monitor.tasks.hashing import text_digest
 from monitor.text.tokens import lacks_spaces
 
@@ -147,7 +148,8 @@ def _read_member(file: File, source: Source, siblings: Siblings, shared_dates: D
     if kind not in TABLES:
         source = source.model_copy(update={"id": source.id or "id"})
     dates = DateReader(file.name, source, lambda: (_date_values(f, source) for f in ([file], siblings.files)))
-    rows = read_rows(file, source)
+    secrets = Secrets.of(source)
+    rows = (secrets.hidden_in(row, is_feed=kind == "feed") for row in read_rows(file, source))
     for item in documents_in(rows, source, clean(file.name), shared_dates if kind in _SINGLE else dates):
         yield replace(item, from_feed=True) if kind == "feed" and isinstance(item, Document) else item
 

@@ -20,6 +20,7 @@ from monitor.sources.deadline import Deadline
 from monitor.sources.documents import Item, Siblings, clean, read_errors, read_file, read_records
 from monitor.sources.files import File, locate
 from monitor.sources.rows import Row, frame_rows, table_rows
+from monitor.sources.secrets import is_web
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -101,10 +102,6 @@ def _query_input(source: Source, folder: Path, downloads: Path) -> Input:
 
     deadline.keep(save)
     return Input("(query)", None, partial(read_records, saved, source, "the query"))
-
-
-def is_web(source: Source) -> bool:
-    return expand(source.path or "").lower().startswith(("http://", "https://"))
 
 
 def frame_input(frame: "pd.DataFrame", source: Source) -> Input:

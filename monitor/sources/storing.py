@@ -17,6 +17,7 @@ from monitor.sources.identity import as_stored, identified, is_cut_down, keys_of
 from monitor.sources.opening import Input
 from monitor.sources.placement import Placement, passes_filter, selector
 from monitor.sources.rereading import READING, Rereading
+from monitor.sources.secrets import Secrets
 from monitor.tasks.hashing import digest, words_digest
 
 log = logging.getLogger(__name__)
@@ -54,6 +55,7 @@ class Intake:
 
     def take(self, inputs: list[Input]) -> None:
         files = []
+        self.changed = Secrets.of(self._source).clear_stored(self._session, self._source.name)
         for each in inputs:
             if each.stamp and self.stamps.get(each.location) == each.stamp:
                 files.append(self._stored[each.location])

@@ -38,6 +38,39 @@ def test_a_token_goes_nowhere(project, web, monkeypatch, caplog):
     assert TOKEN not in f"{raised.value} {caplog.text} {web.posts}" and len(web.posts) == 2
 
 
+def stored_anywhere(project):
+    return str(project.rows("SELECT * FROM documents") + project.rows("SELECT * FROM document_fields"))
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    ("path", "is_written_out"),
+    [(f"vote2020/{TOKEN}/feed.xml", False), (f"news?in=vote2020&api_key={TOKEN}", True), (f"{TOKEN}/a.jsonl", False)],
+)
+def test_a_token_is_hidden_wherever_the_server_repeats_it(project, web, monkeypatch, path, is_written_out):
+    behind_a_variable(project, web, monkeypatch)
+    monkeypatch.setenv("FEED_URL", address := f"http://{web.address}/{path}")
+    if is_written_out:
+        project.config.write_text(project.config.read_text().replace("${FEED_URL}", address))
+    link, text = f"http://example.org/vote2020/{TOKEN}/1", f"On vote2020. Leave at example.org/?key={TOKEN}"
+    table = json.dumps({"date": "2020-03-03", "text": text, "url": link, "files": [{"at": link}]}).encode()
+    web.pages[f"/{path}"] = table if "jsonl" in path else rss(feed_item(link, text, more=f"<link>{link}</link>"))
+    monitor.ingest(project.config)
+    assert project.column("SELECT text FROM documents") == ["On vote2020. Leave at example.org/?key=***"]
+    assert "/vote2020/***/1" in stored_anywhere(project) and TOKEN not in stored_anywhere(project)
+
+
+def test_entries_from_before_a_token_was_known_lose_it_and_are_not_doubled(any_project, web, monkeypatch):
+    project = behind_a_variable(any_project, web, monkeypatch)
+    items = [feed_item(f"{TOKEN}-{n}", f"Entry {n}", more=f"<link>http://a.org/{TOKEN}</link>") for n in range(3)]
+    web.pages[f"/{TOKEN}"] = rss(*items[:2])
+    with patch("monitor.sources.secrets.secrets_in_address", return_value=[]):
+        monitor.ingest(project.config)
+    assert TOKEN in stored_anywhere(project)
+    web.pages[f"/{TOKEN}"] = rss(*items[1:])
+    assert list(monitor.ingest(project.config).added) == [1] and TOKEN not in stored_anywhere(project)
+
+
 @pytest.mark.parametrize("is_set", [True, False])
 def test_a_migration_clears_the_stored_ones(any_project, web, monkeypatch, is_set):
     def up_to_0008(engine):

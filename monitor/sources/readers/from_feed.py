@@ -12,7 +12,6 @@ from typing import Any
 import feedparser
 from feedparser.datetimes.rfc822 import timezone_names
 
-from monitor.redact import without_tokens
 from monitor.settings.schema import Source
 from monitor.sources import limits
 from monitor.sources.columns import Damaged, NotATable
@@ -51,11 +50,11 @@ def read(file: File, source: Source, is_header: IsHeader) -> Iterator[Row]:
         cells = {
             "text": f"{title}\n\n{content}",
             "date": _date(entry),
-            "id": without_tokens(_name(entry)) or "entry",
+            "id": _name(entry) or "entry",
             "title": title,
             "content": content,
             "author": entry.get("author"),
-            "link": without_tokens(entry.get("link") or ""),
+            "link": entry.get("link"),
         }
         naming = Naming.SHARED if names[_name(entry)] > 1 else Naming.GUID if entry.get("id") else Naming.LINK
         naming = naming if source.id == "id" else Naming.ID

@@ -1,0 +1,70 @@
+"""A server often repeats the token of its address in links. It must reach no stored document."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from monitor.redact import expand, secrets_in_address
+from monitor.results import documents
+from monitor.results.database import Session, StoredRow
+from monitor.settings.schema import Source
+from monitor.sources.rows import Row
+
+_NAMING = ("key", "id", "link")
+_ADDRESS = re.compile(r"(?<!\S)[^\s/=]*[/=]\S*")
+
+
+@dataclass(frozen=True)
+class Secrets:
+    tokens: list[str]
+
+    @classmethod
+    def of(cls, source: Source) -> "Secrets":
+        return cls(secrets_in_address(source.path or "") if is_web(source) else [])
+
+    def hidden_in(self, row: Row, is_feed: bool) -> Row:
+        if not self.tokens:
+            return row
+        return replace(row, cells=self._cells(row.cells, is_feed), raw=self._in_addresses(row.raw))
+
+    def clear_stored(self, session: Session, source: str) -> bool:
+        """For documents that were stored before a token was known as one. Returns whether there were any."""
+        any_cleared = False
+        for old in documents.mentioning(session, source, self.tokens):
+            if (new := self._cleared(old)) != old:
+                documents.delete(session, source, [old["key"], new["key"]])
+                session.insert("documents", [new])
+                any_cleared = True
+        if any_cleared:
+            documents.forget_citations(session, self.tokens)
+        return any_cleared
+
+    def _cleared(self, stored: StoredRow) -> StoredRow:
+        names = self._cells({name: stored[name] for name in _NAMING}, stored["from_feed"])
+        fields = self._cells(json.loads(stored["fields"]), stored["from_feed"])
+        return stored | names | {"fields": json.dumps(fields, sort_keys=True)}
+
+    def _cells(self, cells: Mapping[str, Any], is_feed: bool) -> dict[str, Any]:
+        """What looks like a token may be a word too, so prose and a table's cells change only within addresses."""
+        return {name: self._cell(cell, is_name=is_feed and name in _NAMING) for name, cell in cells.items()}
+
+    def _cell(self, cell: Any, is_name: bool) -> Any:
+        if isinstance(cell, list):
+            return [self._cell(each, is_name) for each in cell]
+        if not (isinstance(cell, str) and any(token in cell for token in self.tokens)):
+            return cell
+        return self._everywhere(cell) if is_name else self._in_addresses(cell)
+
+    def _in_addresses(self, text: str) -> str:
+        return _ADDRESS.sub(lambda address: self._everywhere(address[0]), text)
+
+    def _everywhere(self, text: str) -> str:
+        for token in self.tokens:
+            text = text.replace(token, "***")
+        return text
+
+
+def is_web(source: Source) -> bool:
+    return expand(source.path or "").lower().startswith(("http://", "https://"))
