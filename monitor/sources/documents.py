@@ -21,7 +21,7 @@ from monitor.sources import limits
 from monitor.sources.columns import LINK_NAMES, TITLE_NAMES, Columns, Damaged, NotATable, find_columns, normal
 from monitor.sources.dates import BadDate, DateReader
 from monitor.sources.files import File
-from monitor.sources.formats import FORMATS, TABLES, format_of, read_rows
+from monitor.sources.formats import FORMATS, TABLES, format_of, is_json_feed, read_rows
 from monitor.sources.markup import TooDeep, plain_text, repaired
 from monitor.sources.rows import NO_TEXT, UNPUBLISHED, Naming, Row
 from monitor.sources.secrets import Secrets
@@ -72,6 +72,7 @@ class Rejection:
     key: str | None = None
     whole_file: bool = False
     damaged: bool = False
+    from_feed: bool = False
 
     @property
     def is_malformed(self) -> bool:
@@ -148,10 +149,10 @@ def _read_member(file: File, source: Source, siblings: Siblings, shared_dates: D
     if kind not in TABLES:
         source = source.model_copy(update={"id": source.id or "id"})
     dates = DateReader(file.name, source, lambda: (_date_values(f, source) for f in ([file], siblings.files)))
-    secrets = Secrets.of(source)
-    rows = (secrets.hidden_in(row, is_feed=kind == "feed") for row in read_rows(file, source))
+    secrets, is_feed = Secrets.of(source), kind == "feed" or is_json_feed(file, source)
+    rows = (secrets.hidden_in(row, is_feed) for row in read_rows(file, source))
     for item in documents_in(rows, source, clean(file.name), shared_dates if kind in _SINGLE else dates):
-        yield replace(item, from_feed=True) if kind == "feed" and isinstance(item, Document) else item
+        yield replace(item, from_feed=True) if is_feed else item
 
 
 def read_records(rows: Callable[[], Iterator[Row]], source: Source, place: str) -> Iterator[Item]:

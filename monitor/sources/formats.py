@@ -45,6 +45,7 @@ SUPPORTED = (
     "is unusual."
 )
 _ROOT_WITHIN = 8192
+_JSON_FEED = re.compile(rb'"version"\s*:\s*"https?:[\\/]+jsonfeed\.org')
 
 
 def format_of(file: File, source: Source) -> str:
@@ -59,6 +60,14 @@ def format_of(file: File, source: Source) -> str:
         start = stream.read(_ROOT_WITHIN).replace(b"\0", b"")
     head = re.split(rb"<(?:item|entry)\b", start)[0]  # a feed's entries may talk of anything
     return next((each.name for each in _FORMATS if each.root and re.search(each.root, head)), kind)
+
+
+def is_json_feed(file: File, source: Source) -> bool:
+    """It is read as any JSON is, but drops its older entries as any feed does."""
+    if (source.format or FORMATS.get(file.suffix)) != "json":
+        return False
+    with file.binary() as stream:
+        return bool(_JSON_FEED.search(stream.read(_ROOT_WITHIN)))
 
 
 def read_rows(file: File, source: Source, is_header: IsHeader | None = None) -> Iterator[Row]:

@@ -22,12 +22,18 @@ from monitor.settings.schema import Source
 from monitor.sources import limits
 from monitor.sources.dates import BadDate, date_in_path
 from monitor.sources.deadline import Deadline
+from monitor.sources.documents import read_errors
 from monitor.sources.files import UNPACKERS, File
-from monitor.sources.formats import FORMATS
+from monitor.sources.formats import FORMATS, is_json_feed
 
 log = logging.getLogger(__name__)
 
-_SUFFIX_OF_TYPE = {"text/csv": ".csv", "application/json": ".json", "application/x-ndjson": ".jsonl"}
+_SUFFIX_OF_TYPE = {
+    "text/csv": ".csv",
+    "application/json": ".json",
+    "application/feed+json": ".json",
+    "application/x-ndjson": ".jsonl",
+}
 _TELLING = {*FORMATS, ".zip"} - {".html", ".htm", ".js"}  # at an address, those three say nothing of what comes
 _WEB_PAGE = re.compile(rb"[^<]*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
@@ -48,12 +54,9 @@ class Download:
 
     def pages(self, last_stamp: str | None, has_news: Callable[[File], bool]) -> list[File]:
         """The file, or a feed's pages until one has nothing new. An unchanged file keeps `last_stamp`."""
-        from monitor.sources.readers.from_feed import next_page
-
         pages = [page := self._fetch(self._url, 1, last_stamp)]
-        while not page.is_unchanged and self._is_feed(page.file):
-            link = page.next_url or next_page(page.file, self._source)
-            if not link or (url := urljoin(page.url, link)) in [each.url for each in pages] or not has_news(page.file):
+        while not page.is_unchanged and (link := self._link_to_next(page)):
+            if (url := urljoin(page.url, link)) in [each.url for each in pages] or not has_news(page.file):
                 break
             if _host(url) not in (_host(self._url), _host(pages[0].url)):
                 log.warning("%s has its next page on another host, which is not followed.", self._place)
@@ -63,6 +66,18 @@ class Download:
                 break
             pages.append(page := self._fetch(url, len(pages) + 1))
         return [page.file for page in pages]
+
+    def _link_to_next(self, page: Page) -> str | None:
+        from monitor.sources.readers import from_feed, from_json
+
+        if self._is_feed(page.file):
+            return page.next_url or from_feed.next_page(page.file, self._source)
+        with read_errors(page.file.name):
+            if is_json_feed(page.file, self._source):
+                return page.next_url or from_json.next_page(page.file, self._source)
+        if page.next_url:
+            log.warning("%s has further pages, which are followed only for a feed. They are not read.", self._place)
+        return None
 
     def _fetch(self, url: str, number: int, last_stamp: str | None = None) -> Page:
         target = self._folder / str(number)

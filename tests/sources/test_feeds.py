@@ -1,6 +1,7 @@
 """Feeds and downloads, from a server on loopback."""
 
 import gzip
+import json
 import sqlite3
 import time
 from contextlib import closing, suppress
@@ -151,6 +152,20 @@ def test_pages_are_followed_until_nothing_is_new(poll, web, monkeypatch, caplog)
     monkeypatch.setattr(limits, "FEED_PAGES", 2)
     web.pages |= {"/p2": paged(3, [8]), "/p3": paged(4, [7])}
     assert len(poll(paged(2, [9]))) == 9 and "limit of 2 pages" in caplog.text
+
+
+def test_a_json_feed_is_paged_and_keeps_what_it_drops(poll, project, web, caplog):
+    def page(number, **more):
+        item = {"id": str(number), "content_text": f"Entry {number}", "date_published": "2020-03-03T10:00:00Z"}
+        feed = {"version": "https://jsonfeed.org/version/1.1", "title": "News", "items": [item], **more}
+        return served(json.dumps(feed).encode(), Content_Type="application/feed+json")
+
+    web.pages["/p2"] = page(1)
+    assert poll(page(2, next_url="/p2")) == ["Entry 1", "Entry 2"]
+    poll(page(3))
+    assert list(monitor.ingest(project.config, prune=True).pruned) == [0]
+    poll(served(CSV.encode(), Content_Type="text/csv", Link='</p2>; rel="next"'), name="table")
+    assert "table has further pages" in caplog.text
 
 
 def test_a_failure_names_its_page_and_its_likely_cause(poll):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 
@@ -45,3 +46,10 @@ def read(file: File, source: Source, is_header: IsHeader) -> Iterator[Row]:
         yield from from_jsonl.read(file, source, is_header)
     except ValueError as error:  # a number with thousands of digits
         raise Damaged(f"{file.name} is not valid JSON ({str(error)[:60]}).") from None
+
+
+def next_page(file: File, source: Source) -> str | None:
+    """Of a JSON Feed. What is wrong with one is for `read` to say."""
+    with file.text(source.encoding) as stream, suppress(ValueError, RecursionError, KeyError, TypeError):
+        return str(json.loads(stream.read(limits.FEED_BYTES), strict=False)["next_url"] or "")
+    return None
