@@ -14,7 +14,7 @@ from monitor.settings.schema import Source
 from monitor.sources.documents import Document, Item, Rejection
 from monitor.sources.formats import SUPPORTED
 from monitor.sources.identity import as_stored, identified, is_cut_down, keys_of
-from monitor.sources.opening import Input
+from monitor.sources.opening import WEB, Input
 from monitor.sources.placement import Placement, passes_filter, selector
 from monitor.sources.rereading import READING, Rereading
 from monitor.sources.secrets import Secrets
@@ -92,8 +92,8 @@ class Intake:
         note = None
         if before and not before["settings"].startswith(READING):
             note = partial(self._rereading.note, is_unchanged=bool(each.stamp) and each.stamp == before["stamp"])
-        origin = {"source": self._source.name, "location": each.location}
-        file: StoredRow = origin | {"stamp": each.stamp, "settings": self._settings, "accepted": 0, "malformed": 0}
+        file: StoredRow = {"source": self._source.name, "location": each.location, "stamp": each.stamp}
+        file |= {"settings": self._settings, "accepted": 0, "malformed": 0}
         for batch in _batches(each.read()):
             unselected = self.counts.not_selected
             rejections = self._store(batch, note)
@@ -103,10 +103,21 @@ class Intake:
             if any(rejection.damaged for rejection in rejections):
                 file |= {"stamp": None, "damaged": True}
             self._examples = most_telling(self._examples + rejections)
-            rows = ({key: getattr(r, key) for key in ("file", "line", "reason", "content")} for r in rejections)
-            self._session.insert("rejected", (origin | row for row in rows))
+            self._record_rejections(batch, rejections, each.location)
         self._session.insert("files", [file])
         return file
+
+    def _record_rejections(self, batch: list[Item], rejections: list[Rejection], location: str) -> None:
+        """A feed's entry has a location of its own, so that word of it stays when the feed drops it."""
+
+        def location_of(item: Item) -> str:
+            return f"{WEB} {item.key}" if location == WEB and item.from_feed and item.key else location
+
+        for seen_again in set(map(location_of, batch)) - {location}:
+            self._session.delete("rejected", source=self._source.name, location=seen_again)
+        told = ("file", "line", "reason", "content")
+        rows = ({key: getattr(each, key) for key in told} | {"location": location_of(each)} for each in rejections)
+        self._session.insert("rejected", (row | {"source": self._source.name} for row in rows))
 
     def _store(self, batch: list[Item], note: Callable[..., None] | None) -> list[Rejection]:
         known = documents.find(self._session, self._source.name, [key for item in batch for key in keys_of(item)])
@@ -158,7 +169,8 @@ class Intake:
 
     def _checked(self, document: Document, old: StoredRow | None) -> Item:
         def rejected(reason: str) -> Rejection:
-            return Rejection(document.file, document.line, reason, document.text[:120], document.key)
+            start = document.text[:120]
+            return Rejection(document.file, document.line, reason, start, document.key, from_feed=document.from_feed)
 
         if (
             old

@@ -120,6 +120,13 @@ def test_what_stands_for_no_date_makes_no_period(poll, project):
     assert reasons == ["no date", "the date '2 hours ago' has no year"]
 
 
+def test_a_rejected_entry_stays_listed_until_it_comes_right(poll, project):
+    for entries, rejected in (({1: "never", 2: "soon"}, 2), ({2: "soon"}, 2), ({}, 2), ({2: "2020-03-03"}, 1)):
+        poll(rss(*map(feed_item, "abc"), *(feed_item(guid, date=date) for guid, date in entries.items())))
+        assert len(reasons := project.column("SELECT reason FROM rejected_rows")) == rejected
+    assert "'never'" in reasons[0]
+
+
 def test_a_feed_cut_short_is_an_error_and_stored_text_stays(poll, project):
     whole = rss(feed_item(1, "The whole article", more="<title>Title</title>"))
     stored = poll(whole)
