@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from monitor.enums import Shortage
+from monitor.enums import Kind, Shortage
 from monitor.report.cards import PER_USES, Card, with_folded
 from monitor.report.plain_words import SHORTAGES, counted
 from monitor.report.views import Views
@@ -18,6 +18,8 @@ class Summary:
     moved: list[str]
     steady: list[str]
     with_the_text: list[str]  # moved no more than the text as a whole
+    leaned_with_the_text: list[str]  # those of them that did so in a bias, and not in meaning alone
+    with_senses: list[str]  # of the words with no finding
     unjudged: list[str]
     tests: int
     shortages: list[str]  # a sentence for each reason
@@ -32,6 +34,7 @@ def summarise(views: Views, cards: Sequence[Card]) -> Summary:
     rest = {word: verdicts.get(word, set()) - {"too_little_data"} for word in views.words if word not in moved}
     quiet = changes[(changes.scope == "word") & (changes.verdict == "no_evidence") & (changes.test == "period")]
     limits = quiet.detectable[quiet.lens == "direct"].dropna()
+    leaned = set(changes.word[(changes.verdict == "corpus_wide") & (changes.kind == Kind.BIAS)])
     headline, explanation = _state(views, cards)
     return Summary(
         headline=headline,
@@ -39,6 +42,8 @@ def summarise(views: Views, cards: Sequence[Card]) -> Summary:
         moved=[word for word in views.words if word in moved],
         steady=[word for word, own in rest.items() if own and "corpus_wide" not in own],
         with_the_text=[word for word, own in rest.items() if "corpus_wide" in own],
+        leaned_with_the_text=[word for word in rest if word in leaned],
+        with_senses=[word for word in views.words_with_senses if rest.get(word)],
         unjudged=[word for word, own in rest.items() if not own],
         tests=len(changes),
         shortages=_shortages(views),
@@ -89,8 +94,6 @@ def _no_discoveries(views: Views) -> str:
         return f"Nothing was searched. {_LOOK_AHEAD}"
     if (views["changes"].verdict == "too_little_data").all():
         return f"Too little data: a test needs {rules['min_units']} {views.unit_name} on each side."
-    if views["drift_trend"].noise_floor.isna().all():
-        return (
-            "No word's lean stood out from chance. Changes of meaning need pairs of half-period models, and had none."
-        )
+    if (views["changes"].query("kind == 'drift' and scope == 'corpus'").verdict == "too_little_data").all():
+        return "No word's lean stood out from chance. The search for changes of meaning needs two trained periods."
     return "No word stood out from chance."

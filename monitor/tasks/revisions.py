@@ -44,7 +44,7 @@ REVISIONS = {
     "classify": 3,
 }
 ROWS_REVISION = 12  # how artefacts become rows and sentences
-REPORT_REVISION = 8
+REPORT_REVISION = 9
 # These are stored with each period, so that a run can say why its values changed.
 METHOD_REVISIONS = {"bands": 2, "likeness": 2, "detectable": 1, "capping": 1, "senses": 1, "further": 2, "moves": 1}
 

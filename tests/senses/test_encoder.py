@@ -49,6 +49,7 @@ def test_the_encoder_gives_the_verdict_the_distance_and_the_senses(tmp_path, neu
     )
     assert [(row["lens"], row["verdict"]) for row in tests] == [("encoder", "changed"), ("encoder", "no_evidence")]
     assert [row["effect"] for row in tests] == pytest.approx([0.7, 0], abs=0.1)
+    assert f"about {tests[0]['effect']:.0%} of its uses went to" in project.page.read_text(encoding="utf-8")
     drawn = "SELECT value / noise_floor FROM drift_trend WHERE metric = 'pair_distance' AND reference = 'first'"
     mouse, river = project.column(f"{drawn} AND period = '2002' ORDER BY word")
     assert mouse > 1.2 and river == pytest.approx(1, abs=0.05)

@@ -11,6 +11,9 @@ from corpora import FEMALE, MALE, TOPICS, Project, documents
 
 import monitor
 from monitor.measures.space import unit
+from monitor.report.page import render
+from monitor.report.summary import summarise
+from monitor.report.views import Views
 from monitor.results.database import Database
 from monitor.results.records import ConceptChoice
 from monitor.stats.senses import centres_of, nearest_sense, with_new_senses
@@ -39,6 +42,11 @@ def office_with(folder, years):
         project.write(year, with_secretaries(year, SHARES[year]))
     project.run()
     return project
+
+
+def views_of(project):
+    with Database(monitor.load_settings(project.config)).reading() as session:
+        return Views.read(session, quotes=True)
 
 
 @pytest.fixture(scope="module")
@@ -142,6 +150,7 @@ def test_a_run_says_once_why_senses_changed(tmp_path, monkeypatch, method, said)
 
 
 def test_a_story_of_drift_names_the_sense_without_half_models(office):
+    assert summarise(views_of(office), []).no_discoveries == "No word stood out from chance."
     (story,) = office.rows("SELECT * FROM stories WHERE kind = 'drift'")
     (label,) = office.column("SELECT DISTINCT label FROM senses WHERE sense = 2")
     assert story["word"] == "secretary" and f"the sense '{label}' rose from 0% to " in story["headline"]
@@ -149,6 +158,18 @@ def test_a_story_of_drift_names_the_sense_without_half_models(office):
         "fell from 100%"
         in office.column(f"SELECT sentence FROM evidence WHERE finding_id = '{story['finding_id']}'")[0]
     )
+
+
+@pytest.mark.parametrize(("kind", "said"), [("bias", "lean otherwise"), ("drift", "be used differently")])
+def test_the_words_with_no_finding_say_what_did_move(office, kind, said):
+    views = views_of(office)
+    views.frames["stories"] = views["stories"].head(0)
+    changes = views["changes"]
+    changes.loc[changes.verdict == "changed", "verdict"] = "no_evidence"
+    changes.loc[(changes.word == "nurse") & (changes.kind == kind), "verdict"] = "corpus_wide"
+    watched = render(views, "").partition('id="watched"')[2].partition("</div>")[0]
+    assert re.findall(r"came to (.*?), but .*?>(\w+)</a>", watched) == [(said, "nurse")]
+    assert re.findall(r">(\w+)</a>", watched.partition("without a finding")[2]) == ["secretary"]
 
 
 def test_what_is_tested_is_what_is_drawn(tmp_path):
