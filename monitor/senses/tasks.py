@@ -51,7 +51,7 @@ def find_senses(workspace: Workspace, question: Question, words: list[str], mode
             shares += sorter.shares(word, uses, own)
     yield "shares", shares
     renewed = {word: each for word, each in centres.items() if len(each) > known.get(word, 0)}
-    divided = {word: each for word, each in renewed.items() if word in known}
+    divided = {word: each for word, each in renewed.items() if len(each) > 1}
     yield "shares_before", list(sorter.shares_before(before.latest, divided)) if before.latest and divided else []
     yield "examples", sorter.examples()
     yield "labels", sorter.labels

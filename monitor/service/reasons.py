@@ -20,6 +20,7 @@ class Reasons:
         self._artefacts = {stats.period: json.loads(stats.artefacts) for stats in published}
         run = runs.latest(session, id=published[0].run_id) if published else None
         self._old_settings = json.loads(run["settings"]) if run else {}
+        self._had_encoder = bool((self._old_settings.get("contextual") or {}).get("uses"))
         may_differ = self._from_earlier("senses") or self._from_earlier("moves")
         self._has_earlier_senses = bool(may_differ and session.count("senses", sense=2))
         of_meaning = session.select("stories", kind=Kind.DRIFT) if self._from_earlier("further") else []
@@ -28,6 +29,13 @@ class Reasons:
     def notes(self, periods: Sequence[Prepared]) -> Iterator[str]:
         yield from self._new_text(periods)
         yield from self._new_methods()
+        has_encoder = bool(self.settings.contextual and self.settings.contextual.uses)
+        if self._artefacts and has_encoder != self._had_encoder:
+            yield (
+                f"The encoder of [contextual] is now {'on' if has_encoder else 'off'}, so the tracked words' senses "
+                "and verdicts of drift are made anew. Other verdicts of their periods may tip, since they are "
+                "judged together."
+            )
 
     def _new_text(self, periods: Sequence[Prepared]) -> Iterator[str]:
         old = dict(self._artefacts)
@@ -68,7 +76,8 @@ class Reasons:
         elif self._has_earlier_senses:
             yield (
                 f"What the findings in {listed(self._from_earlier('moves'))} say of senses may change, because an "
-                "earlier version took a sense's share for 0% until it was told apart. That changes no verdict."
+                "earlier version knew less of a sense's share before it was told apart, and put smaller moves in a "
+                "headline. That changes no verdict."
             )
         if old := [label for label in self._from_earlier("further") if label in self._with_stories_of_meaning]:
             yield (
@@ -77,8 +86,7 @@ class Reasons:
                 "Their `period` and `course` may change, and a later finding may lose its `repeats`. "
                 "That changes no verdict."
             )
-        had_encoder = (self._old_settings.get("contextual") or {}).get("uses")
-        if had_encoder and (old := self._from_earlier("likeness")):
+        if self._had_encoder and (old := self._from_earlier("likeness")):
             yield (
                 f"The encoder's senses and drift verdicts in {listed(old)} are made anew, because an earlier version "
                 "more often took a change of style for one of meaning. Senses may be renumbered, a verdict's effect "

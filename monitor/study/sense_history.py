@@ -23,7 +23,7 @@ class SenseHistory:
         last = own[-1]
         with_every_sense = {each.period for each in own if each.sense == last.sense}
         shares = [each for each in own if each.period in with_every_sense]
-        if len(shares) == len(own):
+        if len(with_every_sense) == len(periods):
             return own
         as_stored = {(each.period, each.sense): each for each in own}
         sorted_back = self._before(self._told_apart_in(word, last.sense))

@@ -10,6 +10,7 @@ from monitor.enums import Kind
 from monitor.senses.shares import Share
 
 _LEAST_MOVE = 0.1
+_GREAT_MOVE, _GREAT_FACTOR = 0.25, 4
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,11 @@ class Move:
     before: float
     after: float
     new_company: str | None = None  # the words near it on its stronger side, if its label no longer tells of it
+
+    @property
+    def is_great(self) -> bool:
+        """Enough to stand for a change of meaning. A smaller move may only have come with it."""
+        return abs(self.after - self.before) >= _GREAT_MOVE or self.after >= _GREAT_FACTOR * self.before
 
     def __str__(self) -> str:
         verb = "rose" if self.after > self.before else "fell"

@@ -59,8 +59,9 @@ class Stories:
             assert arc.event
             baseline = list(map(self._label, range(arc.event.baseline, arc.event.period)))
             after = [self._label(arc.top)]  # a ramp's last period
-            if first.kind is Kind.DRIFT and (moves := self._findings.sense_moves(first, baseline, after)):
-                headline += f": the sense {moves[0]} of its uses"
+            moves = self._findings.sense_moves(first, baseline, after) if first.kind is Kind.DRIFT else []
+            if great := [move for move in moves if move.is_great]:
+                headline += f": the sense {great[0]} of its uses"
         since = (each.followed_to or len(self._periods) - 1) - arc.start
         return Story(
             story_id=story_id,

@@ -37,16 +37,16 @@ REVISIONS = {
     "read_uses": 2,
     "gauge": 2,
     "measure_shifts": 1,
-    "find_senses": 6,
+    "find_senses": 7,
     "keep_sense": 2,
     "keep_later_sense": 1,
     "search": 3,
     "classify": 3,
 }
-ROWS_REVISION = 12  # how artefacts become rows and sentences
+ROWS_REVISION = 13  # how artefacts become rows and sentences
 REPORT_REVISION = 9
 # These are stored with each period, so that a run can say why its values changed.
-METHOD_REVISIONS = {"bands": 2, "likeness": 2, "detectable": 1, "capping": 1, "senses": 1, "further": 2, "moves": 1}
+METHOD_REVISIONS = {"bands": 2, "likeness": 2, "detectable": 1, "capping": 1, "senses": 1, "further": 2, "moves": 2}
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
 _ALSO_READS = {

@@ -92,8 +92,9 @@ def test_new_training_settings_have_no_use_read_again(tmp_path, neural, caplog):
     project.configure(track=["nurse"], rest=encoder).run()
     assert caplog.text.count("uses to read") == 1
     notes = project.configure(track=["nurse"], rest=f"seed = 1\n{encoder}").run().notes
-    assert "the training settings changed" in " ".join(notes)
+    assert "the training settings changed" in " ".join(notes) and "encoder" not in " ".join(notes)
     assert caplog.text.count("uses to read") == 1
+    assert "[contextual] is now off" in " ".join(project.configure(track=["nurse"], rest="seed = 1").run().notes)
 
 
 def test_a_word_in_context_model_is_shown_the_word_between_its_marks(tmp_path, neural):

@@ -17,6 +17,7 @@ from monitor.report.views import Views
 from monitor.results.database import Database
 from monitor.results.records import ConceptChoice
 from monitor.stats.senses import centres_of, nearest_sense, with_new_senses
+from monitor.study.sense_moves import Move
 from monitor.tasks.revisions import METHOD_REVISIONS
 
 pytestmark = pytest.mark.usefixtures("no_discoveries")
@@ -112,6 +113,19 @@ def test_a_sense_that_is_told_apart_late_did_not_rise_from_nothing(project, monk
     minister = monitor.explain("secretary", project.config, sense=1)
     assert set(minister.verdicts.verdict) == {"no_evidence"}
     assert len(monitor.uses("secretary", project.config, sense=2, period="2002")) == round(150 * row["share_before"])
+
+
+def test_a_period_with_too_few_uses_for_senses_is_sorted_by_the_first_ones(project):
+    few = [*list(with_secretaries(2001, 0))[:12], *list(documents(2001))[12:]]
+    project.configure(track=["secretary"]).write(2001, few).write(2002, with_secretaries(2002, 0.7)).run()
+    assert project.column("SELECT DISTINCT period FROM senses") == ["2002"]
+    assert project.column("SELECT share_before FROM senses ORDER BY 1") == pytest.approx([0, 1], abs=0.1)
+    assert " rose from 0% to " in project.column("SELECT headline FROM stories WHERE kind = 'drift'")[0]
+
+
+def test_only_a_great_move_of_a_sense_can_be_a_headline():
+    shares = [(0.87, 0.99), (0.13, 0.01), (0.02, 0.15), (0.3, 0.6), (0.6, 0.3)]
+    assert [Move("label", *each).is_great for each in shares] == [False, False, True, True, True]
 
 
 def test_a_sense_that_rose_or_fell_among_other_words_is_named_by_those_too(office, tmp_path):
