@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from pathlib import Path
+from textwrap import shorten
 
 from monitor.errors import SettingsError
 from monitor.redact import redact
@@ -31,7 +32,7 @@ def file_of(name: str, revision: str, owner: str, file: str) -> Path | None:
 
 
 def not_loaded(name: str, revision: str, error: Exception) -> SettingsError:
-    cause = redact(str(error).strip().partition("\n")[0][:200])
+    cause = shorten(redact(re.split(r"\n|\. ", str(error).strip())[0]), 200)
     return SettingsError(
         f"The model '{name}{'@' if revision else ''}{revision}' could not be loaded. "
         f"Give a Hugging Face name or a folder. ({cause})"
