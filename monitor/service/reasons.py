@@ -54,7 +54,7 @@ class Reasons:
     def _new_methods(self) -> Iterator[str]:
         if old := [label for label in self._from_earlier("bands") if self._artefacts[label]["halves"]]:
             yield (
-                f"The models' bands in {listed(old)} become about a tenth narrower, because an earlier version "
+                f"The models' bands in {listed(old)} become narrower, by up to a third, because an earlier version "
                 "overstated a word's usual variance. That changes no value and no verdict."
             )
         has_tests = len(self._artefacts) > 1 and not self.settings.vectors

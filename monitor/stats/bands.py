@@ -7,6 +7,7 @@ from scipy.special import stdtrit
 
 _PRIOR_WEIGHT = 8
 _WORDS_PER_BIN = 200
+_FEWEST_FOR_A_SPREAD = 50
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,8 @@ class SplitNoise:
 
     @classmethod
     def of(cls, full: np.ndarray, halves: list[tuple[np.ndarray, np.ndarray]], counts: np.ndarray) -> "SplitNoise":
-        first, second = np.array(halves, np.float64).swapaxes(0, 1)
+        scaled = [_no_wider_than(full, np.array(pair, np.float64), counts) for pair in halves]
+        first, second = np.array(scaled).swapaxes(0, 1)
         errors = np.array([(first - second) / 2, (full - (first + second) / 2) / np.sqrt(3)])
         return cls(errors, _trend(np.sum(errors**2, axis=0), np.log(counts)))
 
@@ -53,12 +55,28 @@ def mean_rate(words: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> tuple[f
     return float(np.mean(rates)), float(stdtrit(freedom, 0.975) * np.sqrt(variance) / len(words))
 
 
+def _no_wider_than(full: np.ndarray, pair: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """On less text all words lean further, which is no noise. So words of like frequency get the full model's spread.
+
+    They are never spread wider: the rarest have hardly left their start, and have no lean to scale.
+    """
+    mean, scaled = pair.mean(axis=0), pair.copy()
+    for rows in _by_frequency(np.flatnonzero(np.isfinite(mean + full)), counts):
+        if len(rows) >= _FEWEST_FOR_A_SPREAD and mean[rows].std() > full[rows].std():
+            centre = mean[rows].mean()
+            scaled[:, rows] = centre + (pair[:, rows] - centre) * full[rows].std() / mean[rows].std()
+    return scaled
+
+
+def _by_frequency(rows: np.ndarray, counts: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(rows[np.argsort(counts[rows], kind="stable")], max(1, len(rows) // _WORDS_PER_BIN))
+
+
 def _trend(squares: np.ndarray, log_counts: np.ndarray) -> np.ndarray:
     seen = np.flatnonzero(np.isfinite(squares).any(axis=0))
     if not len(seen):
         return np.full(len(log_counts), np.nan)
-    seen = seen[np.argsort(log_counts[seen], kind="stable")]
-    bins = np.array_split(seen, max(1, len(seen) // _WORDS_PER_BIN))
+    bins = _by_frequency(seen, log_counts)
     # Half the words share the lowest few counts; bins of one count are pooled so that x rises strictly.
     centres, level = np.unique([log_counts[rows].mean().round(6) for rows in bins], return_inverse=True)
     means = np.bincount(level, [np.nanmean(squares[:, rows]) for rows in bins]) / np.bincount(level)

@@ -15,7 +15,7 @@ REVISIONS = {
     "train": 1,
     "assess": 1,
     "align": 1,
-    "measure": 3,
+    "measure": 4,
     "follow": 3,
     "trace": 1,
     "scan": 22,
@@ -46,7 +46,7 @@ REVISIONS = {
 ROWS_REVISION = 13  # how artefacts become rows and sentences
 REPORT_REVISION = 9
 # These are stored with each period, so that a run can say why its values changed.
-METHOD_REVISIONS = {"bands": 2, "likeness": 2, "detectable": 1, "capping": 1, "senses": 1, "further": 2, "moves": 2}
+METHOD_REVISIONS = {"bands": 3, "likeness": 2, "detectable": 1, "capping": 1, "senses": 1, "further": 2, "moves": 2}
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
 _ALSO_READS = {

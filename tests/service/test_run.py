@@ -204,7 +204,7 @@ def test_a_run_says_once_why_stored_bands_become_narrower(project, monkeypatch, 
         project.run()
     result = project.run()
     assert result.models_trained == 0
-    assert sum("bands in 2001 become about a tenth narrower" in note for note in result.notes) == splits
+    assert sum("bands in 2001 become narrower" in note for note in result.notes) == splits
     assert not any("narrower" in note for note in project.add(2002, count=20).run().notes)
 
 
