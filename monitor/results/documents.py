@@ -90,15 +90,6 @@ def feeds_read_as(session: Session, selector: str) -> set[str]:
     return set(session.connection.scalars(query.distinct()))
 
 
-def rename_feed(session: Session, former: str, name: str) -> int:
-    """Returns how many entries moved. Those that `name` has already stay behind."""
-    table = session.table("documents")
-    other = table.alias()
-    taken = sa.select(other.c.key).where(other.c.corpus == session.corpus, other.c.source == name)
-    which = session.matching(table, source=former, from_feed=True), table.c.key.not_in(taken)
-    return session.connection.execute(table.update().where(*which).values(source=name)).rowcount
-
-
 def mentioning(session: Session, source: str, parts: Sequence[str]) -> list[StoredRow]:
     """Those with one of these in their key or fields."""
     table = session.table("documents")

@@ -248,6 +248,15 @@ def test_a_renamed_feed_keeps_the_entries_that_it_has_dropped(any_project, web, 
     assert "no source is named 'default' any more" in caplog.text
 
 
+def test_a_renamed_feed_gives_nothing_to_another_source_at_its_address(project, web):
+    for second, entries in (("b", [1, 2]), ("c", [3])):
+        web.pages["/a"] = rss(*(feed_item(n, f"Entry {n}", more=f"<author>{n % 2}</author>") for n in entries))
+        config = web_sources(project, web, "a", second, source="where = { author = 0 }").config
+        config.write_text("author = 1".join(config.read_text().replace(f'/{second}"', '/a"').rsplit("author = 0", 1)))
+        monitor.ingest(config)
+    assert project.column("SELECT source FROM documents WHERE status = 'counted' ORDER BY id") == ["c", "a", "c"]
+
+
 def test_remote_files_are_read_from_a_copy(project):
     fsspec.filesystem("memory").pipe("/feeds-test/rows.csv", CSV.encode())
     project.config.write_text(project.config.read_text().replace('texts/*.jsonl"\nid = "id', "memory://feeds-test"))
