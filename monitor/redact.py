@@ -2,6 +2,7 @@
 
 import os
 import re
+from urllib.parse import quote, unquote
 
 from monitor.errors import SettingsError
 
@@ -10,8 +11,10 @@ _CREDENTIALS = re.compile(r"(?<=://)[^\s/]*@")
 _QUERY = re.compile(r"(?<=[\w/])\?[^\s'\"]*=[^\s'\"]*")
 _SHORTEST_SECRET = 4
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w~%+=-]{8,}")
-_DATED_NAME = re.compile(r"\D*(19|20)\d\d\D*")
-_NAMED_SECRET = re.compile(r"(?:key|token|secret|auth|pass|sig)[\w-]*=([^&#]+)|://[^:/@]*:([^/@]+)@", re.IGNORECASE)
+_NUMBERED_NAME = re.compile(r"\D*(\d\d?|(19|20)\d\d)\D*")
+_NAMED_SECRET = re.compile(
+    r"(?:key|token|secret|auth|pass|password|sig|signature)=([^&#]+)|://[^:/@]*:([^/@]+)@", re.IGNORECASE
+)
 _expanded: dict[str, str] = {}
 _tokens: set[str] = set()
 
@@ -41,7 +44,9 @@ def secrets_in_address(written: str) -> list[str]:
     """The tokens in its variables, and those that it calls a key or password itself. The longest come first."""
     found = {token for variable in _VARIABLE.finditer(written) for token in _tokens_in(expand(variable[0]))}
     named = (value or password for value, password in _NAMED_SECRET.findall(expand(written)))
-    return sorted(found.union(filter(_TOKEN.fullmatch, named)), key=lambda token: (-len(token), token))
+    found.update(filter(_TOKEN.fullmatch, named))
+    spellings = {each for token in found for each in (token, unquote(token), quote(unquote(token), safe=""))}
+    return sorted(spellings, key=lambda token: (-len(token), token))
 
 
 def _tokens_in(value: str) -> list[str]:
@@ -51,7 +56,7 @@ def _tokens_in(value: str) -> list[str]:
         path, _, query = value.partition("?")
         parts = re.findall(r":([^:/@]+)@", path) + re.findall(r"=([^&#]+)", query)
         *folders, last = path.rstrip("/").split("/")
-        parts += [last.partition(".")[0], *(each for each in folders if not _DATED_NAME.fullmatch(each))]
+        parts += [last.partition(".")[0], *(each for each in folders if not _NUMBERED_NAME.fullmatch(each))]
     return [part for part in parts if _TOKEN.fullmatch(part)]
 
 

@@ -11,6 +11,7 @@ from corpora import feed_item, rss, web_sources
 from releases.freeze import rows_of_every_view
 
 import monitor
+from monitor.redact import secrets_in_address
 from monitor.results import database, migrate
 
 TOKEN = "s3cr3tT0ken99"
@@ -58,6 +59,13 @@ def test_a_token_is_hidden_wherever_the_server_repeats_it(project, web, monkeypa
     monitor.ingest(project.config)
     assert project.column("SELECT text FROM documents") == ["On vote2020. Leave at example.org/?key=***"]
     assert "/vote2020/***/1" in stored_anywhere(project) and TOKEN not in stored_anywhere(project)
+
+
+@pytest.mark.quick
+def test_a_word_is_no_token_and_a_token_has_two_spellings(monkeypatch):
+    monkeypatch.setenv("FEED", "https://example.org/podcast42/covid-19-news/feed")
+    assert secrets_in_address("${FEED}?keyword=election2024&author=agent007x") == []
+    assert secrets_in_address("https://example.org/?api_key=abc123def==") == ["abc123def%3D%3D", "abc123def=="]
 
 
 def test_entries_from_before_a_token_was_known_lose_it_and_are_not_doubled(any_project, web, monkeypatch):
