@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from monitor.errors import AlreadyRunning, DatabaseError, LostLock, MonitorError, SettingsError
+from monitor.errors import AlreadyRunning, DatabaseError, LostLock, MonitorError
 from monitor.redact import redact
 from monitor.report.files import report_is_current, report_path, save_report, warm_up
 from monitor.results import documents, runs
@@ -14,9 +14,9 @@ from monitor.results.database import Database, Session
 from monitor.results.owner import claim
 from monitor.service import alerts
 from monitor.service.freshness import why_stale
-from monitor.service.outage import Outage, tell_of_bad_settings
+from monitor.service.outage import Outage, telling_of_bad_settings
 from monitor.service.sending import Recipient, recipients_of, send_queued
-from monitor.settings.loading import DEFAULT_PATH, Config, alert_settings, load_settings
+from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
 from monitor.sources.failing import Failure, raise_for
 from monitor.sources.ingest import Ingestion
@@ -47,20 +47,18 @@ def run(
     refresh_concepts: bool = False,
 ) -> RunResult:
     """Bring the results, the report and the alerts up to date with the sources and settings."""
-    result = RunResult(0, Path())
-    try:
+    with telling_of_bad_settings(config):
         settings = load_settings(config)
         Lexicon.of(settings)  # these raise for bad settings, before the database is touched
-        recipients, result.report = recipients_of(settings), report_path(settings)
+        recipients, path = recipients_of(settings), report_path(settings)
         workers = Workers(Workspace.of(settings), jobs, dask)
-        database = Database(settings)
+    result = RunResult(0, path)
+    try:
+        with telling_of_bad_settings(settings):
+            database = Database(settings)
         with database.locked():
             claim(database, settings)
             failures = _recorded_run(database, settings, recipients, workers, refresh_concepts, result)
-    except SettingsError as error:
-        if not result.run_id:
-            tell_of_bad_settings(alert_settings(config), error)
-        raise
     except DatabaseError as error:
         if result.run_id or isinstance(error, LostLock):  # after a restart, the database can be told of it
             record_lost_run(settings, str(error), result.run_id)

@@ -1,14 +1,16 @@
 """Failures that the database cannot record, because it is down or the settings are broken."""
 
 import logging
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from monitor import clock
 from monitor.enums import Occasion
-from monitor.errors import MonitorError
+from monitor.errors import MonitorError, SettingsError
 from monitor.redact import redact
 from monitor.service.alerts import asking_for, title_of
 from monitor.service.sending import recipients_of
+from monitor.settings.loading import Config, alert_settings
 from monitor.settings.schema import Settings
 from monitor.tasks.workspace import Workspace
 
@@ -51,8 +53,13 @@ class Outage:
         self._notes.remove(self._notes.listing())
 
 
-def tell_of_bad_settings(sound_part: Settings | None, error: MonitorError) -> None:
+@contextmanager
+def telling_of_bad_settings(config: Config) -> Iterator[None]:
     """Only for a project that has run: one that is being set up has its author at hand."""
-    with suppress(MonitorError, OSError):  # they would hide the error that is to be told
-        if sound_part and Workspace.of(sound_part).listing():
-            Outage(sound_part).tell(redact(str(error)))
+    try:
+        yield
+    except SettingsError as error:
+        with suppress(MonitorError, OSError):  # they would hide the error that is to be told
+            if (sound_part := alert_settings(config)) and Workspace.of(sound_part).listing():
+                Outage(sound_part).tell(redact(str(error)))
+        raise

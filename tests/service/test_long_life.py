@@ -169,7 +169,10 @@ def test_a_mistake_in_the_settings_of_a_running_project_alerts_once_and_shows(pr
     fail_twice()
     assert titles(web) == ["the run failed"] and web.posts[-1]["message"] in problems(project)
     project.run()
-    assert not problems(project)
+    (other := project.folder / "other.toml").write_text(project.config.read_text().replace("texts/", "others/"))
+    with pytest.raises(monitor.SettingsError, match="another project"):
+        monitor.run(other)
+    assert not problems(project) and len(titles(web)) == 1, "a stranger's mistake is not this project's"
 
 
 def take_the_lock_away(project):
