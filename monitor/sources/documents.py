@@ -146,11 +146,14 @@ def _read_member(file: File, source: Source, siblings: Siblings, shared_dates: D
         raise NotATable(f"{file.name} is taken to describe the text files around it. To read it, make it a source.")
     if kind in _SINGLE and not source.format and (copy := siblings.plainer_copy(file)):
         raise NotATable(f"{file.name} is taken to be a copy of {copy}. To read both, rename one.")
-    if kind not in TABLES:
+    is_feed = kind == "feed" or is_json_feed(file, source)
+    if is_feed or kind not in TABLES:
         source = source.model_copy(update={"id": source.id or "id"})
     dates = DateReader(file.name, source, lambda: (_date_values(f, source) for f in ([file], siblings.files)))
-    secrets, is_feed = Secrets.of(source), kind == "feed" or is_json_feed(file, source)
+    secrets = Secrets.of(source)
     rows = (secrets.hidden_in(row, is_feed) for row in read_rows(file, source))
+    if is_feed and kind == "json":
+        rows = (replace(row, naming=Naming.GUID) for row in rows)
     for item in documents_in(rows, source, clean(file.name), shared_dates if kind in _SINGLE else dates):
         yield replace(item, from_feed=True) if is_feed else item
 

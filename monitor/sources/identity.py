@@ -1,20 +1,23 @@
 """Tells an edited entry of a feed from a new one under the same name, and keeps an edit from losing what is stored."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from monitor.results.database import StoredRow
 from monitor.sources.documents import Document, Item
 from monitor.sources.rows import Naming
 
-_MUCH_LOST = 100  # characters
+_MUCH_TEXT = 100  # characters
+_NO_DATE = "1970-01-01"  # as earlier versions stored it
 
 
 def keys_of(item: Item) -> list[str]:
     """Those under which it may be stored."""
     if isinstance(item, Document) and item.naming is not Naming.ID:
-        return [item.key, item.without_id().key]
+        return [item.key, item.without_id().key, _in_utc(item).without_id().key]
     return [item.key] if item.key else []
 
 
@@ -23,13 +26,15 @@ def identified(document: Document, known: Mapping[str, StoredRow], ingest: int) 
     if document.naming is Naming.ID:
         return document
     nameless, old = document.without_id(), known.get(document.key)
-    if nameless.key in known:
-        return nameless
+    for stored in (nameless, _in_utc(document).without_id()):
+        if stored.key in known:
+            return replace(document, key=stored.key, id=stored.id)
     return document if old is None or _is_same(document, old, ingest) else nameless
 
 
 def _is_same(document: Document, old: StoredRow, ingest: int) -> bool:
-    same_text, same_date = old["text_digest"] == document.text_digest, old["date"] == document.date
+    same_text = old["text_digest"] == document.text_digest
+    same_date = old["date"] in (document.date, _in_utc(document).date)
     if document.naming is Naming.SHARED or (document.naming is Naming.LINK and old["seen"] == ingest):
         return same_text and same_date
     fields = json.loads(old["fields"])
@@ -40,11 +45,33 @@ def _is_same(document: Document, old: StoredRow, ingest: int) -> bool:
     return same_text or same_date or not named or any(fields[name] == document.fields[name] for name in named)
 
 
+def _in_utc(document: Document) -> Document:
+    """As earlier versions dated an entry whose zone they did not know."""
+    if len(document.date) < len(_NO_DATE):
+        return document
+    return replace(document, date=datetime.fromisoformat(document.date).replace(tzinfo=UTC).isoformat())
+
+
+def is_another_text(entry: Document, old: StoredRow, stored: str) -> bool:
+    """Whether it is the next issue under one guid and title, as of a daily bulletin, and no edit."""
+    if entry.naming is not Naming.GUID or entry.date == old["date"] or len(stored) < _MUCH_TEXT:
+        return False
+    before, after = (set(re.findall(r"\w+", text.lower())) for text in (stored, entry.text))
+    return len(before & after) < min(len(before), len(after)) / 2
+
+
 def is_cut_down(text: str, stored: str) -> bool:
     """Whether most of an article has gone, as behind a paywall, or all but its opening."""
     is_under_half = len(text) < len(stored) / 2
-    return is_under_half and (len(stored) - len(text) >= _MUCH_LOST or stored.startswith(text))
+    return is_under_half and (len(stored) - len(text) >= _MUCH_TEXT or stored.startswith(text))
 
 
-def as_stored(document: Document, old: StoredRow, text: str) -> Document:
-    return replace(document, text=text, text_digest=old["text_digest"], fields=json.loads(old["fields"]))
+def as_stored(entry: Document, old: StoredRow, text: str) -> Document:
+    return replace(entry, date=old["date"], text=text, text_digest=old["text_digest"], fields=json.loads(old["fields"]))
+
+
+def as_first_dated(entry: Document, old: StoredRow) -> Document:
+    """The time of its last edit does not say when it was written."""
+    return (
+        replace(entry, date=old["date"]) if entry.is_dated_by_edit and not old["date"].startswith(_NO_DATE) else entry
+    )

@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from monitor.errors import InputError
@@ -13,7 +13,7 @@ from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Source
 from monitor.sources.documents import Document, Item, Rejection
 from monitor.sources.formats import SUPPORTED
-from monitor.sources.identity import as_stored, identified, is_cut_down, keys_of
+from monitor.sources.identity import as_first_dated, as_stored, identified, is_another_text, is_cut_down, keys_of
 from monitor.sources.opening import WEB, Input
 from monitor.sources.placement import Placement, passes_filter, selector
 from monitor.sources.rereading import READING, Rereading
@@ -134,6 +134,7 @@ class Intake:
                 # After a change of the settings or a better reading, a difference is not the feed's doing.
                 if old and item.from_feed and old["selector"] == self._selector and not note:
                     item = self._without_loss(item, old)
+                    old = known.get(item.key)
                 item = self._checked(item, old)
             if isinstance(item, Rejection):
                 rejections.append(item)
@@ -157,15 +158,14 @@ class Intake:
 
     def _without_loss(self, entry: Document, old: StoredRow) -> Document:
         """A feed cannot give an article again, nor the day on which it first stood there."""
-        if entry.is_dated_by_edit:
-            entry = replace(entry, date=old["date"])
-        if entry.text_digest == old["text_digest"]:
-            return entry
-        (stored,) = documents.texts(self._session, [old["text_digest"]])
-        if not is_cut_down(entry.text, stored):
-            return entry
-        self._cut_down += 1
-        return as_stored(entry, old, stored)
+        if entry.text_digest != old["text_digest"]:
+            (stored,) = documents.texts(self._session, [old["text_digest"]])
+            if is_another_text(entry, old, stored):
+                return entry.without_id()
+            if is_cut_down(entry.text, stored):
+                self._cut_down += 1
+                return as_stored(entry, old, stored)
+        return as_first_dated(entry, old)
 
     def _checked(self, document: Document, old: StoredRow | None) -> Item:
         def rejected(reason: str) -> Rejection:

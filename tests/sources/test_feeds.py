@@ -5,6 +5,8 @@ import json
 import sqlite3
 import time
 from contextlib import closing, suppress
+from datetime import UTC
+from unittest.mock import patch
 
 import fsspec
 import pytest
@@ -68,6 +70,23 @@ def test_a_guid_that_is_used_again_does_not_replace_its_first_entry(poll):
     for head in ("", "<title>Read again</title>"):
         texts = poll(rss(article("Second", title="Other", date="2020-09-09"), head=head))
     assert texts == ["Other\n\nSecond", "Title\n\nFirst"]
+
+
+def test_each_issue_under_one_guid_and_title_is_a_document(poll, project):
+    march, may = (" ".join(f"{month}{n}" for n in range(40)) for month in ("March", "May"))
+    for text, date in ((march, "2020-03-03"), (f"{march} more", "2020-03-04"), (may, "2020-05-05"), ("", "2020-09-09")):
+        poll(rss(article(text, date=date)))
+    stored = project.rows("SELECT date, text FROM documents ORDER BY date")
+    assert [(row["date"], row["text"][-5:]) for row in stored] == [("2020-03-04", " more"), ("2020-05-05", "May39")]
+
+
+@pytest.mark.parametrize("zone", ["JST", "PKT"])
+def test_entries_whose_zone_was_taken_for_utc_are_not_doubled(poll, project, zone):
+    items = [feed_item("same", f"Entry {n}", f"0{n} Dec 2020 03:00 {zone}") for n in (1, 2, 3)]
+    with patch("monitor.sources.readers.from_feed._zone_left", return_value=UTC):
+        poll(rss(*items))
+    assert len(poll(rss(*items[::-1]))) == 3
+    assert not any(date.endswith("+00:00") for date in project.column("SELECT date FROM documents"))
 
 
 @pytest.mark.parametrize(("tag", "period"), [("updated", "2020-03"), ("published", "2020-12")])
@@ -162,14 +181,16 @@ def test_pages_are_followed_until_nothing_is_new(poll, web, monkeypatch, caplog)
 
 
 def test_a_json_feed_is_paged_and_keeps_what_it_drops(poll, project, web, caplog):
-    def page(number, **more):
-        item = {"id": str(number), "content_text": f"Entry {number}", "date_published": "2020-03-03T10:00:00Z"}
+    def page(number, text="Entry", **more):
+        item = {"id": str(number), "content_text": f"{text} {number}", "date_published": "2020-03-03T10:00:00Z"}
         feed = {"version": "https://jsonfeed.org/version/1.1", "title": "News", "items": [item], **more}
         return served(json.dumps(feed).encode(), Content_Type="application/feed+json")
 
     web.pages["/p2"] = page(1)
-    assert poll(page(2, next_url="/p2")) == ["Entry 1", "Entry 2"]
-    poll(page(3))
+    with patch("monitor.sources.documents.is_json_feed", return_value=False):  # as an earlier version read it
+        poll(page(2))
+    assert poll(page(3, next_url="/p2")) == ["Entry 1", "Entry 2", "Entry 3"] == poll(page(2))
+    assert poll(page(3, "Edited")) == ["Edited 3", "Entry 1", "Entry 2"]
     assert list(monitor.ingest(project.config, prune=True).pruned) == [0]
     poll(served(CSV.encode(), Content_Type="text/csv", Link='</p2>; rel="next"'), name="table")
     assert "table has further pages" in caplog.text
