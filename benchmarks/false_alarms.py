@@ -120,7 +120,7 @@ def with_retraining(data: Path, work: Path) -> None:
 
 
 def in_large_periods(data: Path, work: Path) -> None:
-    """Their half-models train for an epoch less. With no change, displacement should equal its noise floor."""
+    """Their half-models have a lower learning rate. With no change, displacement should equal its noise floor."""
     print_row("Corpus", "Tokens a period", *METRICS, "Margin", "Noise floor", "Displacement")
     for name in ("novels", "un"):
         settings = settings_for(name, workspace=str(work))

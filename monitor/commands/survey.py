@@ -10,7 +10,7 @@ from contextlib import suppress
 import pandas as pd
 
 from monitor.commands.preview import Preview
-from monitor.embedding.train import Recipe
+from monitor.embedding.train import Recipe, epochs_of_a_half
 from monitor.settings.periods import Calendar, Period, TooCoarse
 from monitor.settings.schema import Changes, Settings, Source
 from monitor.settings.wordlists import built_in
@@ -133,9 +133,8 @@ class Survey:
             better = self.period_for_words(settings.period, settings.changes.min_occurrences)
             if better != settings.period:
                 log.info('Most tracked words are too rare for this period. Try period = "%s".', better)
-        seen = sum(each[_TOKENS] * Recipe.of(training, each[_TOKENS]).epochs for each in measured) * (
-            1 + training.splits
-        )
+        recipes = ((each[_TOKENS], Recipe.of(training, each[_TOKENS])) for each in measured)
+        seen = sum(size * (recipe.epochs + training.splits * epochs_of_a_half(recipe)) for size, recipe in recipes)
         minutes = max(1, round(seen / _TOKENS_A_SECOND / (os.cpu_count() or 1) / 60))
         log.info("The first run will take roughly %d minute(s) on %d cores.", minutes, os.cpu_count())
         return pd.DataFrame(

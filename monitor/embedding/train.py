@@ -46,9 +46,19 @@ def auto_epochs(tokens: int) -> int:
     return min(30, max(_FEWEST_EPOCHS, round(_TOKENS_TO_SEE / max(tokens, 1))))
 
 
-def halves_can_hurry(recipe: Recipe, tokens: int) -> bool:
-    """Whether each half sees enough tokens with one epoch less. In a smaller period, that would widen the bands."""
-    return recipe.epochs == _FEWEST_EPOCHS and tokens // 2 * (recipe.epochs - 1) >= _TOKENS_TO_SEE
+def epochs_of_a_half(recipe: Recipe) -> int:
+    return math.ceil(2 * recipe.epochs / 3)
+
+
+def _rate_of_a_half(recipe: Recipe, tokens: int) -> float:
+    """Fewer steps must be longer.
+
+    A model that is still learning needs their sum kept. One that has seen enough needs that of their squares, which
+    sets its noise.
+    """
+    epochs = epochs_of_a_half(recipe)
+    has_seen_enough = tokens // 2 * epochs >= _TOKENS_TO_SEE
+    return _LEARNING_RATE * (math.sqrt(recipe.epochs / epochs) if has_seen_enough else recipe.epochs / epochs)
 
 
 def train(
@@ -56,8 +66,8 @@ def train(
 ) -> Members:
     from gensim.models import Word2Vec
 
-    epochs = recipe.epochs - 1 if hurried else recipe.epochs
-    rate = _LEARNING_RATE * math.sqrt(recipe.epochs / epochs)  # fewer steps, with the same sum of squares
+    epochs = epochs_of_a_half(recipe) if hurried else recipe.epochs
+    rate = _rate_of_a_half(recipe, tokens.size) if hurried else _LEARNING_RATE
     stream = Stream(workspace, tokens)
     chosen = documents_of(workspace, stream, half, recipe.seed)
     min_count, seed = recipe.min_count, recipe.seed

@@ -54,7 +54,7 @@ class Reasons:
     def _new_methods(self) -> Iterator[str]:
         if old := [label for label in self._from_earlier("bands") if self._artefacts[label]["halves"]]:
             yield (
-                f"The models' bands in {listed(old)} become narrower, by up to a third, because an earlier version "
+                f"The models' bands in {listed(old)} change, and most become narrower, because an earlier version "
                 "overstated a word's usual variance. That changes no value and no verdict."
             )
         has_tests = len(self._artefacts) > 1 and not self.settings.vectors
@@ -117,7 +117,7 @@ class Reasons:
         if before.model == now.model and len(before.halves) != len(now.halves):
             return f"training.splits is {len(now.halves)} and was {len(before.halves)}, which changes only the bands"
         if (before.model, before.units) == (now.model, now.units) and before.halves != now.halves:
-            return "a large period's half-models now take an epoch less, which changes only the bands and noise floors"
+            return "half-models now take a third fewer epochs, which changes only the bands and noise floors"
         return "the clusters changed" if before.units != now.units else "the training settings changed"
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from monitor import clock
 from monitor.embedding.maturity import ENOUGH_GROWTH, assess
-from monitor.embedding.train import Half, Recipe, halves_can_hurry, train
+from monitor.embedding.train import Half, Recipe, epochs_of_a_half, train
 from monitor.enums import Status
 from monitor.results import documents
 from monitor.results.database import Session
@@ -190,9 +190,9 @@ def plan_models(workers: Workers, settings: Settings, periods: Sequence[Prepared
 
 
 def _half_task(tokens: Tokens, recipe: Recipe, half: Half) -> Task:
-    if halves_can_hurry(recipe, tokens.size):
-        return Task(train, tokens, recipe, half, True, cost=tokens.size * (recipe.epochs - 1) / 2)
-    return Task(train, tokens, recipe, half, cost=tokens.size * recipe.epochs / 2)
+    epochs = epochs_of_a_half(recipe)
+    hurried = [True] if epochs < recipe.epochs else []  # False would give the same model another name
+    return Task(train, tokens, recipe, half, *hurried, cost=tokens.size * epochs / 2)
 
 
 def train_models(

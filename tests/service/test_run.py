@@ -175,24 +175,19 @@ def test_fewer_splits_train_nothing_and_the_run_says_what_changes(project):
     assert result.models_trained == 0 and "training.splits is 1 and was 2" in result.notes[0]
 
 
-@pytest.mark.parametrize(("epochs", "retrained"), [(3, ["2002"]), (4, [])])
-@pytest.mark.trains_anew
-def test_a_large_periods_halves_take_an_epoch_less_and_only_its_bands_change(project, monkeypatch, epochs, retrained):
-    project.configure(splits=1).add(2001, count=40).add(2002, count=100)
+@pytest.mark.parametrize(("epochs", "retrained"), [(4, 2), (2, 0)])
+def test_halves_with_fewer_epochs_change_only_the_bands(project, monkeypatch, epochs, retrained):
+    project.configure(splits=1).add(2001, count=40)
     project.config.write_text(project.config.read_text().replace("epochs = 4", f"epochs = {epochs}"))
-    project.run()
-    query = "SELECT period, value, low FROM bias_trend WHERE metric = 'cosine' ORDER BY period, word"
-    before = project.rows(query)
-
-    monkeypatch.setattr("monitor.embedding.train._TOKENS_TO_SEE", 20_000)  # between the sizes of the two periods
-    monkeypatch.setattr("monitor.service.job.why_stale", lambda *_: "an upgrade")
-    result, after = project.run(), project.rows(query)
-
-    assert result.models_trained == 2 * len(retrained)
-    told = [note for note in result.notes if "changes only the bands" in note]
-    assert [note.split()[1].rstrip(",") for note in told] == retrained
+    with monkeypatch.context() as earlier_version:
+        earlier_version.setattr("monitor.study.prepare.epochs_of_a_half", lambda recipe: recipe.epochs)
+        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
+        project.run()
+    query = "SELECT value, low FROM bias_trend WHERE metric = 'cosine' ORDER BY word"
+    before, result, after = project.rows(query), project.run(), project.rows(query)
+    assert result.models_trained == retrained
+    assert any("changes only the bands" in note for note in result.notes) == (after != before) == bool(retrained)
     assert [row["value"] for row in after] == [row["value"] for row in before]
-    assert sorted({new["period"] for old, new in zip(before, after, strict=True) if old != new}) == retrained
 
 
 @pytest.mark.parametrize("splits", [0, 1])
@@ -204,7 +199,7 @@ def test_a_run_says_once_why_stored_bands_become_narrower(project, monkeypatch, 
         project.run()
     result = project.run()
     assert result.models_trained == 0
-    assert sum("bands in 2001 become narrower" in note for note in result.notes) == splits
+    assert sum("bands in 2001 change, and most become narrower" in note for note in result.notes) == splits
     assert not any("narrower" in note for note in project.add(2002, count=20).run().notes)
 
 

@@ -4,7 +4,7 @@ from corpora import documents
 from gensim.models import Word2Vec
 
 import monitor
-from monitor.embedding.train import Recipe, _Sentences, train
+from monitor.embedding.train import Recipe, _rate_of_a_half, _Sentences, train
 from monitor.tasks.workspace import Task, Workspace
 from monitor.text.archive import pack_texts
 from monitor.text.lexicon import Lexicon
@@ -30,3 +30,12 @@ def test_a_model_is_the_one_that_plain_gensim_trains(project, dimensions):
     assert ours["words"] == plain.wv.index_to_key
     np.testing.assert_allclose(ours["vectors"], plain.wv.vectors, atol=1e-3)
     np.testing.assert_allclose(ours["contexts"], plain.syn1neg, atol=1e-3)
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    ("epochs", "tokens", "factor"), [(3, 1_000_000, 1.5), (3, 6_000_000, 1.5**0.5), (20, 250_000, 20 / 14), (2, 10, 1)]
+)
+def test_a_half_makes_up_for_its_fewer_epochs(epochs, tokens, factor):
+    recipe = Recipe(dimensions=100, window=5, min_count=5, epochs=epochs, seed=0)
+    assert _rate_of_a_half(recipe, tokens) == pytest.approx(0.025 * factor)
