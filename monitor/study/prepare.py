@@ -183,16 +183,21 @@ def plan_models(workers: Workers, settings: Settings, periods: Sequence[Prepared
         can_split = training.splits and len(read_units(workers.workspace, units)[1]) > 1
         splits = training.splits if can_split else 0
         model = Task(train, tokens, recipe, cost=cost)
-        halves = [[_half_task(tokens, recipe, Half(units, split, side)) for side in (0, 1)] for split in range(splits)]
+        halves = [_pair_of_halves(workers, each.stored, recipe, split) for split in range(splits)]
         tasks += [model, *(task for pair in halves for task in pair)]
         planned.append(with_artefacts(each, model=model.name, halves=tuple((a.name, b.name) for a, b in halves)))
     return planned, tasks
 
 
-def _half_task(tokens: Tokens, recipe: Recipe, half: Half) -> Task:
-    epochs = epochs_of_a_half(recipe)
-    hurried = [True] if epochs < recipe.epochs else []  # False would give the same model another name
-    return Task(train, tokens, recipe, half, *hurried, cost=tokens.size * epochs / 2)
+def _pair_of_halves(workers: Workers, period: StoredPeriod, recipe: Recipe, split: int) -> list[Task]:
+    tokens, epochs = period.tokens, epochs_of_a_half(recipe)
+    halves = [Half(period.units, split, side) for side in (0, 1)]
+    with_all_epochs = [Task(train, tokens, recipe, half, cost=tokens.size * recipe.epochs / 2) for half in halves]
+    from_an_earlier_version = all(task.name in workers.present for task in with_all_epochs)
+    if from_an_earlier_version or epochs == recipe.epochs:
+        return with_all_epochs
+    hurried = True
+    return [Task(train, tokens, recipe, half, hurried, cost=tokens.size * epochs / 2) for half in halves]
 
 
 def train_models(

@@ -175,18 +175,20 @@ def test_fewer_splits_train_nothing_and_the_run_says_what_changes(project):
     assert result.models_trained == 0 and "training.splits is 1 and was 2" in result.notes[0]
 
 
-@pytest.mark.parametrize(("epochs", "retrained"), [(4, 2), (2, 0)])
-def test_halves_with_fewer_epochs_change_only_the_bands(project, monkeypatch, epochs, retrained):
+def test_stored_halves_with_all_the_epochs_are_kept_and_new_ones_change_only_the_bands(project, monkeypatch):
     project.configure(splits=1).add(2001, count=40)
-    project.config.write_text(project.config.read_text().replace("epochs = 4", f"epochs = {epochs}"))
     with monkeypatch.context() as earlier_version:
         earlier_version.setattr("monitor.study.prepare.epochs_of_a_half", lambda recipe: recipe.epochs)
         earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project.run()
     query = "SELECT value, low FROM bias_trend WHERE metric = 'cosine' ORDER BY word"
-    before, result, after = project.rows(query), project.run(), project.rows(query)
-    assert result.models_trained == retrained
-    assert any("changes only the bands" in note for note in result.notes) == (after != before) == bool(retrained)
+    before = project.rows(query)
+    assert project.run().models_trained == 0 and project.rows(query) == before
+
+    for model in project.folder.rglob("train-*.npz"):
+        model.unlink()
+    result, after = project.run(), project.rows(query)
+    assert "changes only the bands" in result.notes[0] and after != before
     assert [row["value"] for row in after] == [row["value"] for row in before]
 
 
