@@ -26,7 +26,7 @@ import monitor
 from monitor.text.tokens import words as words_of
 
 MONITOR = [sys.executable, "-m", "monitor"]
-_TURNS, _FIRST_RUN_TURNS = 9, 3  # single runs vary by a quarter
+_TURNS = 9  # single runs vary by a quarter
 
 
 def timed(title: str, command: list[str], folder: Path) -> float:
@@ -60,11 +60,11 @@ def write(path: Path, documents: Iterable[Document]) -> None:
         out.writelines(json.dumps(document) + "\n" for document in documents)
 
 
-def plain(data: Path, work: Path, name: str = "white-house") -> None:
+def plain(data: Path, work: Path, name: str = "white-house", turns: int = 7) -> None:
     source, script = str(data / CORPORA[name]["files"]), str(Path(__file__).resolve().with_name("plain_script.py"))
     years = {"year": 1, "20y": 20}[CORPORA[name]["period"]]
     ratios = defaultdict(list)
-    for turn in range(_FIRST_RUN_TURNS):
+    for turn in range(turns):
         alone = timed(f"{name}: plain script", [sys.executable, script, source, str(years)], work)
         for title, training in (("without bands", "splits = 0"), ("with bands", "")):
             folder = project(work / f"{title} {turn}", name, f"epochs = 3\n{training}", path=source)
@@ -75,7 +75,7 @@ def plain(data: Path, work: Path, name: str = "white-house") -> None:
 
 
 def novels(data: Path, work: Path) -> None:
-    plain(data, work, "novels")
+    plain(data, work, "novels", turns=3)
 
 
 def history(data: Path, work: Path) -> None:
