@@ -51,6 +51,13 @@ def report_is_current(database: Database, settings: Settings) -> bool:
         return _stamp(session, settings).encode() in page.read(_STAMP_WITHIN)
 
 
+def cache_vega() -> None:
+    """Any process can do this for the one that writes the report."""
+    from monitor.report.vega import vega_bundle
+
+    vega_bundle()
+
+
 def warm_up() -> None:
     """Load the drawing libraries now, which takes seconds, so that no core idles through it later."""
     from monitor.report import page

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from monitor.errors import AlreadyRunning, DatabaseError, LostLock, MonitorError
 from monitor.redact import redact
-from monitor.report.files import report_is_current, report_path, save_report, warm_up
+from monitor.report.files import cache_vega, report_is_current, report_path, save_report, warm_up
 from monitor.results import documents, runs
 from monitor.results.database import Database, Session
 from monitor.results.owner import claim
@@ -125,7 +125,7 @@ def _recorded_run(
 def _ingest(database: Database, settings: Settings, workers: Workers, result: RunResult) -> list[Failure]:
     with database.reading() as session:
         if session.state()["results_key"] is None:
-            workers.warm_up()
+            workers.warm_up(cache_vega)
     ingestion = Ingestion(database, settings)
     ingestion.perform()
     result.documents_added = sum(counts.added for counts in ingestion.counts.values())

@@ -101,7 +101,7 @@ class Update:
         self._note_other_languages(periods)
         self._note_repeats(periods)
         samples = language_samples(settings, periods)
-        periods = train_models(workers, lexicon, periods, tasks, self.while_training, samples.values())
+        periods = train_models(workers, lexicon, periods, tasks, self.while_training, list(samples.values()))
         periods = [with_languages(workers, each, samples.get(each.period)) for each in periods]
         if weak := [each.period.label for each in periods if each.stored.under_trained]:
             self._note(f"Under-trained: {listed(weak)}. {UNDER_TRAINED}")

@@ -206,13 +206,15 @@ def train_models(
     periods: Sequence[Prepared],
     tasks: list[Task],
     meanwhile: Callable[[], None] = lambda: None,
-    alongside: Iterable[Task] = (),
+    samples: Sequence[Task] = (),
 ) -> list[Prepared]:
     """Returns the periods, with those marked whose models are under-trained."""
     if missing := sum(task.name not in workers.present for task in tasks):
         log.info("Training %d of %d models.", missing, len(tasks))
     counts = [count_task(each.stored, lexicon) for each in periods if each.measured]  # they fill an idle core
-    workers.complete("Training", [*tasks, *counts, *alongside], meanwhile)
+    workers.start(tasks)
+    workers.start_in_turn(samples)  # in one worker, since the model of languages takes long to load
+    workers.complete("Training", counts, meanwhile)
     assessed = {each.period: Task(assess, each.stored.model) for each in periods if each.measured and each.documents}
     workers.complete("Assessing", assessed.values())
     weak = {period for period, task in assessed.items() if workers.workspace.read(task.name, "growth") < ENOUGH_GROWTH}

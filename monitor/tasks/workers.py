@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from importlib import import_module
 from types import TracebackType
 from typing import Any, Self
 
@@ -60,11 +61,11 @@ class Workers:
         wait([future for future in self._submitted if not future.cancel()])
         self._pending.clear()
 
-    def warm_up(self) -> None:
-        """Let the workers import their libraries while this process does something else."""
-        if executor := self._pool():
-            for _ in range(self._processes):
-                executor.submit(_import_gensim)
+    def warm_up(self, *errands: Callable[[], None]) -> None:
+        """Let this machine's workers run these, and import their libraries, while this process does something else."""
+        if (executor := self._pool()) and not self._client:
+            for errand in (*errands, *[_import_libraries] * self._processes):
+                executor.submit(errand)
 
     def store(self, name: str, members: Members) -> None:
         """Write an artefact from this process. `members` is left unread if it is there already."""
@@ -82,7 +83,7 @@ class Workers:
                 self._pending[task.name] = task, executor and executor.submit(_run, task, self.workspace)
 
     def start_in_turn(self, tasks: Sequence[Task]) -> None:
-        """For tasks that each read the artefact of the one before."""
+        """For tasks that each use what the one before made or loaded."""
         self.needed.update(task.name for task in tasks)
         if missing := [task for task in tasks if task.name not in self.present]:
             self.start([InTurn(missing)])
@@ -203,8 +204,9 @@ def _begin(parent: int) -> None:
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
 
 
-def _import_gensim() -> None:
-    import gensim.models  # noqa: F401
+def _import_libraries() -> None:
+    for name in ("gensim.models", "pandas", "pyarrow.compute", "scipy.special", "scipy.cluster"):
+        import_module(name)
 
 
 def _die_with(parent: int) -> None:

@@ -162,7 +162,7 @@ class Task:
 
 
 class InTurn(Task):
-    """Tasks of which each reads the artefact of the one before. One worker runs them all."""
+    """Tasks that one worker runs in order, so that each can use what the one before made or loaded."""
 
     def __init__(self, tasks: Sequence[Task]) -> None:
         self._tasks, self.name, self.cost = tasks, tasks[-1].name, sum(task.cost for task in tasks)
