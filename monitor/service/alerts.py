@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from monitor import clock
 from monitor.enums import Occasion
 from monitor.results.database import Session
-from monitor.service.problems import damaged_files, quiet_sources
+from monitor.service.problems import Problem, damaged_files, quiet_sources
 from monitor.settings.schema import Settings
 from monitor.sources.failing import Failure
 
@@ -38,9 +38,13 @@ def queue_problems(session: Session, settings: Settings) -> list[str]:
     """Those that do not stop a run. Returns a note on each."""
     found = [*quiet_sources(session, settings), *damaged_files(session, settings)]
     for problem in found:
-        message = Message(problem.key, problem.subject, problem.sentence)
-        queue(session, settings, message, asking_for(settings, problem.occasion))
+        queue_problem(session, settings, problem)
     return [problem.sentence for problem in found]
+
+
+def queue_problem(session: Session, settings: Settings, problem: Problem) -> None:
+    message = Message(problem.key, problem.subject, problem.sentence)
+    queue(session, settings, message, asking_for(settings, problem.occasion))
 
 
 def title_of(settings: Settings, subject: str) -> str:

@@ -15,6 +15,7 @@ from monitor.results.owner import claim
 from monitor.service import alerts
 from monitor.service.freshness import why_stale
 from monitor.service.outage import Outage, telling_of_bad_settings
+from monitor.service.problems import lost_database
 from monitor.service.sending import Recipient, recipients_of, send_queued
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
@@ -100,6 +101,10 @@ def _recorded_run(
 ) -> list[Failure]:
     """Returns the failures of sources, which keep nothing else from being published."""
     with database.writing() as session:
+        if loss := lost_database(session, settings):
+            alerts.queue_problem(session, settings, loss)
+            log.warning("%s", loss.sentence)
+            result.notes.append(loss.sentence)
         result.run_id = runs.start(session, settings)
     try:
         with workers:
@@ -118,6 +123,8 @@ def _recorded_run(
         _finish(session, result, "failed" if failures else "ok", message or "Results updated.")
         session.set_state(last_complete_run=result.run_id)
     Outage(settings).end()
+    if loss:
+        Outage(settings).remember(loss.sentence)
     send_queued(database, settings, recipients)
     return failures
 

@@ -1,14 +1,19 @@
 """What needs a person, though a run gets past it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from monitor import clock
 from monitor.enums import Occasion
+from monitor.errors import MonitorError
+from monitor.results import runs
 from monitor.results.database import Session
 from monitor.settings.schema import Settings
+from monitor.sources.secrets import is_web
 from monitor.tasks.hashing import digest
+from monitor.tasks.workspace import Workspace
 
 _DELIVERIES_FOR_A_HABIT = 4
 _SHORTEST_SILENCE = timedelta(days=7)
@@ -50,3 +55,19 @@ def damaged_files(session: Session, settings: Settings) -> Iterator[Problem]:
                 f"Source '{source.name}' has {len(names)} file(s) that cannot be read, such as {names[0]}. "
                 "The view rejected_rows says why. Replace or remove them.",
             )
+
+
+def lost_database(session: Session, settings: Settings) -> Problem | None:
+    """An empty database beside a used workspace. Files give their documents again, but a feed does not."""
+    if runs.latest(session) or not any(map(is_web, settings.sources)):
+        return None
+    with suppress(MonitorError, OSError):  # whoever asks may have no way to the workspace
+        if Workspace.of(settings).listing():
+            return Problem(
+                "lost database",
+                Occasion.FAILURE,
+                "the database has begun anew",
+                "The workspace shows earlier runs, but the database has none of them. Unless you meant to start "
+                "again, correct `database` or restore it from a backup: a feed cannot give its older entries again.",
+            )
+    return None
