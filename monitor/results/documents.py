@@ -150,6 +150,13 @@ def any_count(session: Session) -> bool:
     return bool(session.connection.scalar(sa.select(sa.exists().where(session.matching(table, status="counted")))))
 
 
+def in_periods_after(session: Session, day: str) -> list[Citation]:
+    """The documents whose period begins after this day, the latest first."""
+    table = session.table("documents")
+    query = sa.select(*table.c["source", "id", "date"]).where(session.matching(table), table.c.period_start > day)
+    return [Citation(*row) for row in session.connection.execute(query.order_by(table.c.date.desc(), table.c.id))]
+
+
 def count_by(session: Session, column: str) -> dict[Any, int]:
     table = session.table("documents")
     query = sa.select(table.c[column], sa.func.count()).where(session.matching(table)).group_by(table.c[column])

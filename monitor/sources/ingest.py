@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import asdict
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -168,6 +168,7 @@ class Ingestion:
                 has_changed = session.state()["revision"] != self._before["revision"]
                 if has_changed or self._prune or not documents.any_count(session):
                     _require_documents(session, self._settings, list(self.counts.values()))
+                    _warn_of_future_dates(session)
             if self._prune and not self.failures:
                 self._prune_unseen(session)
         for each in self.counts.values():
@@ -236,6 +237,19 @@ def _require_documents(session: Session, settings: Settings, counts: list[Counts
         raise InputError(f"There are no documents to count: {cause}. Check [[sources]] and `period`.")
     if left_out:
         log.warning("Not counted: %s.", "; ".join(left_out))
+
+
+def _warn_of_future_dates(session: Session) -> None:
+    tomorrow = clock.now().date() + timedelta(days=1)  # it is that day already in some zones
+    if ahead := documents.in_periods_after(session, tomorrow.isoformat()):
+        log.warning(
+            "%s document(s) count in periods that have not begun, such as '%s' of source '%s', dated %s. "
+            "If that is a mistake, correct the date or `date_format`.",
+            f"{len(ahead):,}",
+            ahead[0].document_id,
+            ahead[0].source,
+            ahead[0].date[:10],
+        )
 
 
 def _note_delivery(session: Session, source: str) -> None:

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import monitor
 from monitor.errors import InputError
 from monitor.settings.periods import Calendar, TooCoarse
 from monitor.settings.schema import Source
@@ -114,3 +115,14 @@ def test_a_month_follows_the_time_zone():
 def test_a_bare_year_is_not_put_in_january():
     with pytest.raises(TooCoarse):
         Calendar("month").place("2020")
+
+
+def test_a_date_in_a_period_that_has_not_begun_counts_with_a_warning(project, caplog):
+    project.configure(source='date_format = "%d.%m.%y"')
+    project.write("now", [{"id": "a", "date": f"{date.today():%d.%m.%y}", "text": "A nurse came."}])
+    monitor.ingest(project.config)
+    assert "have not begun" not in caplog.text
+    project.write("old", [{"id": "b", "date": "04.03.65", "text": "A nurse left."}])
+    monitor.ingest(project.config)
+    assert "1 document(s) count in periods that have not begun, such as 'b'" in caplog.text
+    assert "dated 2065-03-04" in caplog.text and project.column("SELECT status FROM documents") == ["counted"] * 2
