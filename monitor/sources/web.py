@@ -97,11 +97,8 @@ class Download:
                 size = self._save(response, target, limits.FEED_BYTES if self._is_feed(file) else limits.DOWNLOAD_BYTES)
         except (requests.RequestException, ValueError) as error:
             raise InputError(f"{place} could not be fetched ({_cause(error)}). Check the address.") from None
-        if self._is_feed(file) and _is_web_page(target):
-            raise InputError(
-                f"{place} answered with a web page, and not a feed. Open it in a browser: it may ask for a login, "
-                'or the feed may have moved. To read the page itself, set format = "html".'
-            )
+        if self._is_feed(file):
+            _require_feed(target, place)
         conditions = {ask: response.headers[told] for told, ask in _CONDITIONS.items() if told in response.headers}
         file = replace(_as_saved(file, target), size=size, stamp=json.dumps(conditions) if conditions else None)
         return Page(file, response.url, response.links.get("next", {}).get("url"))
@@ -146,10 +143,20 @@ def _require_success(response: requests.Response, place: str) -> None:
     raise InputError(f"{answer} Check the address.")
 
 
-def _is_web_page(target: Path) -> bool:
+def _require_feed(target: Path, place: str) -> None:
     """By its start, since many feeds are served as text/html."""
     with target.open("rb") as saved:
-        return bool(_WEB_PAGE.match(saved.read(1000)))
+        start = saved.read(1000)
+    if start.lstrip().startswith(b"{"):
+        raise InputError(
+            f"{place} answered with JSON, and not RSS or Atom. Open it in a browser: it may say that a token has "
+            'expired. If it holds the documents, set format = "json".'
+        )
+    if _WEB_PAGE.match(start):
+        raise InputError(
+            f"{place} answered with a web page, and not a feed. Open it in a browser: it may ask for a login, "
+            'or the feed may have moved. To read the page itself, set format = "html".'
+        )
 
 
 def _as_served(file: File, response: requests.Response, asked: str) -> File:

@@ -199,6 +199,7 @@ def test_a_json_feed_is_paged_and_keeps_what_it_drops(poll, project, web, caplog
 def test_a_failure_names_its_page_and_its_likely_cause(poll):
     for page, cause in (
         (b"\n<!DOCTYPE html><html><body>Log in</body></html>", "news answered with a web page.*login"),
+        (b'{"error": "expired"}', "news answered with JSON.*token"),
         (lambda request: request.answer(401), "news answered 401.*password or token"),
         (paged(2, [1]), "Page 2 of .*news answered 404"),
     ):
