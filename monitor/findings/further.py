@@ -42,7 +42,7 @@ def _went_elsewhere(examination: Examination, subject: int, start: int, typical:
         return bool(sideways.excess >= floor_of_a_word(floor, typical))
     uses = examination.encoded(subject)
     since = _without(direction, uses[design.level_of(uses.document) >= start])
-    clusters = design.cluster_of_unit[design.unit_of_document[since.document]]
+    clusters = design.cluster_of(since.document)
     is_last = design.level_of(since.document) == design.levels - 1
     return moved_share(unit(since.scores[MEANING]), clusters, is_last, examination.comparison.reach) >= floor
 

@@ -64,6 +64,9 @@ class Design:
     def level_of(self, documents: np.ndarray) -> np.ndarray:
         return self.level_of_unit[self.unit_of_document[documents]]
 
+    def cluster_of(self, documents: np.ndarray) -> np.ndarray:
+        return self.cluster_of_unit[self.unit_of_document[documents]]
+
 
 @dataclass(frozen=True)
 class Limits:
