@@ -5,12 +5,11 @@ from math import ceil
 from monitor.enums import Doubt, Kind, Scope, Shortage, Verdict
 from monitor.findings.outcomes import Lack, Outcome
 from monitor.settings.schema import Settings
-from monitor.stats.power import SharePower, ShiftPower
 from monitor.stats.steps import FEWEST_A_SIDE, MEMORY
 
 _NEARLY = 2 / 3
 _DOUBTS = {
-    Doubt.ECHOES: "It is not sure without the uses that echo each other, as in a stock line or a speech told again. "
+    Doubt.ECHOES: "It does not pass without the uses that echo each other, as in a stock line or a speech told again. "
     'Read its uses. To count every telling, set repeats = "all".',
     Doubt.ONE_PERIOD: "It rests on a single period, and so is no trend. The scores by period show which.",
     Doubt.BROKEN_WORDS: "It rests on uses that are only a piece of a longer word, as in 'gene rally'. "
@@ -52,11 +51,8 @@ def advice_for(outcome: Outcome, periods: int, settings: Settings) -> str | None
 
 def _nearly_large(outcome: Outcome, least: float) -> str | None:
     """Such a test of meaning has p = 1, which would otherwise read as no sign of change at all."""
-    power, effect = outcome.power, outcome.effect or 0.0
-    if outcome.p_value != 1 or not isinstance(power, ShiftPower | SharePower):
-        return None
-    floor = power.floor if isinstance(power, ShiftPower) else power.least_share
-    if not _NEARLY * floor <= effect < floor:
+    floor, effect = outcome.floor, outcome.effect or 0.0
+    if outcome.p_value != 1 or not _NEARLY * floor <= effect < floor:
         return None
     beyond = ", plus the median word's effect" if floor > least else ""
     return (

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from monitor.enums import LensName, Scope
+from monitor.findings.drifting import Drifting
 from monitor.findings.echoes import Echoes, echoes, in_set_phrase, retellings
 from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
@@ -42,6 +43,7 @@ class Case:
         self.comparison, self.lenses = examination.comparison, examination.lenses
         self.finding, self.design = finding, examination.comparison.design
         self._known_echoes, self._is_over_time = examination.known_echoes, examination.is_over_time
+        self._drifting = Drifting(examination)
         subject = examination.subjects.index(finding.subject)
         uses = examination.encoded(subject) if finding.lens is LensName.ENCODER else examination.uses_of(subject)
         present, word = np.unique(uses.word, return_inverse=True)
@@ -108,7 +110,7 @@ class Case:
     @cached_property
     def clusters(self) -> np.ndarray:
         """Of each use."""
-        return self.design.cluster_of_unit[self.design.unit_of_document[self.uses.document]]
+        return self.design.cluster_of(self.uses.document)
 
     def _clusters_with(self, word: int) -> int:
         """The hero of one book can add much to a change, and says nothing of the others."""
@@ -165,10 +167,17 @@ class Case:
 
     def without_stock_lines(self, or_set_phrase: bool = False) -> Remainder:
         """Without echoes and retellings, and perhaps the one set phrase that adds most."""
-        stock = self.echoes.later | retellings(self.comparison, self.uses)
         if or_set_phrase:
-            stock |= in_set_phrase(self.uses, self._pull)
-        return self._without(stock)
+            return self._without(self.is_stock | in_set_phrase(self.uses, self._pull))
+        return self._without(self.is_stock)
+
+    @cached_property
+    def is_stock(self) -> np.ndarray:
+        return self.echoes.later | retellings(self.comparison, self.uses)
+
+    def drift_without(self, dropped: np.ndarray) -> float:
+        """The effect of a change of meaning, on the scale of its floor."""
+        return self._drifting.effect_of(self.uses[~dropped], self.finding.split)
 
     @cached_property
     def is_piece(self) -> np.ndarray:
@@ -181,6 +190,8 @@ class Case:
         share = max(self.is_piece[side].sum() / max(side.sum(), 1) for side in (self.after, ~self.after))
         if share < _STRAY_PIECES:
             return False
+        if self.finding.floor and self.drift_without(self.is_piece) < self.finding.floor:
+            return True
         rest = self._without(self.is_piece)
         return bool(share > 1 / 2 or rest.p > threshold or rest.lost_share > 1 / 2)
 

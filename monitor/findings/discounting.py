@@ -28,9 +28,8 @@ def discounted(examination: Examination, finding: Outcome, threshold: float) -> 
     # The corpus's uses are a sample of all words, and echo nothing.
     if finding.subject.scope is Scope.CORPUS or not examination.comparison.question.repeats_once:
         return finding
-    # A stock line moves all the words around a use at once, so a few tellings can pass for a change of meaning.
     if not finding.contrast:
-        return _without_echoes(finding, case.without_stock_lines().p, threshold)
+        return _without_echoes(finding, _p_of_drift_without_stock_lines(case), threshold)
     rest = case.without_echoes()
     return _without_echoes(finding, rest.p, threshold) if rest.lost_share > 1 / 3 else finding
 
@@ -44,6 +43,16 @@ def is_a_discovery(examination: Examination, finding: Outcome, threshold: float)
         return True
     rest = case.without_stock_lines(or_set_phrase=True)
     return rest.p <= threshold and rest.lost_share < 1 / 2
+
+
+def _p_of_drift_without_stock_lines(case: Case) -> float:
+    """A stock line moves all the words around a use at once, so a few tellings can pass for a change of meaning.
+
+    On much text the other uses are sure to have moved a little, so their p alone would let it through.
+    """
+    rest = case.without_stock_lines()
+    is_slight = rest.lost_share > 1 / 3 and case.drift_without(case.is_stock) < case.finding.floor
+    return 1.0 if is_slight else rest.p
 
 
 def _without_echoes(finding: Outcome, p: float, threshold: float) -> Outcome:

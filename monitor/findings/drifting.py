@@ -55,6 +55,17 @@ class Drifting:
         excesses = [shift.excess for shift in shifts if shift.null.mean]
         return float(np.median(excesses)) if excesses else np.nan
 
+    def effect_of(self, uses: Uses, split: int) -> float:
+        """What a word's or a list's effect would be with these uses alone."""
+        after = self._design.level_of(uses.document) >= split
+        if after.all() or not after.any():
+            return 0.0
+        if MEANING in uses.scores:  # the encoder's vectors
+            clusters = self._design.cluster_of(uses.document)
+            return moved_share(uses.scores[MEANING], clusters, after, self._comparison.reach)
+        meanings = self._examination.lenses.meanings(uses, self._design)
+        return meaning_test(meanings, MEANING, self._step_at(split)).excess
+
     def _sizes(self) -> Slopes:
         """With a score of nothing, this tells which subjects have data enough, and a split that the limits allow."""
         uses = self._examination.uses
@@ -82,9 +93,8 @@ class Drifting:
         if not sizes.enough[0]:
             return replace(outcome, lack=self._examination.lack(sizes, 0, self._design))
         p, split, _ = self._tested(self._examination.lenses.meanings(uses, self._design), outcome.split)
-        clusters = self._design.cluster_of_unit[self._design.unit_of_document[uses.document]]
-        after, reach = self._design.level_of(uses.document) >= split, self._comparison.reach
-        effect = moved_share(uses.scores[MEANING], clusters, after, reach)
+        clusters, after = self._design.cluster_of(uses.document), self._design.level_of(uses.document) >= split
+        effect = self.effect_of(uses, split)
         power = SharePower(min(len(np.unique(clusters[side])) for side in (after, ~after)), self._floor)
         p = p if effect >= self._floor else 1.0
         return replace(outcome, lens=LensName.ENCODER, split=split, effect=effect, p_value=p, power=power)

@@ -124,6 +124,13 @@ class Outcome:
         return 1.96 * self.power.error if isinstance(self.power, SlopePower) else np.nan
 
     @property
+    def floor(self) -> float:
+        """The least effect that can be a finding. Only a change of meaning has one."""
+        if isinstance(self.power, SharePower):
+            return self.power.least_share
+        return self.power.floor if isinstance(self.power, ShiftPower) else 0.0
+
+    @property
     def changed(self) -> bool:
         return self.verdict is Verdict.CHANGED
 

@@ -68,6 +68,12 @@ class Reasons:
                 f"Tracked words' tests of drift in {listed(old)} are made anew, because in an earlier version one long "
                 "document or cluster could hide a change that the others show. The distances stay as they are."
             )
+        elif has_tests and (old := self._from_earlier("floor")):
+            yield (
+                f"Findings of drift in {listed(old)} may be withdrawn, because in an earlier version stock lines or "
+                "broken words could make a slight change large enough. Others of their periods may tip, since they "
+                "are judged together."
+            )
         if self._has_earlier_senses and (old := self._from_earlier("senses")):
             yield (
                 f"The senses in {listed(old)} are sorted anew, and may be renumbered, because "

@@ -18,8 +18,8 @@ REVISIONS = {
     "measure": 4,
     "follow": 3,
     "trace": 1,
-    "scan": 22,
-    "judge": 25,
+    "scan": 23,
+    "judge": 26,
     "score": 4,
     "progress": 1,  # of following stories
     "illustrate": 15,
@@ -46,7 +46,16 @@ REVISIONS = {
 ROWS_REVISION = 14  # how artefacts become rows and sentences
 REPORT_REVISION = 9
 # These are stored with each period, so that a run can say why its values changed.
-METHOD_REVISIONS = {"bands": 3, "likeness": 2, "detectable": 1, "capping": 1, "senses": 1, "further": 2, "moves": 2}
+METHOD_REVISIONS = {
+    "bands": 3,
+    "likeness": 2,
+    "detectable": 1,
+    "capping": 1,
+    "senses": 1,
+    "further": 2,
+    "moves": 2,
+    "floor": 1,
+}
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
 _ALSO_READS = {

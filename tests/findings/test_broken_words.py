@@ -44,6 +44,24 @@ def test_a_real_change_stands_beside_some_pieces_and_quotes_none(project):
     assert len(clearest) == 6 and not any("dor mouse" in passage for passage in clearest)
 
 
+def test_pieces_make_no_slight_change_large(project):
+    """The rest of the change is sure, and is most of it."""
+
+    def later(dormouse):
+        moved = (row | {"id": f"moved-{row['id']}"} for row in documents(2002, 40, mouse_topic=8, seed=1))
+        return [*scanned(2002, dormouse, per_document=1), *moved]
+
+    project.configure(track=["mouse"]).write(2001, scanned(2001, "dormouse", per_document=1))
+    effects = []
+    for dormouse in ("dormouse", "dor mouse"):
+        project.write(2002, later(dormouse)).run()
+        assert drift_of_mouse(project)["verdict"] == "changed"
+        effects.append(drift_of_mouse(project)["effect"])
+    project.configure(track=["mouse"], rest=f"[changes]\nmin_displacement = {sum(effects) / 2}").run()
+    drift = drift_of_mouse(project)
+    assert drift["verdict"] == "no_evidence" and "only a piece" in drift["advice"]
+
+
 def test_tracking_the_pieces_as_a_phrase_joins_them(project):
     project.write(2001, scanned(2001, "dormouse")).write(2002, scanned(2002, "dor- mouse"))
     project.configure(track=["mouse", "dor mouse"]).run()

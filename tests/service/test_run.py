@@ -207,7 +207,11 @@ def test_a_run_says_once_why_stored_bands_become_narrower(project, monkeypatch, 
 
 @pytest.mark.parametrize(
     ("method", "said"),
-    [("detectable", "`detectable` in 2001, 2002 rises"), ("capping", "drift in 2001, 2002 are made")],
+    [
+        ("detectable", "`detectable` in 2001, 2002 rises"),
+        ("capping", "drift in 2001, 2002 are made"),
+        ("floor", "drift in 2001, 2002 may be withdrawn"),
+    ],
 )
 def test_a_run_says_once_why_a_method_changes_old_values(project, monkeypatch, method, said):
     with monkeypatch.context() as earlier_version:
