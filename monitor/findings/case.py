@@ -113,9 +113,9 @@ class Case:
         return self.design.cluster_of(self.uses.document)
 
     def _clusters_with(self, word: int) -> int:
-        """The hero of one book can add much to a change, and says nothing of the others."""
+        """The hero of one book can add much to a change, and says nothing of the others. Nor does half a word."""
         is_near = (self.uses.context[:, : 2 * self.lens.reach] == word).any(axis=1)
-        return len(np.unique(self.clusters[is_near]))
+        return len(np.unique(self.clusters[is_near & ~self.is_piece]))
 
     @property
     def phrase(self) -> Phrase | None:

@@ -18,8 +18,8 @@ REVISIONS = {
     "measure": 4,
     "follow": 3,
     "trace": 1,
-    "scan": 23,
-    "judge": 26,
+    "scan": 24,
+    "judge": 27,
     "score": 4,
     "progress": 1,  # of following stories
     "illustrate": 15,

@@ -42,6 +42,8 @@ def test_a_real_change_stands_beside_some_pieces_and_quotes_none(project):
         f"SELECT passage FROM passages WHERE finding_id = '{drift['finding_id']}' AND choice = 'clearest'"
     )
     assert len(clearest) == 6 and not any("dor mouse" in passage for passage in clearest)
+    named = project.column(f"SELECT context_word FROM context_words WHERE finding_id = '{drift['finding_id']}'")
+    assert named and "dor" not in named
 
 
 def test_pieces_make_no_slight_change_large(project):
