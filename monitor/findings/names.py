@@ -20,7 +20,7 @@ def rests_on_a_name(evidence: Evidence) -> bool:
         choice = Pick.TYPICAL if side is evidence.still_side else Pick.CLEAREST
         excerpts = [each.excerpt for each in quotations if (each.side, each.choice) == (side, choice)]
         if is_also_small:
-            named = sum(any(map(str.isupper, _initials(excerpt))) for excerpt in excerpts)
+            named = sum(map(_has_capital, excerpts))
         else:
             elsewhere = {name for each in quotations if each.side != side for name in _longer_names(each.excerpt)}
             names = Counter(name for excerpt in excerpts for name in _longer_names(excerpt) - elsewhere)
@@ -28,6 +28,22 @@ def rests_on_a_name(evidence: Evidence) -> bool:
         if named > len(excerpts) / 2:
             return True
     return False
+
+
+def side_with_capitals(evidence: Evidence) -> Side | None:
+    """The side on which most of the clearest passages give the word a capital, if none on the other side does."""
+    clearest = [each for each in evidence.quotations if each.choice is Pick.CLEAREST and _initials(each.excerpt)]
+    for side in (Side.BEFORE, Side.AFTER):
+        own = [_has_capital(each.excerpt) for each in clearest if each.side is side]
+        other = [_has_capital(each.excerpt) for each in clearest if each.side is not side]
+        is_mostly_capital = sum(own) > max(1, len(own) / 2)
+        if is_mostly_capital and other and not any(other) and side is not evidence.still_side:
+            return side
+    return None
+
+
+def _has_capital(excerpt: Excerpt) -> bool:
+    return any(map(str.isupper, _initials(excerpt)))
 
 
 def _initials(excerpt: Excerpt) -> list[str]:

@@ -2,7 +2,8 @@
 
 import re
 
-from monitor.enums import Course, LensName, Scope, Span
+from monitor.enums import Course, LensName, Scope, Side, Span
+from monitor.findings.names import side_with_capitals
 from monitor.findings.outcomes import Evidence, Rates
 from monitor.results.records import Change
 from monitor.text.lexicon import Contrast
@@ -128,6 +129,15 @@ def detail(change: Change, evidence: Evidence, before: str, after: str, carriers
     if change.lens is LensName.THEMATIC:
         sentence += f" Above all, {_new_company(change, evidence)}."
     return sentence + carried
+
+
+def as_a_name(change: Change, evidence: Evidence) -> str:
+    """A tracked word keeps such a finding, since someone may well be watching for the name."""
+    side = side_with_capitals(evidence) if change.scope is Scope.WORD else None
+    if side is None:
+        return ""
+    when = "later" if side is Side.AFTER else "earlier"
+    return f" Most of the clearest {when} passages give it a capital, so there it may be a name or part of one."
 
 
 def drivers(evidence: Evidence, adjusted_for: str | None) -> str:

@@ -151,6 +151,7 @@ class Findings:
             headline = sentences.headline(change, outcome.contrast, evidence.concept_rates, when)
             carriers = [self._terms[token][0] for token in evidence.carriers]
             sentence = f"{headline}. {sentences.detail(change, evidence, before, after, carriers)}"
+            sentence += sentences.as_a_name(change, evidence)
             sentence += sentences.drivers(evidence, self.study.settings.changes.adjust_for)
             sentence += told(self.sense_moves(change, labels[: outcome.split], labels[outcome.split :]), change.kind)
             change = replace(change, headline=headline, sentence=sentence, carried_by=", ".join(carriers) or None)

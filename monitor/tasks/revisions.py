@@ -43,7 +43,7 @@ REVISIONS = {
     "search": 3,
     "classify": 3,
 }
-ROWS_REVISION = 14  # how artefacts become rows and sentences
+ROWS_REVISION = 15  # how artefacts become rows and sentences
 REPORT_REVISION = 9
 # These are stored with each period, so that a run can say why its values changed.
 METHOD_REVISIONS = {

@@ -1,6 +1,7 @@
 """Text that is no change in how people write must raise no finding, while a real change beside it does."""
 
 import random
+import re
 
 import pytest
 from corpora import JOBS, TOPICS, documents
@@ -224,6 +225,20 @@ def test_a_word_that_became_part_of_a_name_is_no_discovery(project, before, afte
         project.write(year, (row | {"text": row["text"].replace(" clerk ", f" {spelled} ")} for row in rows))
     project.configure(track=["nurse"]).run()
     assert ("clerk" in project.column(DISCOVERED)) == is_discovered
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "named"),
+    [("clerk", "Clerk", ["later"]), ("Clerk", "clerk", ["earlier"]), ("Clerk", "Clerk", [])],
+)
+@pytest.mark.usefixtures("no_discoveries")
+def test_a_tracked_word_that_became_a_name_keeps_its_finding_and_says_so(project, before, after, named):
+    for year, spelled, share in ((2001, before, 0.1), (2002, after, 0.9)):
+        rows = documents(year, count=25, female_share={"clerk": share})
+        project.write(year, (row | {"text": row["text"].replace(" clerk ", f" {spelled} ")} for row in rows))
+    project.configure(track=["clerk"]).run()
+    sentence, *_ = project.column("SELECT sentence FROM evidence WHERE headline LIKE '''clerk'' moved%'")
+    assert re.findall(r"clearest (\w+) passages give it a capital", sentence) == named
 
 
 @pytest.mark.parametrize(
