@@ -41,6 +41,8 @@ def is_a_discovery(examination: Examination, finding: Outcome, threshold: float)
         return False
     if not examination.comparison.question.repeats_once:
         return True
+    if not finding.contrast and _p_of_drift_without_stock_lines(case) > threshold:
+        return False
     rest = case.without_stock_lines(or_set_phrase=True)
     return rest.p <= threshold and rest.lost_share < 1 / 2
 

@@ -18,7 +18,7 @@ REVISIONS = {
     "measure": 4,
     "follow": 3,
     "trace": 1,
-    "scan": 24,
+    "scan": 25,
     "judge": 27,
     "score": 4,
     "progress": 1,  # of following stories

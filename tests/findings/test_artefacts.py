@@ -195,17 +195,19 @@ def test_what_is_left_of_a_speech_told_again_changes_no_meaning(project, is_stum
     assert any("echo each other" in advice for advice in withdrawn if advice) == is_stump_speech
 
 
-@pytest.mark.parametrize(("moved_documents", "verdict"), [(12, "no_evidence"), (60, "changed")])
-@pytest.mark.usefixtures("no_discoveries")
+@pytest.mark.parametrize(("moved_documents", "verdict"), [(24, "no_evidence"), (60, "changed")])
 def test_a_speech_told_again_makes_no_slight_change_of_meaning_large(project, moved_documents, verdict):
     script = next(documents(2002, seed="script"))["text"]
     rallies = [row | {"text": f"{script} {row['text']}"} for row in documents(2002, 40, mouse_topic=9, seed=1)]
     moved = documents(2002, moved_documents, mouse_topic=9, seed=2)
-    project.configure(track=["mouse"], rest="[changes]\nmin_displacement = 0.2").add(2001, count=100)
+    floor = "[changes]\nmin_displacement = 0.3"
+    project.configure(track=["mouse"], rest=floor).add(2001, count=100)
     project.write(2002, [*documents(2002, 80 - moved_documents), *moved, *rallies]).run()
     (drift,) = project.rows("SELECT * FROM changes WHERE word = 'mouse' AND kind = 'drift' AND test = 'period'")
-    assert drift["effect"] > 0.2 and drift["verdict"] == verdict
+    assert drift["effect"] > 0.3 and drift["verdict"] == verdict
     assert ("echo each other" in (drift["advice"] or "")) == (verdict == "no_evidence")
+    project.configure(track=["nurse"], rest=floor).run()
+    assert ("mouse" in project.column("SELECT word FROM discoveries WHERE kind = 'drift'")) == (verdict == "changed")
 
 
 @pytest.mark.parametrize(
