@@ -1,6 +1,8 @@
 """Failures that the database cannot record, because it is down or the settings are broken."""
 
 import logging
+import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -17,6 +19,7 @@ from monitor.tasks.workspace import Workspace
 log = logging.getLogger(__name__)
 
 _FAILURE = "failure"  # the other files are named for the addresses that were told
+_FULL_UNDER_BYTES = 1_000_000
 
 
 class Outage:
@@ -50,6 +53,8 @@ class Outage:
             return set()
 
     def problem(self) -> str | None:
+        if os.path.isdir(folder := self._workspace.url) and shutil.disk_usage(folder).free < _FULL_UNDER_BYTES:
+            return "The workspace's disk is full, so runs may have failed without a record. Free some space."
         return self._notes.read(_FAILURE, "problem") if _FAILURE in self._notes.listing() else None
 
     def end(self) -> None:

@@ -115,6 +115,15 @@ def test_a_full_disk_loses_nothing(project):
     assert project.run().models_trained == 1
 
 
+def test_status_tells_of_a_disk_too_full_to_record_a_failure(project, monkeypatch):
+    project.add(2001, count=3).run()
+    assert monitor.status(project.config).healthy.item()
+    full = shutil.disk_usage(project.folder)._replace(free=4096)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: full)
+    status = monitor.status(project.config)
+    assert not status.healthy.item() and "disk is full" in status.problems.item()
+
+
 def test_readers_never_see_half_a_run(any_project, monkeypatch):
     any_project.add(2001).run()
     before, seen, insert = any_project.values(), [], Session.insert
