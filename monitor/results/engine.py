@@ -56,7 +56,10 @@ def translated(url: sa.URL) -> Iterator[None]:
     try:
         yield
     except sa.exc.DBAPIError as error:
-        raise DatabaseError(f"The database {redact(str(url))} failed: {first_line(error.orig)}") from None
+        cause = first_line(error.orig)
+        if cause == "disk I/O error":  # all that SQLite says when there is no room for its shared-memory file
+            cause += ". Check that its disk has room."
+        raise DatabaseError(f"The database {redact(str(url))} failed: {cause}") from None
 
 
 def first_line(error: BaseException | None) -> str:

@@ -115,6 +115,19 @@ def test_a_full_disk_loses_nothing(project):
     assert project.run().models_trained == 1
 
 
+def test_a_database_with_no_room_says_so(project):
+    resource = pytest.importorskip("resource")
+    project.add(2001, count=3).run()
+
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    project.add(2002, count=3)
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    failed = subprocess.run(project.command("ingest"), capture_output=True, text=True, preexec_fn=limit_files, env=env)
+    assert failed.returncode == 1 and "Check that its disk has room" in failed.stderr
+
+
 def test_status_tells_of_a_disk_too_full_to_record_a_failure(project, monkeypatch):
     project.add(2001, count=3).run()
     assert monitor.status(project.config).healthy.item()
