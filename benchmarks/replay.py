@@ -16,7 +16,8 @@ from corpora import read
 import monitor
 
 SETTINGS = Path(__file__).parent / "white-house/monitor.toml"
-STORIES = "SELECT story_id, period, last_period, course, effect, headline FROM stories ORDER BY story_id"
+# Not their ids, since a story keeps the one under which it was first told.
+STORIES = "SELECT period, last_period, course, effect, headline FROM stories ORDER BY period, headline"
 titles: list[str] = []
 
 
