@@ -158,9 +158,9 @@ class Case:
         return [share for share in map(Share, labels.names, *columns) if share.uses]
 
     def survives_document(self, threshold: float) -> bool:
-        """Whether it still reaches the threshold without the document that adds most to it."""
-        strongest = np.argmax(np.bincount(self.uses.document, self._pull))
-        return self._p_without(self.uses.document == strongest) <= threshold
+        """Whether it is still a finding without the document that adds most to it."""
+        dropped = self.uses.document == np.argmax(np.bincount(self.uses.document, self._pull))
+        return self._p_without(dropped) <= threshold and not self.is_slight_without(dropped)
 
     def without_echoes(self) -> Remainder:
         return self._without(self.echoes.later)
@@ -175,9 +175,11 @@ class Case:
     def is_stock(self) -> np.ndarray:
         return self.echoes.later | retellings(self.comparison, self.uses)
 
-    def drift_without(self, dropped: np.ndarray) -> float:
-        """The effect of a change of meaning, on the scale of its floor."""
-        return self._drifting.effect_of(self.uses[~dropped], self.finding.split)
+    def is_slight_without(self, dropped: np.ndarray) -> bool:
+        """Whether a change of meaning falls under its floor. The corpus's is its median word's, which no uses give."""
+        if not self.finding.floor or self.finding.subject.scope is Scope.CORPUS:
+            return False
+        return self._drifting.effect_of(self.uses[~dropped], self.finding.split) < self.finding.floor
 
     @cached_property
     def is_piece(self) -> np.ndarray:
@@ -190,7 +192,7 @@ class Case:
         share = max(self.is_piece[side].sum() / max(side.sum(), 1) for side in (self.after, ~self.after))
         if share < _STRAY_PIECES:
             return False
-        if self.finding.floor and self.drift_without(self.is_piece) < self.finding.floor:
+        if self.is_slight_without(self.is_piece):
             return True
         rest = self._without(self.is_piece)
         return bool(share > 1 / 2 or rest.p > threshold or rest.lost_share > 1 / 2)

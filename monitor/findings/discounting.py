@@ -53,7 +53,7 @@ def _p_of_drift_without_stock_lines(case: Case) -> float:
     On much text the other uses are sure to have moved a little, so their p alone would let it through.
     """
     rest = case.without_stock_lines()
-    is_slight = rest.lost_share > 1 / 3 and case.drift_without(case.is_stock) < case.finding.floor
+    is_slight = rest.lost_share > 1 / 3 and case.is_slight_without(case.is_stock)
     return 1.0 if is_slight else rest.p
 
 

@@ -72,7 +72,7 @@ class Reasons:
             yield (
                 f"Findings of drift in {listed(old)} may be withdrawn, because in an earlier version stock lines or "
                 "broken words could make a slight change large enough. Others of their periods may tip, since they "
-                "are judged together."
+                "are judged together. `survives_document` now asks for that size too."
             )
         if self._has_earlier_senses and (old := self._from_earlier("senses")):
             yield (

@@ -59,6 +59,17 @@ def test_one_long_book_neither_hides_a_change_of_meaning_nor_makes_one(project, 
 
 
 @pytest.mark.usefixtures("no_discoveries")
+def test_a_sure_change_of_meaning_falls_short_where_one_document_lifts_it_over_the_floor(project):
+    project.write(2002, [*documents(2002, count=25, mouse_topic=9), *documents(2002, count=25, seed=2)])
+    project.configure(track=["mouse"]).add(2001).run()
+    found = f"SELECT * FROM evidence JOIN (SELECT finding_id, effect {CHANGED} AND kind = 'drift') USING (finding_id)"
+    (clear,) = project.rows(found)
+    project.configure(track=["mouse"], rest=f"[changes]\nmin_displacement = {0.99 * clear['effect']}").run()
+    (barely,) = project.rows(found)
+    assert clear["survives_document"] and not barely["survives_document"]
+
+
+@pytest.mark.usefixtures("no_discoveries")
 def test_the_evidence_weighs_a_long_book_as_the_test_does_and_the_stored_distance_does_not(project):
     chapters = (each["text"] for each in documents(2002, count=300, mouse_topic=5, seed=1))
     project.write("book", [{"id": "book", "date": "2002-06-01", "text": " ".join(chapters)}])
