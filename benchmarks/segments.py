@@ -60,7 +60,7 @@ def shuffled(config: str) -> None:
 
 def _dealt(examination: Examination, sizes: list[int], kept: int | None) -> tuple[str, str]:
     design, table, chance = examination.comparison.design, examination.by_unit, np.random.default_rng(0)
-    cluster = design.cluster_of_unit[design.unit_of_document[table.document]]
+    cluster = design.cluster_of(table.document)
     clusters = np.argsort(-np.bincount(cluster, table.count), kind="stable")[:kept]
     labels = np.searchsorted(np.cumsum(sizes) / sum(sizes), np.arange(len(clusters)) / len(clusters), "right")
     table = table[np.isin(cluster, clusters)]
