@@ -99,32 +99,30 @@ def test_a_damaged_model_alone_is_trained_again(project, unnoticed):
     assert project.rows(NURSE) == before
 
 
-def test_a_full_disk_loses_nothing(project):
+def run_with_little_room(command, bytes_per_file):
     resource = pytest.importorskip("resource")
+
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (bytes_per_file, bytes_per_file))
+
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}  # or the limit would leave a library's bytecode cut short
+    return subprocess.run(command, capture_output=True, text=True, preexec_fn=limit_files, env=env)
+
+
+def test_a_full_disk_loses_nothing(project):
     project.add(2001).run()
     before = project.values()
     project.add(2002)
-
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))
-
-    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}  # or the limit would leave a library's bytecode cut short
-    failed = subprocess.run(project.command("run"), capture_output=True, text=True, preexec_fn=limit_files, env=env)
+    failed = run_with_little_room(project.command("run"), bytes_per_file=60_000)
     assert failed.returncode == 1 and "Traceback" not in failed.stderr
     assert project.values() == before
     assert project.run().models_trained == 1
 
 
 def test_a_database_with_no_room_says_so(project):
-    resource = pytest.importorskip("resource")
     project.add(2001, count=3).run()
-
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
-
     project.add(2002, count=3)
-    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
-    failed = subprocess.run(project.command("ingest"), capture_output=True, text=True, preexec_fn=limit_files, env=env)
+    failed = run_with_little_room(project.command("ingest"), bytes_per_file=0)
     assert failed.returncode == 1 and "Check that its disk has room" in failed.stderr
 
 
