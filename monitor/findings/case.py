@@ -192,10 +192,10 @@ class Case:
         share = max(self.is_piece[side].sum() / max(side.sum(), 1) for side in (self.after, ~self.after))
         if share < _STRAY_PIECES:
             return False
-        if self.is_slight_without(self.is_piece):
+        if share > 1 / 2 or self.is_slight_without(self.is_piece):
             return True
         rest = self._without(self.is_piece)
-        return bool(share > 1 / 2 or rest.p > threshold or rest.lost_share > 1 / 2)
+        return bool(rest.p > threshold or rest.lost_share > 1 / 2)
 
     def _without(self, dropped: np.ndarray) -> Remainder:
         if dropped.all():
