@@ -90,11 +90,20 @@ def feeds_read_as(session: Session, selector: str) -> set[str]:
     return set(session.connection.scalars(query.distinct()))
 
 
-def mentioning(session: Session, source: str, parts: Sequence[str]) -> list[StoredRow]:
-    """Those with one of these in their key or fields."""
-    table = session.table("documents")
-    holds = [column.contains(part, autoescape=True) for part in parts for column in (table.c.key, table.c.fields)]
-    return session.rows(sa.select(table).where(session.matching(table, source=source), sa.or_(*holds))) if parts else []
+def mentioning(session: Session, source: str, parts: Sequence[str], texts_too: bool) -> list[StoredRow]:
+    """Those with one of these in their key or fields, or perhaps their text."""
+    if not parts:
+        return []
+
+    def has_a_part(column: sa.ColumnElement[str]) -> sa.ColumnElement[bool]:
+        return sa.or_(*(column.contains(part, autoescape=True) for part in parts))
+
+    table, stored = session.table("documents"), session.table("texts")
+    holds = has_a_part(table.c.key) | has_a_part(table.c.fields)
+    if texts_too:
+        with_a_part = sa.select(stored.c.text_digest).where(session.matching(stored), has_a_part(stored.c.text))
+        holds |= table.c.text_digest.in_(with_a_part)
+    return session.rows(sa.select(table).where(session.matching(table, source=source), holds))
 
 
 def forget_citations(session: Session, parts: Sequence[str]) -> None:

@@ -70,6 +70,7 @@ def _leave_transactions_to_us(connection: Any, _: Any) -> None:
     # By itself, sqlite3 opens no transaction for DDL, so a failed migration would leave its tables behind.
     connection.isolation_level = None
     connection.execute("PRAGMA cache_size = -64000")
+    connection.execute("PRAGMA secure_delete = ON")  # or a cleared token would stay in the file's free pages
 
 
 def _begin(connection: sa.Connection) -> None:

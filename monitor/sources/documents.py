@@ -23,7 +23,7 @@ from monitor.sources.dates import BadDate, DateReader
 from monitor.sources.files import File
 from monitor.sources.formats import FORMATS, TABLES, format_of, is_json_feed, read_rows
 from monitor.sources.markup import TooDeep, plain_text, repaired
-from monitor.sources.rows import NO_TEXT, UNPUBLISHED, Naming, Row
+from monitor.sources.rows import NO_TEXT, UNPUBLISHED, Naming, Row, cited_as, key_without_id
 from monitor.sources.secrets import Secrets
 from monitor.tasks.hashing import text_digest
 from monitor.text.tokens import lacks_spaces
@@ -59,8 +59,8 @@ class Document:
     is_dated_by_edit: bool = False
 
     def without_id(self) -> "Document":
-        identity = text_digest(self.date + self.text_digest)
-        return replace(self, key=identity, id=identity[:12])
+        key = key_without_id(self.date, self.text_digest)
+        return replace(self, key=key, id=cited_as(key))
 
 
 @dataclass(frozen=True)
@@ -184,10 +184,10 @@ def documents_in(rows: Iterator[Row], source: Source, place: str, dates: DateRea
             yield Rejection(place, row.line, clean(str(error)), content, key)
             continue
         digest = text_digest(text)
-        identity = key or text_digest(date + digest)
-        cited = key or fields.get("id") or identity[:12]
+        identity = key or key_without_id(date, digest)
+        cited = key or fields.get("id") or cited_as(identity)
         written = text if key else "\n\n".join(filter(None, prose))
-        former = None if written == text else text_digest(date + text_digest(written))
+        former = None if written == text else key_without_id(date, text_digest(written))
         yield Document(
             file=place,
             line=row.line,

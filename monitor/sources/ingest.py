@@ -121,10 +121,10 @@ class Ingestion:
     def _fetch(self, source: Source, downloads: ExitStack) -> list[Input] | InputError:
         if source.name in self._frames:
             return [frame_input(self._frames[source.name], source)]
-        with self._database.reading() as session:
-            stamps = {} if self._prune else stamps_of(session, source, self._place)
-            failed = session.select("failing", source=source.name)
         try:
+            with self._database.reading() as session:
+                stamps = {} if self._prune else stamps_of(session, source, self._place)
+                failed = session.select("failing", source=source.name)
             failing.wait_as_asked(source, failed)
             is_new = partial(self._is_any_new, source)
             return downloads.enter_context(open_inputs(source, self._settings.folder, stamps, is_new))

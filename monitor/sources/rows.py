@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from monitor.errors import InputError
 from monitor.sources import limits
 from monitor.sources.columns import normal
+from monitor.tasks.hashing import text_digest
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,6 +36,15 @@ class Row:
     day_zero: datetime | None = None  # where a workbook's serial numbers start
     naming: Naming = Naming.ID
     is_dated_by_edit: bool = False  # a feed's entry gives only the time of its last edit
+
+
+def key_without_id(date: str, digest_of_text: str) -> str:
+    return text_digest(date + digest_of_text)
+
+
+def cited_as(key: str) -> str:
+    """The id that stands for such a key."""
+    return key[:12]
 
 
 def frame_rows(frame: "pd.DataFrame") -> Iterator[Row]:

@@ -10,7 +10,8 @@ from monitor.redact import expand, secrets_in_address
 from monitor.results import documents
 from monitor.results.database import Session, StoredRow
 from monitor.settings.schema import Source
-from monitor.sources.rows import Row
+from monitor.sources.rows import Row, cited_as, key_without_id
+from monitor.tasks.hashing import text_digest, words_digest
 
 _NAMING = ("key", "id", "link")
 _ADDRESS = re.compile(r"(?<!\S)[^\s/=]*[/=]\S*")
@@ -29,17 +30,30 @@ class Secrets:
             return row
         return replace(row, cells=self._cells(row.cells, is_feed), raw=self._in_addresses(row.raw))
 
-    def clear_stored(self, session: Session, source: str) -> bool:
+    def clear_stored(self, session: Session, source: str, texts_too: bool) -> bool:
         """For documents that were stored before a token was known as one. Returns whether there were any."""
         any_cleared = False
-        for old in documents.mentioning(session, source, self.tokens):
-            if (new := self._cleared(old)) != old:
+        for old in documents.mentioning(session, source, self.tokens, texts_too):
+            if (new := self._with_cleared_text(session, self._cleared(old))) != old:
                 documents.delete(session, source, [old["key"], new["key"]])
                 session.insert("documents", [new])
                 any_cleared = True
         if any_cleared:
             documents.forget_citations(session, self.tokens)
+            documents.forget_unused_texts(session)
         return any_cleared
+
+    def _with_cleared_text(self, session: Session, stored: StoredRow) -> StoredRow:
+        (old_text,) = documents.texts(session, [stored["text_digest"]])
+        if (text := self._in_addresses(old_text)) == old_text:
+            return stored
+        cleared = stored | {"text_digest": text_digest(text), "words_digest": words_digest(text)}
+        documents.add_texts(session, {cleared["text_digest"]: text})
+        old_key, key = (key_without_id(row["date"], row["text_digest"]) for row in (stored, cleared))
+        if stored["key"] != old_key:
+            return cleared
+        # The next reading gives it this key, and would otherwise store it again.
+        return cleared | {"key": key, "id": cited_as(key) if stored["id"] == cited_as(old_key) else stored["id"]}
 
     def _cleared(self, stored: StoredRow) -> StoredRow:
         names = self._cells({name: stored[name] for name in _NAMING}, stored["from_feed"])

@@ -55,7 +55,9 @@ class Intake:
 
     def take(self, inputs: list[Input]) -> None:
         files = []
-        self.changed = Secrets.of(self._source).clear_stored(self._session, self._source.name)
+        # What was read under these settings had its tokens hidden, so the whole of the text is searched just once.
+        is_first_reading = all(file["settings"] != self._settings for file in self._stored.values())
+        self.changed = Secrets.of(self._source).clear_stored(self._session, self._source.name, is_first_reading)
         for each in inputs:
             if each.stamp and self.stamps.get(each.location) == each.stamp:
                 files.append(self._stored[each.location])
@@ -228,7 +230,10 @@ def stamps_of(session: Session, source: Source, place: Placement) -> dict[str, s
 
 
 def _reading(source: Source, place: Placement) -> str:
-    return READING + digest(source.model_dump(mode="json", exclude=_NO_BEARING), place.key)
+    settings = source.model_dump(mode="json", exclude=_NO_BEARING)
+    # Earlier versions left tokens in stored texts, so their reading of such a source counts as another.
+    marks = ["tokens hidden"] if Secrets.of(source).tokens else []
+    return READING + digest(settings, place.key, *marks)
 
 
 def require_mostly_sound(source: Source, usable: int, malformed: int, examples: list[Rejection]) -> None:

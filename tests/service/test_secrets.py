@@ -79,6 +79,37 @@ def test_entries_from_before_a_token_was_known_lose_it_and_are_not_doubled(any_p
     assert list(monitor.ingest(project.config).added) == [1] and TOKEN not in stored_anywhere(project)
 
 
+@pytest.mark.parametrize("page", ["a.jsonl", "feed.xml"])
+def test_texts_from_before_a_token_was_known_lose_it_and_are_not_doubled(any_project, web, monkeypatch, page):
+    project = behind_a_variable(any_project, web, monkeypatch)
+    monkeypatch.setenv("FEED_URL", f"http://{web.address}/{TOKEN}/{page}")
+    texts = [f"A nurse wrote note {n}. Leave at example.org/?key={TOKEN}" for n in range(3)]
+
+    def serve(*numbers):
+        table = "\n".join(json.dumps({"date": "2020-03-03", "text": texts[n]}) for n in numbers).encode()
+        web.pages[f"/{TOKEN}/{page}"] = table if "jsonl" in page else rss(*(feed_item(n, texts[n]) for n in numbers))
+
+    serve(0, 1)
+    with patch("monitor.sources.secrets.secrets_in_address", return_value=[]):
+        project.run()
+    assert TOKEN in stored_anywhere(project)
+    serve(1, 2)
+    project.run()
+    assert sorted(project.column("SELECT text FROM documents")) == [text.replace(TOKEN, "***") for text in texts]
+    assert not any(TOKEN.encode() in path.read_bytes() for path in project.folder.rglob("*") if path.is_file())
+    assert TOKEN not in str(monitor.uses("nurse", project.config).to_dict())
+
+
+@pytest.mark.quick
+def test_a_source_whose_variable_is_not_set_fails_alone(project, web):
+    web_sources(project, web, "news", "blog")
+    project.config.write_text(project.config.read_text().replace(f"http://{web.address}/news", "${NO_SUCH_FEED}"))
+    web.pages["/blog"] = rss(feed_item())
+    with pytest.raises(monitor.InputError, match="NO_SUCH_FEED"):
+        monitor.ingest(project.config)
+    assert project.column("SELECT source FROM documents") == ["blog"]
+
+
 @pytest.mark.parametrize("is_set", [True, False])
 def test_a_migration_clears_the_stored_ones(any_project, web, monkeypatch, is_set):
     def up_to_0008(engine):
