@@ -90,8 +90,12 @@ def normal(name: Any) -> str:
 def names_text_and_date(cells: Iterable[Any], source: Source) -> bool:
     names = list(map(normal, cells))
     has_text = all(normal(name) in names for name in source.text) if source.text else _TEXT.among(names)
-    has_date = all(normal(name) in names for name in source.dates) if source.date else _DATE.among(names)
-    return bool(has_text and has_date)
+    return bool(has_text) and names_date(names, source)
+
+
+def names_date(cells: Iterable[Any], source: Source) -> bool:
+    names = list(map(normal, cells))
+    return all(normal(name) in names for name in source.dates) if source.date else bool(_DATE.among(names))
 
 
 def find_columns(sample: Sequence[dict[str, Any]], source: Source, place: str) -> Columns:

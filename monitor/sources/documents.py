@@ -21,7 +21,7 @@ from monitor.sources import limits
 from monitor.sources.columns import LINK_NAMES, TITLE_NAMES, Columns, Damaged, NotATable, find_columns, normal
 from monitor.sources.dates import BadDate, DateReader
 from monitor.sources.files import File
-from monitor.sources.formats import FORMATS, TABLES, format_of, is_json_feed, read_rows
+from monitor.sources.formats import FORMATS, TABLES, format_of, is_json_feed, read_rows, require_a_header
 from monitor.sources.markup import TooDeep, plain_text, repaired
 from monitor.sources.rows import NO_TEXT, UNPUBLISHED, Naming, Row, cited_as, key_without_id
 from monitor.sources.secrets import Secrets
@@ -154,8 +154,12 @@ def _read_member(file: File, source: Source, siblings: Siblings, shared_dates: D
     rows = (secrets.hidden_in(row, is_feed) for row in read_rows(file, source))
     if is_feed and kind == "json":
         rows = (replace(row, naming=Naming.GUID) for row in rows)
+    has_rows = False
     for item in documents_in(rows, source, clean(file.name), shared_dates if kind in _SINGLE else dates):
+        has_rows = True
         yield replace(item, from_feed=True) if is_feed else item
+    if kind == "csv" and not has_rows:
+        require_a_header(file, source)
 
 
 def read_records(rows: Callable[[], Iterator[Row]], source: Source, place: str) -> Iterator[Item]:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
+from itertools import islice
 
 from monitor.settings.schema import Source
-from monitor.sources.columns import NotATable, names_text_and_date
-from monitor.sources.delimited import IsHeader
+from monitor.sources.columns import NotATable, names_date, names_text_and_date
+from monitor.sources.delimited import HEADER_WITHIN, IsHeader, bounded_lines, header_line
 from monitor.sources.files import File
 from monitor.sources.rows import Row
 
@@ -74,3 +75,16 @@ def read_rows(file: File, source: Source, is_header: IsHeader | None = None) -> 
     """By default, a header is a row that names the source's text and date."""
     reader = import_module(f"monitor.sources.readers.from_{format_of(file, source)}")
     return reader.read(file, source, is_header or partial(names_text_and_date, source=source))
+
+
+def require_a_header(file: File, source: Source) -> None:
+    """Of a CSV without rows. It may have nothing new, or be an error message that came in place of the table."""
+    with file.text(source.encoding) as stream:
+        top = list(islice(bounded_lines(stream, file.name), HEADER_WITHIN))
+    # The text's column may have any name, since its prose shows which it is.
+    header = header_line(top, lambda cells: len(names := list(cells)) > 1 and names_date(names, source))
+    if header is None and any(map(str.strip, top)):
+        raise NotATable(
+            f"{file.name} has no rows, and no header that names a date. Open it: it may ask for a login, "
+            "or say that a token has expired."
+        )

@@ -19,7 +19,7 @@ from monitor.settings.schema import Settings, Source
 from monitor.sources import failing
 from monitor.sources.documents import Document, Item, Rejection
 from monitor.sources.identity import identified, keys_of
-from monitor.sources.opening import Input, frame_input, open_inputs
+from monitor.sources.opening import WEB, Input, frame_input, open_inputs
 from monitor.sources.placement import Placement, passes_filter
 from monitor.sources.renaming import follow_renamed_feeds
 from monitor.sources.storing import Counts, Intake, describe, most_telling, require_mostly_sound, stamps_of
@@ -189,13 +189,21 @@ class Ingestion:
         names = {source.name for source in self._settings.sources}
         unread = names - self.counts.keys()
         for name in sorted(documents.count_by(session, "source").keys() - unread):
-            if pruned := documents.prune(session, name, self._number):
+            if name in names and self._is_an_empty_download(session, name):
+                log.warning("Source '%s' gave no rows, so none of it is pruned. To delete it all, remove it.", name)
+            elif pruned := documents.prune(session, name, self._number):
                 self.counts.setdefault(name, Counts(name)).pruned = pruned
                 documents.forget_unused_texts(session)
                 _note_change(session)
                 if name not in names:
                     session.delete("files", source=name)
                     session.delete("rejected", source=name)
+
+    def _is_an_empty_download(self, session: Session, source: str) -> bool:
+        """A server in trouble may answer with nothing, and call that a success."""
+        is_empty = session.count("files", source=source, location=WEB, accepted=0) > 0
+        has_dropped_all = is_empty and not self.counts[source].not_selected
+        return has_dropped_all and session.count("documents", source=source, from_feed=False) > 0
 
 
 def _note_change(session: Session) -> None:
