@@ -53,7 +53,7 @@ def damaged_files(session: Session, settings: Settings) -> Iterator[Problem]:
                 Occasion.FAILURE,
                 f"source '{source.name}' has a damaged file",
                 f"Source '{source.name}' has {len(names)} file(s) that cannot be read, such as {names[0]}. "
-                "The view rejected_rows says why. Replace or remove them.",
+                "The view rejected_rows says why. Replace or remove them, or correct [[sources]].",
             )
 
 

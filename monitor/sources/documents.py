@@ -39,6 +39,7 @@ _LONGEST_CUT = 5000
 _CUT_SHORT = re.compile(r"(…|\.\.\.)( ?https?://\S+)?$")
 _RETWEET = re.compile(r"^RT @\w+: ")
 _FULL_TEXT = re.compile(r"(.*\.)?(full.?text|note_tweet\.text|retweeted_status\.text)")
+A_COPY = "is taken to be a copy of"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -145,7 +146,7 @@ def _read_member(file: File, source: Source, siblings: Siblings, shared_dates: D
     if kind in (*TABLES, "feed") and not source.format and siblings.mostly_dated_documents:
         raise NotATable(f"{file.name} is taken to describe the text files around it. To read it, make it a source.")
     if kind in _SINGLE and not source.format and (copy := siblings.plainer_copy(file)):
-        raise NotATable(f"{file.name} is taken to be a copy of {copy}. To read both, rename one.")
+        raise NotATable(f"{file.name} {A_COPY} {copy}. To read both, rename one.")
     is_feed = kind == "feed" or is_json_feed(file, source)
     if is_feed or kind not in TABLES:
         source = source.model_copy(update={"id": source.id or "id"})

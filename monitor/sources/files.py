@@ -33,6 +33,12 @@ UNPACKERS[".zst"] = partial(zstd.open, options=_ZSTD_WINDOW)
 _JUNK = re.compile(r"(^|/)(\.|~\$|__MACOSX/|Thumbs\.db$|desktop\.ini$|Icon\r$)|~$", re.IGNORECASE)
 
 
+def suffix_of(name: str) -> str:
+    """That of what it holds, if it is packed."""
+    path = PurePosixPath(name.lower())
+    return (path.with_suffix("") if path.suffix in UNPACKERS else path).suffix
+
+
 @dataclass(frozen=True)
 class File:
     name: str  # from the source's root, as shown to the user
@@ -45,8 +51,7 @@ class File:
 
     @property
     def suffix(self) -> str:
-        path = PurePosixPath(self.name.lower())
-        return (path.with_suffix("") if path.suffix in UNPACKERS else path).suffix
+        return suffix_of(self.name)
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:

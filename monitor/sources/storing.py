@@ -11,7 +11,8 @@ from monitor.results import documents
 from monitor.results.database import Session, StoredRow
 from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Source
-from monitor.sources.documents import Document, Item, Rejection
+from monitor.sources.documents import A_COPY, Document, Item, Rejection
+from monitor.sources.files import suffix_of
 from monitor.sources.formats import SUPPORTED
 from monitor.sources.identity import as_first_dated, as_stored, identified, is_another_text, is_cut_down, keys_of
 from monitor.sources.opening import WEB, Input
@@ -47,6 +48,7 @@ class Intake:
         self._rereading = Rereading(session, source.name, self._selector, ingest)
         stored = session.select("files", source=source.name)
         self._stored = {row["location"]: row for row in stored}
+        self._kinds_read = {suffix_of(row["location"]) for row in stored if row["accepted"]}
         self.stamps = {} if reread else stamps_of(session, source, place)
         self.counts = Counts(source.name)
         self.changed = False
@@ -96,18 +98,28 @@ class Intake:
             note = partial(self._rereading.note, is_unchanged=bool(each.stamp) and each.stamp == before["stamp"])
         file: StoredRow = {"source": self._source.name, "location": each.location, "stamp": each.stamp}
         file |= {"settings": self._settings, "accepted": 0, "malformed": 0}
+        readable = unreadable = 0
         for batch in _batches(each.read()):
             unselected = self.counts.not_selected
             rejections = self._store(batch, note)
             self.counts.rejected += len(rejections)
             file["accepted"] += len(batch) - len(rejections) - (self.counts.not_selected - unselected)
             file["malformed"] += sum(rejection.is_malformed for rejection in rejections)
+            readable += len(batch) - len(rejections)
+            unreadable += sum(rejection.is_malformed and A_COPY not in rejection.reason for rejection in rejections)
             if any(rejection.damaged for rejection in rejections):
                 file |= {"stamp": None, "damaged": True}
             self._examples = most_telling(self._examples + rejections)
             self._record_rejections(batch, rejections, each.location)
+        if unreadable > readable and self._should_be_readable(each, before):
+            file["damaged"] = True
         self._session.insert("files", [file])
         return file
+
+    def _should_be_readable(self, delivery: Input, before: StoredRow | None) -> bool:
+        """What lay among the files from the start has been seen by a person. A later one may be a changed export."""
+        is_later = not before or before["damaged"] or before["stamp"] != delivery.stamp
+        return is_later and suffix_of(delivery.location) in self._kinds_read
 
     def _record_rejections(self, batch: list[Item], rejections: list[Rejection], location: str) -> None:
         """A feed's entry has a location of its own, so that word of it stays when the feed drops it."""

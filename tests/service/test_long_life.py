@@ -91,6 +91,22 @@ def test_a_damaged_file_among_others_is_told_once(project, web):
     assert not problems(project)
 
 
+@pytest.mark.parametrize("row", [{"body": "Words", "date": "2001-01-01"}, {"text": "Words", "date": "never"}])
+def test_a_later_export_that_cannot_be_read_is_told_once(project, web, row):
+    project.configure(source='text = "text"', rest=f'[[alerts]]\nurl = "json://{web.address}"').add(2001, count=9)
+    project.config.write_text(project.config.read_text().replace("*.jsonl", "*"))
+    project.write("speakers", [{"name": "Chair"}]).run()
+    (project.folder / "texts/notes.odt").write_text("Not an export")
+    project.run()
+    assert not problems(project)
+    project.write("later", [row | {"id": "a"}]).run(), project.run()
+    monitor.ingest(project.config, prune=True)
+    assert "1 file(s) that cannot be read, such as later.jsonl" in problems(project)
+    assert titles(web) == ["source 'default' has a damaged file"]
+    project.write("later", [{"id": "a", "text": "Sound words", "date": "2001-01-01"}]).run()
+    assert not problems(project)
+
+
 def test_a_database_that_was_lost_is_told_once(project, web):
     web_sources(project, web, "news")
     web.pages["/news"] = rss(feed_item(1))
