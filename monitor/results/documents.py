@@ -83,11 +83,21 @@ def unseen(session: Session, source: str, selector: str, ingest: int) -> list[St
     return session.rows(sa.select(table).where(*which, table.c.seen != ingest))
 
 
-def feeds_read_as(session: Session, selector: str) -> set[str]:
-    """The names of the sources."""
+def sources_with(session: Session, **equal: Any) -> set[str]:
+    """The names of those that have such a document."""
     table = session.table("documents")
-    query = sa.select(table.c.source).where(session.matching(table, from_feed=True, selector=selector))
-    return set(session.connection.scalars(query.distinct()))
+    return set(session.connection.scalars(sa.select(table.c.source).where(session.matching(table, **equal)).distinct()))
+
+
+def left_behind(session: Session, source: str, but_for: Sequence[str]) -> int:
+    """How many texts stopped counting under other selectors than these, and were not read again."""
+    table = session.table("documents")
+    own = session.matching(table, source=source, from_feed=False)
+    current = sa.select(table.c.text_digest).where(own, table.c.selector.in_(but_for))
+    earlier = sa.select(table.c.text_digest).where(
+        own, table.c.selector.not_in(but_for), table.c.status == "not_selected"
+    )
+    return session.connection.scalar(sa.select(sa.func.count()).select_from(earlier.except_(current).subquery())) or 0
 
 
 def mentioning(session: Session, source: str, parts: Sequence[str], texts_too: bool) -> list[StoredRow]:

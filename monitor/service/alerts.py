@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from monitor import clock
 from monitor.enums import Occasion
 from monitor.results.database import Session
-from monitor.service.problems import Problem, damaged_files, quiet_sources
+from monitor.service.problems import Problem, of_sources
 from monitor.settings.schema import Settings
 from monitor.sources.failing import Failure
 
@@ -36,7 +36,7 @@ def queue_source_failure(session: Session, settings: Settings, failure: Failure)
 
 def queue_problems(session: Session, settings: Settings) -> list[str]:
     """Those that do not stop a run. Returns a note on each."""
-    found = [*quiet_sources(session, settings), *damaged_files(session, settings)]
+    found = of_sources(session, settings)
     for problem in found:
         queue_problem(session, settings, problem)
     return [problem.sentence for problem in found]

@@ -8,9 +8,11 @@ from datetime import datetime, timedelta
 from monitor import clock
 from monitor.enums import Occasion
 from monitor.errors import MonitorError
-from monitor.results import runs
+from monitor.results import documents, runs
 from monitor.results.database import Session
 from monitor.settings.schema import Settings
+from monitor.sources.opening import WEB
+from monitor.sources.placement import RETIRED, selector
 from monitor.sources.secrets import is_web
 from monitor.tasks.hashing import digest
 from monitor.tasks.workspace import Workspace
@@ -27,7 +29,11 @@ class Problem:
     sentence: str
 
 
-def quiet_sources(session: Session, settings: Settings) -> Iterator[Problem]:
+def of_sources(session: Session, settings: Settings) -> list[Problem]:
+    return [each for find in (_quiet_sources, _damaged_files, _rows_left_behind) for each in find(session, settings)]
+
+
+def _quiet_sources(session: Session, settings: Settings) -> Iterator[Problem]:
     """Without `quiet_after`, a source with a habit is quiet after twice its longest silence so far."""
     for source in settings.sources:
         if session.count("failing", source=source.name):  # that has been said, and says why
@@ -45,7 +51,7 @@ def quiet_sources(session: Session, settings: Settings) -> Iterator[Problem]:
                 )
 
 
-def damaged_files(session: Session, settings: Settings) -> Iterator[Problem]:
+def _damaged_files(session: Session, settings: Settings) -> Iterator[Problem]:
     for source in settings.sources:
         if names := sorted(row["location"] for row in session.select("files", source=source.name, damaged=True)):
             yield Problem(
@@ -54,6 +60,23 @@ def damaged_files(session: Session, settings: Settings) -> Iterator[Problem]:
                 f"source '{source.name}' has a damaged file",
                 f"Source '{source.name}' has {len(names)} file(s) that cannot be read, such as {names[0]}. "
                 "The view rejected_rows says why. Replace or remove them, or correct [[sources]].",
+            )
+
+
+def _rows_left_behind(session: Session, settings: Settings) -> Iterator[Problem]:
+    """A new token or `date_format` has a download read anew, and its server may give only the latest rows."""
+    for source in settings.sources:
+        is_download = session.count("files", source=source.name, location=WEB)
+        if source.rolling or not is_download or session.count("failing", source=source.name):
+            continue
+        if count := documents.left_behind(session, source.name, but_for=[selector(source), RETIRED]):
+            yield Problem(
+                f"left behind {source.name} {selector(source)}",
+                Occasion.FAILURE,
+                f"earlier documents of source '{source.name}' no longer count",
+                f"{count:,} text(s) of source '{source.name}' stopped counting when its settings changed, and its "
+                "address does not give them now. To count them, set rolling = true for it in [[sources]]. "
+                "To delete them, run `monitor ingest --prune`.",
             )
 
 

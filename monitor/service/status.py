@@ -12,7 +12,7 @@ from monitor.results.database import Database, Session, StoredRow
 from monitor.service import sending
 from monitor.service.freshness import why_stale
 from monitor.service.outage import Outage
-from monitor.service.problems import damaged_files, lost_database, quiet_sources
+from monitor.service.problems import lost_database, of_sources
 from monitor.settings.cron import Cron
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
@@ -80,7 +80,7 @@ def status_row(settings: Settings, dismiss_alerts: bool = False) -> StoredRow:
 def _problems(session: Session, settings: Settings) -> Iterator[str]:
     for source in settings.sources:
         yield from (f"Since {row['since']}: {row['message']}" for row in session.select("failing", source=source.name))
-    yield from (each.sentence for each in (*quiet_sources(session, settings), *damaged_files(session, settings)))
+    yield from (each.sentence for each in of_sources(session, settings))
     if loss := lost_database(session, settings):
         yield loss.sentence
     if refused := [row for row in sending.waiting(session, settings) if row["attempts"]]:

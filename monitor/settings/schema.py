@@ -111,6 +111,7 @@ class Source(Section):
     date_origin: datetime.date | None = None
     encoding: str | None = None
     sheet: str | None = None
+    rolling: bool = False
     quiet_after: Duration | None = None
     deadline: Duration | None = None
     strip: Annotated[list[str], BeforeValidator(_listed)] = []

@@ -21,7 +21,7 @@ from monitor.sources.documents import Document, Item, Rejection
 from monitor.sources.identity import identified, keys_of
 from monitor.sources.opening import WEB, Input, frame_input, open_inputs
 from monitor.sources.placement import Placement, passes_filter
-from monitor.sources.renaming import follow_renamed_feeds
+from monitor.sources.renaming import follow_renamed_sources
 from monitor.sources.storing import Counts, Intake, describe, most_telling, require_mostly_sound, stamps_of
 
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ class Ingestion:
         with self._database.writing() as session:
             is_placed = self._before["placement"] == self._place.key
             session.set_state(ingests=self._number, placement=self._place.key if is_placed else None)
-            if not is_placed and follow_renamed_feeds(session, self._settings):
+            if not is_placed and follow_renamed_sources(session, self._settings):
                 _note_change(session)
 
     def _fetch(self, source: Source, downloads: ExitStack) -> list[Input] | InputError:
@@ -187,8 +187,8 @@ class Ingestion:
 
     def _prune_unseen(self, session: Session) -> None:
         names = {source.name for source in self._settings.sources}
-        unread = names - self.counts.keys()
-        for name in sorted(documents.count_by(session, "source").keys() - unread):
+        spared = {source.name for source in self._settings.sources if source.rolling or source.name not in self.counts}
+        for name in sorted(documents.count_by(session, "source").keys() - spared):
             if name in names and self._is_an_empty_download(session, name):
                 log.warning("Source '%s' gave no rows, so none of it is pruned. To delete it all, remove it.", name)
             elif pruned := documents.prune(session, name, self._number):

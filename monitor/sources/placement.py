@@ -10,6 +10,7 @@ from monitor.settings.schema import Settings, Source
 from monitor.sources.columns import LINK_NAMES, TITLE_NAMES, normal
 from monitor.tasks.hashing import digest
 
+RETIRED = ""  # the selector of a document that gave way to a better reading
 _UNPLACED = {"period": None, "period_start": None, "cluster": None}
 
 
@@ -30,7 +31,8 @@ class Placement:
         self.period_of = lru_cache(maxsize=10_000)(settings.calendar.place)
         chosen = [(name, key, source.where, source.cluster) for name, (source, key) in self._sources.items()]
         citing = [(source.link, source.title) for source in settings.sources]
-        self.key = digest(settings.period, settings.timezone, chosen, citing)
+        rolling = [source.name for source in settings.sources if source.rolling]
+        self.key = digest(settings.period, settings.timezone, chosen, citing, *rolling)
 
     def __call__(self, document: Mapping[str, Any]) -> dict[str, Any]:
         source, current = self._sources.get(document["source"], (None, None))
@@ -50,10 +52,7 @@ class Placement:
     def _place(
         self, document: Mapping[str, Any], fields: Mapping[str, str], source: Source | None, current: str | None
     ) -> dict[str, Any]:
-        # A feed cannot be read again, so its entries stay whatever becomes of its address.
-        if source is None or not (document["from_feed"] or document["selector"] == current):
-            return _UNPLACED | {"status": "not_selected"}
-        if not passes_filter(source, fields):
+        if source is None or not (_is_of(source, current, document) and passes_filter(source, fields)):
             return _UNPLACED | {"status": "not_selected"}
         return self._by_date(document["date"], fields.get(normal(source.cluster)) if source.cluster else None)
 
@@ -70,6 +69,13 @@ class Placement:
             "cluster": cluster,
             "status": "counted",
         }
+
+
+def _is_of(source: Source, current: str | None, document: Mapping[str, Any]) -> bool:
+    """What a feed or a rolling table has dropped cannot be read again, so it stays whatever the settings become."""
+    if document["from_feed"] or document["selector"] == current:
+        return True
+    return source.rolling and document["selector"] != RETIRED
 
 
 def _field(fields: Mapping[str, str], given: str | None, usual: Sequence[str]) -> str | None:

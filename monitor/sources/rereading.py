@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from monitor.results import documents
 from monitor.results.database import Session, StoredRow
 from monitor.sources.documents import Document, Item, own_words
+from monitor.sources.placement import RETIRED
 
 READING = "2 "  # begins the stored settings of each file that was read as this version reads
 _SAME_WORDS, _SHORTEST_PART = 0.7, 25
@@ -57,7 +58,7 @@ class Rereading:
             if file.is_unchanged and len(old) <= sum(map(len, file.added.values())) and not file.refused:
                 documents.delete(self._session, self._source, [row["key"] for row in old])
             else:
-                retired = {"selector": "", "from_feed": False, "status": "not_selected", "period": None}
+                retired = {"selector": RETIRED, "from_feed": False, "status": "not_selected", "period": None}
                 documents.update(self._session, [row | retired | {"period_start": None} for row in old])
         return count
 

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 _BATCH_ROWS = 2000
 _BATCH_CHARACTERS = 10_000_000
 _REJECTIONS_SHOWN = 3
-_NO_BEARING = {"quiet_after", "strip", "deadline"}
+_NO_BEARING = {"quiet_after", "strip", "deadline", "rolling"}
 
 
 @dataclass
@@ -145,8 +145,9 @@ class Intake:
                 if not (old or passes_filter(self._source, item.fields)):
                     self.counts.not_selected += 1
                     continue
+                rolls = item.from_feed or self._source.rolling
                 # After a change of the settings or a better reading, a difference is not the feed's doing.
-                if old and item.from_feed and old["selector"] == self._selector and not note:
+                if old and rolls and old["selector"] == self._selector and not note:
                     item = self._without_loss(item, old)
                     old = known.get(item.key)
                 item = self._checked(item, old)

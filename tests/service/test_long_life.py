@@ -107,6 +107,16 @@ def test_a_later_export_that_cannot_be_read_is_told_once(project, web, row):
     assert not problems(project)
 
 
+def test_rows_that_a_new_address_leaves_behind_are_told_once(any_project, web):
+    web.pages |= {"/a.csv?key=old": b"date,text\n2020-03-03,First", "/a.csv?key=new": b"date,text\n2020-03-04,Next"}
+    config = web_sources(any_project, web, "a").config
+    config.write_text(config.read_text().replace('/a"', '/a.csv?key=old"'))
+    any_project.run()
+    config.write_text(config.read_text().replace("key=old", "key=new"))
+    any_project.run(), any_project.run()
+    assert titles(web) == ["earlier documents of source 'a' no longer count"] and "rolling" in problems(any_project)
+
+
 def test_a_database_that_was_lost_is_told_once(project, web):
     web_sources(project, web, "news")
     web.pages["/news"] = rss(feed_item(1))

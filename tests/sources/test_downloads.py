@@ -42,3 +42,37 @@ def test_a_table_with_nothing_new_is_sound_and_prunes_nothing(download, project,
     assert download(answer, prune=True) == stored and "gave no rows" in caplog.text
     assert monitor.status(project.config).healthy[0]
     assert download(table(21), prune=True) == stored[1:]
+
+
+@pytest.mark.parametrize(
+    "edit", [{"source": 'date_format = "%d/%m/%Y"'}, {"source": 'encoding = "utf-8"'}, {"name": "moved.csv"}]
+)
+def test_rows_that_an_edit_leaves_behind_need_a_person_and_rolling_counts_them(download, project, edit):
+    download(table(20, 21))
+    assert len(download(table(21, 22), **edit)) == 2
+    assert "1 text(s) of source 'news' stopped counting" in monitor.status(project.config).problems[0]
+    rolling = edit | {"source": f"rolling = true\n{edit.get('source', '')}"}
+    assert len(download(table(22, 23), prune=True, **rolling)) == 4
+    assert monitor.status(project.config).healthy[0]
+    assert len(download(table(22, 23), prune=True, **edit)) == 2
+    assert monitor.status(project.config).healthy[0]
+
+
+def test_an_edit_of_a_whole_download_needs_nobody(download, project):
+    download(table(20, 21))
+    assert len(download(table(20, 21), source='id = "id"')) == 2
+    assert monitor.status(project.config).healthy[0]
+
+
+def test_a_rolling_table_that_is_cut_short_keeps_its_stored_text(download):
+    whole = table(20).replace(b"Words", b"Many words. " * 20)
+    stored = download(whole, source='id = "id"\nrolling = true')
+    assert download(whole[:-200], source='id = "id"\nrolling = true') == stored
+
+
+def test_a_renamed_download_keeps_the_rows_that_it_has_dropped(download, project):
+    download(table(20, 21))
+    download(table(21, 22))
+    project.config.write_text(project.config.read_text().replace('name = "news"', 'name = "wire"'))
+    monitor.ingest(project.config)
+    assert project.column("SELECT source FROM documents WHERE status = 'counted'") == ["wire"] * 3
