@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -50,6 +50,12 @@ def find(session: Session, source: str, keys: Sequence[str]) -> dict[str, Stored
     table = session.table("documents")
     query = sa.select(table).where(session.matching(table, source=source), table.c.key.in_(keys))
     return {row["key"]: row for row in session.rows(query)}
+
+
+def entries_dated(session: Session, source: str, dates: Collection[str]) -> list[StoredRow]:
+    table = session.table("documents")
+    query = sa.select(table).where(session.matching(table, source=source, from_feed=True), table.c.date.in_(dates))
+    return session.rows(query) if dates else []
 
 
 def add_texts(session: Session, texts: dict[str, str]) -> None:

@@ -55,7 +55,7 @@ class Document:
     fields: dict[str, str]
     columns: Columns
     from_feed: bool = False
-    former_key: str | None = None  # under which it was stored before markup was taken out
+    former_key: str | None = None  # under which it was stored before markup was taken out, or its id changed
     naming: Naming = Naming.ID
     is_dated_by_edit: bool = False
 

@@ -15,6 +15,7 @@ from monitor.sources.documents import A_COPY, Document, Item, Rejection
 from monitor.sources.files import suffix_of
 from monitor.sources.formats import SUPPORTED
 from monitor.sources.identity import as_first_dated, as_stored, identified, is_another_text, is_cut_down, keys_of
+from monitor.sources.new_ids import with_former_ids
 from monitor.sources.opening import WEB, Input
 from monitor.sources.placement import Placement, passes_filter, selector
 from monitor.sources.rereading import READING, Rereading
@@ -135,6 +136,7 @@ class Intake:
 
     def _store(self, batch: list[Item], note: Callable[..., None] | None) -> list[Rejection]:
         known = documents.find(self._session, self._source.name, [key for item in batch for key in keys_of(item)])
+        batch = with_former_ids(self._session, self._source.name, batch, known, self._ingest)
         stored_keys, touched, texts, rejections = set(known), {}, {}, []
         for item in batch:
             item = identified(item, known, self._ingest) if isinstance(item, Document) else item
@@ -166,9 +168,9 @@ class Intake:
         former = [
             each.former_key for each in batch if isinstance(each, Document) and each.former_key and each.key in touched
         ]
-        if misread := list(documents.find(self._session, self._source.name, former)) if former else []:
-            documents.delete(self._session, self._source.name, misread)
-            self._replaced(len(misread))
+        if replaced := list(documents.find(self._session, self._source.name, former)) if former else []:
+            documents.delete(self._session, self._source.name, replaced)
+            self._replaced(len(replaced))
         return rejections
 
     def _without_loss(self, entry: Document, old: StoredRow) -> Document:

@@ -72,6 +72,32 @@ def test_a_guid_that_is_used_again_does_not_replace_its_first_entry(poll):
     assert texts == ["Other\n\nSecond", "Title\n\nFirst"]
 
 
+def linked(guid, text, link="http://example.org/a"):
+    return feed_item(guid, text, more=f"<title>Notice</title><link>{link}</link>")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "count"),
+    [
+        ([linked(1, "Line 1")], [linked("new-1", "Line 1")], 1),
+        ([linked(1, "Line 1")], [linked("new-1", "Line 1. Read more")], 1),
+        ([linked(None, "Line 1")], [linked(None, "Line 1", "https://www.example.org/a/")], 1),
+        ([linked(1, "Line 1")], [linked(2, "Line 10")], 2),
+        ([linked(1, "Line 1 is late")], [linked(2, "Line 1")], 2),
+        ([linked(1, "Line 1")], [linked(2, "Line 1", "http://example.org/b")], 2),
+        ([linked(1, "Line 1")], [linked(2, "Line 1 again"), linked(1, "Line 1")], 2),
+        ([feed_item(1)], [feed_item(2)], 2),
+    ],
+)
+def test_an_entry_under_a_new_id_is_one_document_if_nothing_is_lost_by_that(any_project, web, before, after, count):
+    config = web_sources(any_project, web, "news").config
+    added = []
+    for items in (before, after, after):
+        web.pages["/news"] = rss(*items)
+        added += list(monitor.ingest(config).added)
+    assert added == [1, count - 1, 0] and len(any_project.column("SELECT id FROM documents")) == count
+
+
 def test_each_issue_under_one_guid_and_title_is_a_document(poll, project):
     march, may = (" ".join(f"{month}{n}" for n in range(40)) for month in ("March", "May"))
     for text, date in ((march, "2020-03-03"), (f"{march} more", "2020-03-04"), (may, "2020-05-05"), ("", "2020-09-09")):
