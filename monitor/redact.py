@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
 from monitor.errors import SettingsError
@@ -43,9 +44,17 @@ def redact(text: str) -> str:
 def secrets_in_address(written: str) -> list[str]:
     """The tokens in its variables, and those that it calls a key or password itself. The longest come first."""
     found = {token for variable in _VARIABLE.finditer(written) for token in _tokens_in(expand(variable[0]))}
+    return _spellings(found.union(named_secrets(written)))
+
+
+def named_secrets(written: str) -> list[str]:
+    """The tokens that an address calls a key or password, and that therefore are no words."""
     named = (value or password for value, password in _NAMED_SECRET.findall(expand(written)))
-    found.update(filter(_TOKEN.fullmatch, named))
-    spellings = {each for token in found for each in (token, unquote(token), quote(unquote(token), safe=""))}
+    return _spellings(filter(_TOKEN.fullmatch, named))
+
+
+def _spellings(tokens: Iterable[str]) -> list[str]:
+    spellings = {each for token in tokens for each in (token, unquote(token), quote(unquote(token), safe=""))}
     return sorted(spellings, key=lambda token: (-len(token), token))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from monitor.redact import expand, secrets_in_address
+from monitor.redact import expand, named_secrets, secrets_in_address
 from monitor.results import documents
 from monitor.results.database import Session, StoredRow
 from monitor.settings.schema import Source
@@ -20,15 +20,17 @@ _ADDRESS = re.compile(r"(?<!\S)[^\s/=]*[/=]\S*")
 @dataclass(frozen=True)
 class Secrets:
     tokens: list[str]
+    named: list[str]  # those of them that the address calls a key or password
 
     @classmethod
     def of(cls, source: Source) -> "Secrets":
-        return cls(secrets_in_address(source.path or "") if is_web(source) else [])
+        address = (source.path or "") if is_web(source) else ""
+        return cls(secrets_in_address(address), named_secrets(address))
 
     def hidden_in(self, row: Row, is_feed: bool) -> Row:
         if not self.tokens:
             return row
-        return replace(row, cells=self._cells(row.cells, is_feed), raw=self._in_addresses(row.raw))
+        return replace(row, cells=self._cells(row.cells, is_feed), raw=self._in_prose(row.raw))
 
     def clear_stored(self, session: Session, source: str, texts_too: bool) -> bool:
         """For documents that were stored before a token was known as one. Returns whether there were any."""
@@ -45,7 +47,7 @@ class Secrets:
 
     def _with_cleared_text(self, session: Session, stored: StoredRow) -> StoredRow:
         (old_text,) = documents.texts(session, [stored["text_digest"]])
-        if (text := self._in_addresses(old_text)) == old_text:
+        if (text := self._in_prose(old_text)) == old_text:
             return stored
         cleared = stored | {"text_digest": text_digest(text), "words_digest": words_digest(text)}
         documents.add_texts(session, {cleared["text_digest"]: text})
@@ -61,7 +63,6 @@ class Secrets:
         return stored | names | {"fields": json.dumps(fields, sort_keys=True)}
 
     def _cells(self, cells: Mapping[str, Any], is_feed: bool) -> dict[str, Any]:
-        """What looks like a token may be a word too, so prose and a table's cells change only within addresses."""
         return {name: self._cell(cell, is_name=is_feed and name in _NAMING) for name, cell in cells.items()}
 
     def _cell(self, cell: Any, is_name: bool) -> Any:
@@ -69,15 +70,17 @@ class Secrets:
             return [self._cell(each, is_name) for each in cell]
         if not (isinstance(cell, str) and any(token in cell for token in self.tokens)):
             return cell
-        return self._everywhere(cell) if is_name else self._in_addresses(cell)
+        return _hidden(cell, self.tokens) if is_name else self._in_prose(cell)
 
-    def _in_addresses(self, text: str) -> str:
-        return _ADDRESS.sub(lambda address: self._everywhere(address[0]), text)
+    def _in_prose(self, text: str) -> str:
+        """What only looks like a token may be a word too, so that is hidden within addresses alone."""
+        return _hidden(_ADDRESS.sub(lambda address: _hidden(address[0], self.tokens), text), self.named)
 
-    def _everywhere(self, text: str) -> str:
-        for token in self.tokens:
-            text = text.replace(token, "***")
-        return text
+
+def _hidden(text: str, tokens: list[str]) -> str:
+    for token in tokens:
+        text = text.replace(token, "***")
+    return text
 
 
 def is_web(source: Source) -> bool:

@@ -17,7 +17,7 @@ import requests
 
 from monitor import clock
 from monitor.errors import InputError, ServerBusy
-from monitor.redact import expand, redact
+from monitor.redact import expand, redact, secrets_in_address
 from monitor.settings.schema import Source
 from monitor.sources import limits
 from monitor.sources.dates import BadDate, date_in_path
@@ -100,6 +100,8 @@ class Download:
         if self._is_feed(file):
             _require_feed(target, place)
         conditions = {ask: response.headers[told] for told, ask in _CONDITIONS.items() if told in response.headers}
+        tokens = secrets_in_address(self._source.path or "")
+        conditions = {ask: value for ask, value in conditions.items() if not any(each in value for each in tokens)}
         file = replace(_as_saved(file, target), size=size, stamp=json.dumps(conditions) if conditions else None)
         return Page(file, response.url, response.links.get("next", {}).get("url"))
 

@@ -39,6 +39,17 @@ def test_a_token_goes_nowhere(project, web, monkeypatch, caplog):
     assert TOKEN not in f"{raised.value} {caplog.text} {web.posts}" and len(web.posts) == 2
 
 
+@pytest.mark.quick
+def test_a_key_is_hidden_in_prose_and_kept_from_rejections_and_stamps(project, web, monkeypatch):
+    behind_a_variable(project, web, monkeypatch)
+    monkeypatch.setenv("FEED_URL", f"http://{web.address}/news?in=vote2020&key={TOKEN}")
+    feed = rss(feed_item(1, f"On vote2020. Your key is {TOKEN}."), feed_item(2), feed_item(3, date=TOKEN))
+    web.pages[f"/news?in=vote2020&key={TOKEN}"] = lambda request: request.answer(200, feed, {"ETag": f'"{TOKEN}-1"'})
+    monitor.ingest(project.config)
+    assert "On vote2020. Your key is ***." in project.column("SELECT text FROM documents")
+    assert not any(TOKEN.encode() in path.read_bytes() for path in project.folder.glob("monitor.db*"))
+
+
 def stored_anywhere(project):
     return str(project.rows("SELECT * FROM documents") + project.rows("SELECT * FROM document_fields"))
 
