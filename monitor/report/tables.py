@@ -1,13 +1,13 @@
 """Packs the views into the page. Its charts and its CSV files both come from these."""
 
 import base64
-import json
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from math import isfinite
 
 import numpy as np
 import pandas as pd
+from pydantic_core import to_json
 
 from monitor.report.views import PageData, Views
 
@@ -59,7 +59,9 @@ class Packed:
 
 def packed_views(views: Views) -> dict[str, Packed]:
     """Whole while they fit. Then the rows that matter least go, a step at a time."""
-    packed = {view: _pack(view, views[view]) for view in [*DOWNLOADS.values(), "word_paths"]}
+    names = [*DOWNLOADS.values(), "word_paths"]
+    with ThreadPoolExecutor(2) as threads:  # one view is deflated while the next is written
+        packed = {each.view: each for each in threads.map(lambda view: _pack(view, views[view]), names)}
     segments, gaps, near = views["segment_trend"], views["segment_gaps"], views["neighbours"]
     told = segments.word.isna() | segments.word.isin([*views["stories"].word, *gaps.word[gaps.verdict == "differs"]])
     direct = segments.lens == "direct"
@@ -78,9 +80,10 @@ def packed_views(views: Views) -> dict[str, Packed]:
 
 def _pack(view: str, frame: pd.DataFrame, left_out: str = "") -> Packed:
     frame = frame.sort_values([name for name in _ORDER if name in frame])
-    columns = (json.dumps(_column(name, frame[name]), allow_nan=False, separators=(",", ":")) for name in frame.columns)
-    text = f"[{','.join(columns)}]"
-    return Packed(view, len(frame), base64.b64encode(zlib.compress(text.encode(), level=6)).decode(), left_out)
+    # It writes numbers several times as fast as the standard library does.
+    columns = (to_json(_column(name, frame[name]), inf_nan_mode="null") for name in frame.columns)
+    deflated = zlib.compress(b"[%b]" % b",".join(columns), level=6)
+    return Packed(view, len(frame), base64.b64encode(deflated).decode(), left_out)
 
 
 def _column(name: str, cells: pd.Series) -> PageData:
@@ -93,8 +96,7 @@ def _column(name: str, cells: pd.Series) -> PageData:
     if not pd.api.types.is_numeric_dtype(cells):
         places, levels = pd.factorize(cells)
         return {"name": name, "levels": levels.tolist(), "cells": places.tolist()}
-    numbers = _four_digits(cells.to_numpy(float)).tolist()
-    return {"name": name, "cells": [number if isfinite(number) else None for number in numbers]}
+    return {"name": name, "cells": _four_digits(cells.to_numpy(float)).tolist()}
 
 
 def _four_digits(numbers: np.ndarray) -> np.ndarray:
