@@ -60,8 +60,9 @@ class Packed:
 def packed_views(views: Views) -> dict[str, Packed]:
     """Whole while they fit. Then the rows that matter least go, a step at a time."""
     names = [*DOWNLOADS.values(), "word_paths"]
-    with ThreadPoolExecutor(2) as threads:  # one view is deflated while the next is written
-        packed = {each.view: each for each in threads.map(lambda view: _pack(view, views[view]), names)}
+    with ThreadPoolExecutor(1) as thread:  # it deflates one view while this one writes the next
+        texts = thread.map(_deflated, (_as_json(views[view]) for view in names))
+    packed = {view: Packed(view, len(views[view]), text) for view, text in zip(names, texts, strict=True)}
     segments, gaps, near = views["segment_trend"], views["segment_gaps"], views["neighbours"]
     told = segments.word.isna() | segments.word.isin([*views["stories"].word, *gaps.word[gaps.verdict == "differs"]])
     direct = segments.lens == "direct"
@@ -74,16 +75,19 @@ def packed_views(views: Views) -> dict[str, Packed]:
         ("segment_trend", segments[direct & segments.word.isna()], "the scores by related words, and single words"),
     ):
         if sum(len(each.text) for each in packed.values()) > _MOST_CHARACTERS and len(kept) < packed[view].rows:
-            packed[view] = _pack(view, kept, left_out)
+            packed[view] = Packed(view, len(kept), _deflated(_as_json(kept)), left_out)
     return packed
 
 
-def _pack(view: str, frame: pd.DataFrame, left_out: str = "") -> Packed:
+def _as_json(frame: pd.DataFrame) -> bytes:
     frame = frame.sort_values([name for name in _ORDER if name in frame])
-    # It writes numbers several times as fast as the standard library does.
+    # `to_json` writes numbers several times as fast as the standard library does.
     columns = (to_json(_column(name, frame[name]), inf_nan_mode="null") for name in frame.columns)
-    deflated = zlib.compress(b"[%b]" % b",".join(columns), level=6)
-    return Packed(view, len(frame), base64.b64encode(deflated).decode(), left_out)
+    return b"[%b]" % b",".join(columns)
+
+
+def _deflated(data: bytes) -> str:
+    return base64.b64encode(zlib.compress(data, level=6)).decode()
 
 
 def _column(name: str, cells: pd.Series) -> PageData:
