@@ -35,8 +35,10 @@ class Secrets:
     def clear_stored(self, session: Session, source: str, texts_too: bool) -> bool:
         """For documents that were stored before a token was known as one. Returns whether there were any."""
         any_cleared = False
-        for old in documents.mentioning(session, source, self.tokens, texts_too):
-            if (new := self._with_cleared_text(session, self._cleared(old))) != old:
+        suspects = documents.mentioning(session, source, self.tokens, texts_too)
+        texts = documents.texts(session, [each["text_digest"] for each in suspects])
+        for old, text in zip(suspects, texts, strict=True):
+            if (new := self._with_cleared_text(session, self._cleared(old), text)) != old:
                 documents.delete(session, source, [old["key"], new["key"]])
                 session.insert("documents", [new])
                 any_cleared = True
@@ -45,8 +47,7 @@ class Secrets:
             documents.forget_unused_texts(session)
         return any_cleared
 
-    def _with_cleared_text(self, session: Session, stored: StoredRow) -> StoredRow:
-        (old_text,) = documents.texts(session, [stored["text_digest"]])
+    def _with_cleared_text(self, session: Session, stored: StoredRow, old_text: str) -> StoredRow:
         if (text := self._in_prose(old_text)) == old_text:
             return stored
         cleared = stored | {"text_digest": text_digest(text), "words_digest": words_digest(text)}

@@ -4,7 +4,7 @@ import json
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from monitor.errors import InputError
 from monitor.results import documents
@@ -49,7 +49,6 @@ class Intake:
         self._rereading = Rereading(session, source.name, self._selector, ingest)
         stored = session.select("files", source=source.name)
         self._stored = {row["location"]: row for row in stored}
-        self._kinds_read = {suffix_of(row["location"]) for row in stored if row["accepted"]}
         self.stamps = {} if reread else stamps_of(session, source, place)
         self.counts = Counts(source.name)
         self.changed = False
@@ -121,6 +120,10 @@ class Intake:
         """What lay among the files from the start has been seen by a person. A later one may be a changed export."""
         is_later = not before or before["damaged"] or before["stamp"] != delivery.stamp
         return is_later and suffix_of(delivery.location) in self._kinds_read
+
+    @cached_property
+    def _kinds_read(self) -> set[str]:
+        return {suffix_of(location) for location, file in self._stored.items() if file["accepted"]}
 
     def _record_rejections(self, batch: list[Item], rejections: list[Rejection], location: str) -> None:
         """A feed's entry has a location of its own, so that word of it stays when the feed drops it."""
