@@ -38,7 +38,7 @@ def redact(text: str) -> str:
     """Hide the credentials and query of each URL, and every value that came from a ${VAR}."""
     for secret, variable in _expanded.items():
         text = text.replace(secret, variable)
-    return _QUERY.sub("?***", _CREDENTIALS.sub("***@", _without_tokens(text)))
+    return _QUERY.sub("?***", _CREDENTIALS.sub("***@", without_tokens(text, sorted(_tokens))))
 
 
 def secrets_in_address(written: str) -> list[str]:
@@ -69,7 +69,7 @@ def _tokens_in(value: str) -> list[str]:
     return [part for part in parts if _TOKEN.fullmatch(part)]
 
 
-def _without_tokens(text: str) -> str:
-    for token in sorted(_tokens):
+def without_tokens(text: str, tokens: Iterable[str]) -> str:
+    for token in tokens:
         text = text.replace(token, "***")
     return text

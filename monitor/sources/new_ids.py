@@ -10,6 +10,7 @@ from monitor.results import documents
 from monitor.results.database import Session
 from monitor.sources.columns import LINK_NAMES
 from monitor.sources.documents import Document, Item
+from monitor.sources.placement import citing_field
 
 _BEFORE_THE_SITE = re.compile(r"^https?://(www\.)?", re.IGNORECASE)
 
@@ -43,7 +44,7 @@ def with_former_ids(
 
 
 def _heading(date: str, fields: Mapping[str, str]) -> _Heading:
-    link = next(filter(None, map(fields.get, LINK_NAMES)), "")
+    link = citing_field(fields, given=None, usual=LINK_NAMES) or ""
     return _Heading(date, fields.get("title", ""), _BEFORE_THE_SITE.sub("", link).rstrip("/"))
 
 

@@ -38,8 +38,8 @@ class Placement:
         source, current = self._sources.get(document["source"], (None, None))
         fields = json.loads(document["fields"])
         citing = {
-            "link": _field(fields, source.link if source else None, LINK_NAMES),
-            "title": _field(fields, source.title if source else None, TITLE_NAMES),
+            "link": citing_field(fields, source.link if source else None, LINK_NAMES),
+            "title": citing_field(fields, source.title if source else None, TITLE_NAMES),
         }
         return citing | self._place(document, fields, source, current)
 
@@ -78,5 +78,5 @@ def _is_of(source: Source, current: str | None, document: Mapping[str, Any]) -> 
     return source.rolling and document["selector"] != RETIRED
 
 
-def _field(fields: Mapping[str, str], given: str | None, usual: Sequence[str]) -> str | None:
+def citing_field(fields: Mapping[str, str], given: str | None, usual: Sequence[str]) -> str | None:
     return next(filter(None, map(fields.get, [normal(given)] if given else usual)), None)

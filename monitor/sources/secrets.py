@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from monitor.redact import expand, named_secrets, secrets_in_address
+from monitor.redact import expand, named_secrets, secrets_in_address, without_tokens
 from monitor.results import documents
 from monitor.results.database import Session, StoredRow
 from monitor.settings.schema import Source
@@ -71,17 +71,12 @@ class Secrets:
             return [self._cell(each, is_name) for each in cell]
         if not (isinstance(cell, str) and any(token in cell for token in self.tokens)):
             return cell
-        return _hidden(cell, self.tokens) if is_name else self._in_prose(cell)
+        return without_tokens(cell, self.tokens) if is_name else self._in_prose(cell)
 
     def _in_prose(self, text: str) -> str:
         """What only looks like a token may be a word too, so that is hidden within addresses alone."""
-        return _hidden(_ADDRESS.sub(lambda address: _hidden(address[0], self.tokens), text), self.named)
-
-
-def _hidden(text: str, tokens: list[str]) -> str:
-    for token in tokens:
-        text = text.replace(token, "***")
-    return text
+        text = _ADDRESS.sub(lambda address: without_tokens(address[0], self.tokens), text)
+        return without_tokens(text, self.named)
 
 
 def is_web(source: Source) -> bool:
