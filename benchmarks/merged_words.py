@@ -35,6 +35,8 @@ class Outcome:
     share_error: float  # of the second word's senses together
     share_before: float  # the second word's, in the period before its first sense was told apart
     sorted_back: float  # what the view gives for that
+    invented: float  # the share that `--sense` gives the second word in the first periods, which lack it
+    overlooked: float  # 1 if `--sense` gives it no use in the period of `share_before`, though it has some
 
 
 def periods_of(data: Path, name: str) -> list[list[Document]]:
@@ -92,17 +94,25 @@ def outcome(word: str, config: Path) -> Outcome:
     first = at_first.period[at_first.sense.map(stands_for_second).astype(bool)].min() if said.any() else ""
     earlier = uses[uses.period < first]
     back = monitor.sql(f"SELECT sense, share_before FROM senses WHERE word = '{word}' AND period = '{first}'", config)
+    second_senses = stands_for_second.index[stands_for_second]
+    kept = Counter(period for sense in second_senses for period in monitor.uses(word, config, sense=int(sense)).period)
+    every = monitor.uses(word, config).period.value_counts().sort_index()
+    lacking = every.head(_SECOND_SHARES.count(0))
+    just_before = earlier.period.max()
+    share_before = earlier.is_second[earlier.period == just_before].mean()
     return Outcome(
         told_apart=said.any(),
         misplaced=(said != last.is_second).mean(),
         share_error=abs(said.mean() - last.is_second.mean()),
-        share_before=earlier.is_second[earlier.period == earlier.period.max()].mean(),
-        sorted_back=back.share_before[back.sense.isin(stands_for_second.index[stands_for_second])].sum(),
+        share_before=share_before,
+        sorted_back=back.share_before[back.sense.isin(second_senses)].sum(),
+        invented=sum(kept[period] for period in lacking.index) / lacking.sum(),
+        overlooked=float(not kept[just_before]) if share_before > 0 else np.nan,
     )
 
 
 if __name__ == "__main__":
-    before = "Share before it was told apart", "share_before", "Its error"
+    before = "Share before it was told apart", "share_before", "Its error", "Share where it has none", "Overlooked"
     print_row(
         "Corpus", "Pairs told apart", "Of those: uses in a sense of the other word", "Error of the share", *before
     )
@@ -115,4 +125,5 @@ if __name__ == "__main__":
         errors = f"{apart.misplaced.mean():.0%}", f"{100 * apart.share_error.mean():.0f} points"
         shares = f"{apart.share_before.mean():.0%}", f"{apart.sorted_back.mean():.0%}"
         off_by = (apart.sorted_back - apart.share_before).abs().mean()
-        print_row(corpus, f"{len(apart)} of {len(outcomes)}", *errors, *shares, f"{100 * off_by:.0f} points")
+        earlier = f"{apart.invented.mean():.0%}", f"{apart.overlooked.sum():.0f} of {apart.overlooked.count()}"
+        print_row(corpus, f"{len(apart)} of {len(outcomes)}", *errors, *shares, f"{100 * off_by:.0f} points", *earlier)

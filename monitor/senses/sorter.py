@@ -17,12 +17,13 @@ from monitor.senses.company import Company
 from monitor.senses.memory import Memory, read_memories
 from monitor.senses.shares import Share, shares_of
 from monitor.stats.senses import FEWEST_UNITS, FEWEST_USES, centres_of, nearest_sense, with_new_senses
+from monitor.text.stored import StoredPeriod
 from monitor.text.uses import Uses
 
 FEWEST_TO_BEGIN = 40  # uses of a word; fewer cannot show that it has one sense and not two
 _SAMPLE = 200  # of a period's uses, among which a new sense is sought
 _PASSAGES = 3
-_OUTGROWN = 1 / 4  # of the rate that a label's words had near the sense's first uses
+_RARE = 1 / 4  # of the rate that a label's words had near the sense's first uses
 _UNLABELLED = "(no telling words)"
 
 
@@ -43,6 +44,8 @@ class Sorter:
         self.numbers = dict(self._comparison.numbers)
         self.memories = read_memories(workspace, before, self.numbers)
         self.labels: dict[str, list[str]] = workspace.read(before, "labels") if before else {}
+        # For each sense, the index of the period in which it was told apart.
+        self.since: dict[str, list[int]] = workspace.read(before, "since") if before else {}
         self._words = list(self.numbers)
         space = None if self._is_encoded else load_space(workspace, model)
         concepts = self._comparison.question.concepts.values()
@@ -57,7 +60,7 @@ class Sorter:
             return uses, uses.scores[MEANING]
         uses = examination.uses_of(number)
         is_own = examination.comparison is self._comparison
-        context = uses.context if is_own else self._renumbered(examination, uses.context)
+        context = uses.context if is_own else self.renumbered(examination, uses.context)
         vectors = self._company.vectors(context, self.numbers.get(examination.words[number], 0))
         known = np.isfinite(vectors[:, 0])
         return uses[known], vectors[known]
@@ -98,7 +101,7 @@ class Sorter:
             if len(labels) > 1 and share.uses >= FEWEST_USES:
                 is_own = senses == share.sense
                 near = self._spelled(self._telling(word, uses.context[sample], unit[sample], is_own[sample]))
-                outgrew = self._outgrew_label(word, share.sense, uses.context[is_own])
+                outgrew = self._lacks_label(word, share.sense, uses.context[is_own])
                 share = replace(share, words_near=near or None, outgrew_label=outgrew)
             yield share
 
@@ -108,17 +111,28 @@ class Sorter:
         design = examination.comparison.design
         for number, word in enumerate(centres):
             uses, vectors = self.read(examination, number)
-            senses, level = nearest_sense(vectors, centres[word]), design.level_of(uses.document)
-            unit = design.unit_of_document[uses.document]
+            level, unit = design.level_of(uses.document), design.unit_of_document[uses.document]
+            context = self.renumbered(examination, uses.context)
             for at in np.unique(level):
-                label, own = earlier.periods[at].label, level == at
-                yield from shares_of(label, word, self.labels[word], senses[own], unit[own])
+                period, own = earlier.periods[at], level == at
+                nearest = nearest_sense(vectors[own], centres[word])
+                present = self.senses_present(word, period, context[own], nearest)
+                senses = present[nearest_sense(vectors[own], centres[word][present])]
+                yield from shares_of(period.label, word, self.labels[word], senses, unit[own])
+
+    def senses_present(self, word: str, earlier: StoredPeriod, context: np.ndarray, nearest: np.ndarray) -> np.ndarray:
+        """Some uses lie nearest to a sense even before it exists. So a later sense must also have its label's words."""
+        present = [0]
+        for sense, since in enumerate(self.since[word][1:], 1):
+            if since <= earlier.index or not self._lacks_label(word, sense, context[nearest == sense]):
+                present.append(sense)
+        return np.array(present)
 
     def examples(self) -> list[Example]:
         quotations = quote(self._comparison, self._spots)
         return [Example(word, sense, quotations[spot]) for spot, (word, sense) in self._spots.items()]
 
-    def _renumbered(self, examination: Examination, context: np.ndarray) -> np.ndarray:
+    def renumbered(self, examination: Examination, context: np.ndarray) -> np.ndarray:
         """In this period's numbers. A word that it lacks counts as none."""
         used, place = np.unique(context, return_inverse=True)
         numbers = np.array([self.numbers.get(examination.comparison.words[each], 0) for each in used], np.int32)
@@ -133,6 +147,7 @@ class Sorter:
         """A sense gets its label and its passages once, when it first appears."""
         tokens = self._telling(word, pool.context, pool.unit, pool.sense == sense)
         self.labels[word].append(self._spelled(tokens) or _UNLABELLED)
+        self.since.setdefault(word, []).append(self._comparison.periods[0].index)
         is_scrap = (uses.context != 0).mean(axis=1) < 1 / 2
         ranked = np.lexsort((-centrality, is_scrap))
         one_a_document = ranked[np.sort(np.unique(uses.document[ranked], return_index=True)[1])]
@@ -140,13 +155,13 @@ class Sorter:
             spot = Spot(Side.EXAMPLE, int(uses.document[use]), int(uses.offset[use]), dict.fromkeys(tokens, "context"))
             self._spots[spot] = word, sense
 
-    def _outgrew_label(self, word: str, sense: int, context: np.ndarray) -> bool:
-        """Whether the label's words have become rare near it. Which three words come first varies by chance."""
+    def _lacks_label(self, word: str, sense: int, context: np.ndarray) -> bool:
+        """Whether the label's words are rare near these uses. Which three words come first varies by chance."""
         memory, token = self.memories[word], self._comparison.question.rewriting.token
         numbers = [self.numbers.get(token(each), -1) for each in self.labels[word][sense].split(", ")]
         first = memory.context[memory.is_founder & (memory.sense == sense)]
         then, now = (np.isin(each, numbers).sum() / max(len(each), 1) for each in (first, context))
-        return bool(now < _OUTGROWN * then)
+        return bool(now < _RARE * then)
 
     def _telling(self, word: str, context: np.ndarray, units: np.ndarray, is_own: np.ndarray) -> list[str]:
         return [self._words[number] for number in self._company.label(context, units, is_own, self.numbers[word])]

@@ -55,6 +55,7 @@ def find_senses(workspace: Workspace, question: Question, words: list[str], mode
     yield "shares_before", list(sorter.shares_before(before.latest, divided)) if before.latest and divided else []
     yield "examples", sorter.examples()
     yield "labels", sorter.labels
+    yield "since", sorter.since
     yield "senses", senses
     yield "word_of_use", examination.uses.word.astype(np.int32)
     for word, each in (centres if question.readings else renewed).items():
@@ -81,12 +82,16 @@ def keep_later_sense(
     workspace: Workspace, question: Question, word: str, number: int, sense: int, later: Sorting
 ) -> Members:
     """As `keep_sense`, for a period before the one in which the word gained its last sense."""
-    sorter = Sorter(Comparison(workspace, later.question), later.model, before="")
+    sorter = Sorter(Comparison(workspace, later.question), later.model, later.found)
     examination = Examination(Lenses(Comparison(workspace, question)), [word])
     uses, vectors = sorter.read(examination, 0)
+    nearest = nearest_sense(vectors, workspace.read(later.found, f"centres{number}"))
+    context = sorter.renumbered(examination, uses.context)
+    is_present = sense in sorter.senses_present(word, question.periods[0], context, nearest)
     kept = np.zeros(len(examination.uses), bool)
-    kept[examination.rows_of(uses)] = nearest_sense(vectors, workspace.read(later.found, f"centres{number}")) == sense
+    kept[examination.rows_of(uses)] = is_present & (nearest == sense)
     yield "kept", kept
+    yield "strays", 0 if is_present else int(np.sum(nearest == sense))
 
 
 def read_senses(workspace: Workspace, found: str, period: StoredPeriod, word: str, number: int) -> np.ndarray:

@@ -106,15 +106,23 @@ def kept_to_sense(study: Study, word: str, sense: int | str) -> Study:
     if study.readings:
         rules = study.lexicon.rules
         readings = readings_of(workers, study.settings, study.with_text, [word], rules, MOST_READ_FOR_A_SENSE)
-    tasks = {}
+    tasks, sorted_again = {}, []
     for period in study.with_text:
         own = {period.label: readings[period.label]} if readings else {}
         arguments = replace(study.about_meaning([period]), readings=own), word, words.index(word), number
         if period.index < complete.question.periods[0].index:  # or an old sense would still hold the newer ones' uses
             tasks[period.label] = Task(keep_later_sense, *arguments, complete)
+            sorted_again.append(period.label)
         else:
             tasks[period.label] = Task(keep_sense, *arguments, study.sense_tasks[period.label].name)
     workers.complete("Keeping to one sense", tasks.values())
+    if absent := [label for label in sorted_again if workers.workspace.read(tasks[label].name, "strays")]:
+        log.warning(
+            "Sense %d counts as absent in %s: the uses most like it there seldom stand near its label's words (%s).",
+            number + 1,
+            ", ".join(absent),
+            labels[number],
+        )
     return replace(study, one_sense=OneSense(word, number, {label: task.name for label, task in tasks.items()}))
 
 

@@ -37,13 +37,13 @@ REVISIONS = {
     "read_uses": 2,
     "gauge": 2,
     "measure_shifts": 1,
-    "find_senses": 7,
+    "find_senses": 8,
     "keep_sense": 2,
-    "keep_later_sense": 1,
+    "keep_later_sense": 2,
     "search": 3,
     "classify": 3,
 }
-ROWS_REVISION = 15  # how artefacts become rows and sentences
+ROWS_REVISION = 16  # how artefacts become rows and sentences
 REPORT_REVISION = 9
 # These are stored with each period, so that a run can say why its values changed.
 METHOD_REVISIONS = {
@@ -53,7 +53,7 @@ METHOD_REVISIONS = {
     "capping": 1,
     "senses": 1,
     "further": 2,
-    "moves": 2,
+    "moves": 3,
     "floor": 1,
 }
 

@@ -115,6 +115,22 @@ def test_a_sense_that_is_told_apart_late_did_not_rise_from_nothing(project, monk
     assert len(monitor.uses("secretary", project.config, sense=2, period="2002")) == round(150 * row["share_before"])
 
 
+def test_unrelated_uses_are_not_counted_in_a_sense_that_came_later(project, caplog):
+    rng, unrelated = random.Random(0), [word for topic in TOPICS[:8] for word in topic]
+    project.configure(track=["secretary"])
+    for year, clerks in ((2001, 0), (2002, 0), (2003, 0.6)):
+        rows = list(with_secretaries(year, clerks))
+        for row in rows[:3]:  # too few to be a sense of their own
+            row["text"] += f" {' '.join(rng.sample(unrelated, 8))} secretary {rng.choice(MALE)}."
+        project.write(year, rows)
+    project.run()
+    (first,) = project.rows("SELECT * FROM senses WHERE sense = 2")
+    assert (first["period"], first["share_before"]) == ("2003", 0)
+    assert " rose from 0% to " in project.column("SELECT headline FROM stories WHERE kind = 'drift'")[0]
+    assert set(monitor.uses("secretary", project.config, sense=2).period) == {"2003"}
+    assert "Sense 2 counts as absent in 2001, 2002: " in caplog.text
+
+
 def test_a_period_with_too_few_uses_for_senses_is_sorted_by_the_first_ones(project):
     few = [*list(with_secretaries(2001, 0))[:12], *list(documents(2001))[12:]]
     project.configure(track=["secretary"]).write(2001, few).write(2002, with_secretaries(2002, 0.7)).run()
