@@ -55,6 +55,8 @@ def explain(
     if sense is not None:
         say()
         say(f"All that follows is of '{found.word}' in sense {sense if sense.isdigit() else repr(sense)} alone.")
+        if found.senses.share_before.notna().any():
+            say("Earlier periods are sorted again by all the senses, so their uses differ from the shares above.")
         show(found.scores, form, "Score, near 100 uses")
     near = found.neighbours.groupby("period", sort=False).neighbour.agg(", ".join).reset_index()
     if len(near):
@@ -202,7 +204,8 @@ def _tell_senses(found: "Explanation") -> None:
     table[f"near it in {latest[-1]}"] = table.sense.map(last.set_index("sense").words_near)
     shown = f" (the last {len(latest)} periods; --format csv has all)" if len(latest) < len(shares.columns) else ""
     show(table, Format.table, f"Senses, as shares of its uses{shown}")
-    for first in found.senses.drop_duplicates("sense").dropna(subset="share_before").itertuples():
+    later_senses = found.senses[found.senses.sense > 1].drop_duplicates("sense")
+    for first in later_senses.dropna(subset="share_before").itertuples():
         told = f"Sense {first.sense} was told apart in {span([str(first.period)])}"
         say(f"{told}. Just before, it had about {first.share_before:.0%}.")
 

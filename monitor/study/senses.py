@@ -100,7 +100,8 @@ def kept_to_sense(study: Study, word: str, sense: int | str) -> Study:
     workers, words = study.workers, study.lexicon.tracked_tokens
     study.find_senses()
     labels = _labels_in(study, word, list(study.sense_tasks)[-1]) if study.sense_tasks else []
-    number = _sense_named(sense, word.replace("_", " "), labels)
+    shares = [each for period in study.sense_tasks for each in shares_in(study, period) if each.word == word]
+    number = _sense_named(sense, word.replace("_", " "), labels, shares)
     complete = _sorting_of(study.sense_tasks[told_apart_in(study, word, len(labels) - 1)])
     readings = {}
     if study.readings:
@@ -131,16 +132,22 @@ def _sorting_of(task: Task) -> Sorting:
     return Sorting(question, model, task.name)
 
 
-def _sense_named(given: int | str, word: str, labels: list[str]) -> int:
+def _sense_named(given: int | str, word: str, labels: list[str], shares: list[Share]) -> int:
     if not labels:
         raise InputError(
             f"'{word}' has no senses: that takes {FEWEST_TO_BEGIN} uses, and an encoder or a trained model."
         )
-    names = [{str(at + 1), normal(label), *map(normal, label.split(", "))} for at, label in enumerate(labels)]
-    found = [at for at, own in enumerate(names) if normal(str(given)) in own]
+    name = normal(str(given))
+    found = {at for at, label in enumerate(labels) if name == str(at + 1) or name in _names_in(label)}
+    # A headline calls a sense that outgrew its label by the words near it.
+    found = found or {each.sense for each in shares if each.words_near and name in _names_in(each.words_near)}
     if len(found) != 1:
         listed = "; ".join(f"{at + 1} ({label})" for at, label in enumerate(labels))
         raise InputError(f"--sense: '{given}' does not name one sense of '{word}'. Give its number: {listed}.")
     if len(labels) == 1:
         log.warning("No second sense of '%s' was found, so this one holds all its uses, whatever its label.", word)
-    return found[0]
+    return found.pop()
+
+
+def _names_in(words: str) -> set[str]:
+    return {normal(words), *map(normal, words.split(", "))}

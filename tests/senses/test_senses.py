@@ -83,6 +83,8 @@ def test_each_period_has_the_words_near_a_sense_then_while_its_label_stays(tmp_p
     assert project.column("SELECT DISTINCT words_near FROM senses WHERE word = 'nurse'") == [None]
     assert f"By then it stood near: <b>{row['words_near']}</b>" in project.page.read_text(encoding="utf-8")
     assert row["words_near"] in monitor.explain("secretary", project.config).senses.words_near.tolist()
+    for name in (row["words_near"], row["words_near"].split(", ")[0].upper()):
+        assert set(monitor.uses("secretary", project.config, sense=name).sense) == {2}
     with opened(browser, project, "#word=secretary") as page:
         assert f"2. {label}later mostly: {row['words_near']}" in page.text_content("#word-senses .role-legend")
         (divide,) = page.locator("#word-senses .mark-rule.role-mark line").all()
