@@ -36,6 +36,14 @@ def test_an_error_message_in_place_of_a_table_fails_its_source(download, project
     assert len(project.column("SELECT id FROM documents")) == 2
 
 
+def test_a_download_shorter_than_its_stated_length_fails_and_shortens_no_row(download, project):
+    whole = table(20, 21)
+    stored = download(whole)
+    with pytest.raises(monitor.InputError, match="cut short"):
+        download(lambda request: request.answer(200, whole[:-8], {"Content-Length": str(len(whole))}))
+    assert sorted(project.column("SELECT text FROM documents")) == stored
+
+
 @pytest.mark.parametrize("answer", [b"", b"\n", table(), b"date;remarks\n"])
 def test_a_table_with_nothing_new_is_sound_and_prunes_nothing(download, project, caplog, answer):
     stored = download(table(20, 21))
