@@ -13,7 +13,8 @@ GAP_KEY = "Lines are 95% intervals. A point is filled if the gap stands when all
 _DRIFT = {  # by lens
     "context": (
         "context_displacement",
-        "How far the words around it are from those of the {} period; 1 is unrelated. Grey is what noise gives.",
+        "How far the words around it are from those of the {} period; 1 is unrelated. Grey is what noise gives, "
+        "and where uses are few, chance can give far more.",
     ),
     "encoder": (
         "pair_distance",
@@ -57,11 +58,16 @@ def _score(card: Card, views: Views, series: Series) -> Figure | None:
 
 
 def _drift(card: Card, series: Series) -> Figure | None:
-    reference = "previous" if card.last_period in (None, card.period) else "first"
+    """A change over several periods shows best from the first period, but the word may be too rare there."""
     metric, caption = _DRIFT[card.topic.lens]
-    rows = series.rows("drift_trend", metric=metric, reference=reference, word=card.topic.word)
-    caption = caption.format(reference)
-    return _over_time(card, "drift", caption, ["value", "noise_floor"], rows)
+
+    def measured_from(reference: str, note: str = "") -> Figure | None:
+        rows = series.rows("drift_trend", metric=metric, reference=reference, word=card.topic.word)
+        return _over_time(card, "drift", caption.format(reference) + note, ["value", "noise_floor"], rows)
+
+    if card.last_period in (None, card.period):
+        return measured_from("previous")
+    return measured_from("first") or measured_from("previous", " A change that stays is a single peak here.")
 
 
 def _over_time(card: Card, spec: str, caption: str, columns: list[str], rows: list[PageData]) -> Figure | None:

@@ -69,6 +69,17 @@ def fold_gaps(cards: Sequence[Card]) -> list[Card]:
     return list(leads.values())
 
 
+def not_told_by(tracked: Sequence[Card], discovered: Sequence[Card]) -> list[Card]:
+    """The search of the vocabulary finds a tracked word's changes again."""
+    told = set(map(_change, tracked))
+    return [card for card in discovered if _change(card) not in told]
+
+
+def _change(card: Card) -> tuple[object, ...]:
+    when = TREND if card.course == TREND else card.period
+    return card.topic.subject, card.topic.bias, card.topic.toward, when
+
+
 def _carries(one: Card, other: Card) -> bool:
     """Whether one is a list, and the other a word that moves it."""
     word, of_list = (one, other) if one.topic.word else (other, one)

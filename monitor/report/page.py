@@ -16,7 +16,7 @@ from monitor.measures.registry import metrics_of
 from monitor.report import charts, optional, plain_words, word_lists
 from monitor.report.cards import Card, Cards, with_folded
 from monitor.report.figures import GAP_KEY, MOST_GAPS_DRAWN, figures_of
-from monitor.report.folding import fold_alike, fold_gaps, fold_tracked
+from monitor.report.folding import fold_alike, fold_gaps, fold_tracked, not_told_by
 from monitor.report.method import method_paragraphs
 from monitor.report.probes import Probes, probe_notes
 from monitor.report.senses import legend_notes, senses_of
@@ -47,8 +47,9 @@ def render(views: Views, stamp: str) -> str:
     discovered = _discovered(cards, series.labels)
     without_card = with_folded(stories[_MOST_STORIES:])
     listed = [card for card in without_card if card.is_story]  # a link to a story must always lead to it
-    shown = [*stories[:_MOST_STORIES], *gaps[:_MOST_GAPS]]
-    shown += [card for group in discovered if group.in_full for card in group.cards]
+    of_stories = [*with_folded(stories[:_MOST_STORIES]), *listed]
+    found = with_folded(card for group in discovered if group.in_full for card in group.cards)
+    by_word = [*of_stories, *with_folded(gaps[:_MOST_GAPS]), *not_told_by(of_stories, found)]
     summary = summarise(views, stories)
     assets = files("monitor.report") / "assets"
     scripts = "\n".join((assets / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
@@ -82,7 +83,7 @@ def render(views: Views, stamp: str) -> str:
         quality=records(views["concept_quality"].query("words > 0").sort_values(["bias", "concept", "period_start"])),
         downloads=DOWNLOADS,
         tables=packed_views(views),
-        data=_embedded(_data(views, series, [*with_folded(shown), *listed], summary)),
+        data=_embedded(_data(views, series, by_word, summary)),
         style=Markup((assets / "page.css").read_text(encoding="utf-8")),
         script=Markup(scripts),
         vega=vega_bundle(),

@@ -46,6 +46,19 @@ def test_the_optional_sections_draw(browser, complete):
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
+def test_a_word_that_the_first_period_lacks_has_its_chart_and_each_finding_once(browser, project):
+    project.configure(track=["mouse"]).add(2001, mouse_topic=None).add(2002, 2003)
+    project.add(2004, 2005, 2006, mouse_topic=9).run()
+    (story,) = project.rows("SELECT * FROM stories WHERE kind = 'drift'")
+    assert story["period"] in project.column("SELECT period FROM discoveries WHERE word = 'mouse'")
+    with opened(browser, project, "#word=mouse&from=first") as page:
+        assert "from those of the previous period" in page.inner_text(f"#s-{story['story_id']}")
+        assert "too rare in the first period" in page.inner_text("#word-drift")
+        headlines = page.locator("#word-findings a").all_inner_texts()
+        assert [each for each in headlines if "differently in 2004" in each] == [story["headline"]]
+        assert len(set(headlines)) == len(headlines)
+
+
 def test_search_switches_and_links(browser, story):
     with opened(browser, story, "#word=constructor") as page:
         assert page.inner_text("#word-title") == "constructor"

@@ -111,7 +111,18 @@ async function senses({ word = view.subject.name }) {
     rows: rows.some((row) => row.sense > 1) ? rows : [],
     lack: rows.length ? "only one sense was found" : "it has too few uses to tell senses apart",
     title: `${word}: its senses, as shares of its uses`,
-    caption: "Each sense's share of the word's uses. At a dashed line a sense was told apart. Until then its uses count under the others, so part of a jump there may be no change. Point at a bar for its 95% interval and the words near it. Periods are blank until the word has had 40 uses. A pale period is still open.",
+    caption: "Each sense's share of the word's uses. At a dashed line a sense was told apart. Until then its uses count under the others, so part of a jump there may be no change. Periods are blank until the word has had 40 uses. A pale period is still open.",
+  };
+}
+
+async function drift() {
+  const rows = byPeriod(await select("drift_trend", { word: view.subject.name, metric: view.drift, reference: view.from }));
+  const lacksFirst = view.from === "first" && rows.at(-1).status === "word_too_rare";
+  return {
+    spec: "drift",
+    rows,
+    lack: lacksFirst && "the word is too rare in the first period, or in all the others. Try measuring from the previous period",
+    title: `${view.subject.title}: distance from its use in the ${view.from} period`,
   };
 }
 
@@ -148,11 +159,7 @@ const FIGURES = {
     title: `${view.subject.title}: lean toward ${view.contrast.toward} in each period's model`,
     caption: `${metricNotes.get(view.metric)} Any shading is its 95% interval. It describes, and is not what is tested.`,
   }),
-  drift: async () => ({
-    spec: "drift",
-    rows: byPeriod(await select("drift_trend", { word: view.subject.name, metric: view.drift, reference: view.from })),
-    title: `${view.subject.title}: distance from its use in the ${view.from} period`,
-  }),
+  drift,
   frequency: async () => ({
     spec: "frequency",
     rows: byPeriod(await modelLeans()).map((row) => ({ ...row, value: row.occurrences ?? null })),
