@@ -47,7 +47,7 @@ def legend_notes(views: Views) -> list[PageData]:
         later = _mostly_near(rows.iloc[1:].dropna(subset="words_near"))
         if later and set(later).isdisjoint(first["label"].split(", ")):
             notes.append(f"later mostly: {', '.join(later)}")
-        if (before := first["share_before"] or 0) >= _WAS_COMMON:
+        if first["sense"] > 1 and (before := first["share_before"] or 0) >= _WAS_COMMON:
             notes.append(f"already {before:.0%} before it was told apart")
         if notes:
             noted.append({"word": first["word"], "sense": first["sense"], "note": "; ".join(notes)})

@@ -81,7 +81,7 @@ def test_each_period_has_the_words_near_a_sense_then_while_its_label_stays(tmp_p
     (row,) = project.rows("SELECT * FROM senses WHERE sense = 2 AND period = '2004'")
     assert row["label"] == label and set(row["words_near"].split(", ")) <= set(later)
     assert project.column("SELECT DISTINCT words_near FROM senses WHERE word = 'nurse'") == [None]
-    assert f"By then it stood near: <b>{row['words_near']}</b>" in project.page.read_text(encoding="utf-8")
+    assert f"In 2004 it stood near: <b>{row['words_near']}</b>" in project.page.read_text(encoding="utf-8")
     assert row["words_near"] in monitor.explain("secretary", project.config).senses.words_near.tolist()
     for name in (row["words_near"], row["words_near"].split(", ")[0].upper()):
         assert set(monitor.uses("secretary", project.config, sense=name).sense) == {2}
@@ -138,6 +138,8 @@ def test_a_period_with_too_few_uses_for_senses_is_sorted_by_the_first_ones(proje
     project.configure(track=["secretary"]).write(2001, few).write(2002, with_secretaries(2002, 0.7)).run()
     assert project.column("SELECT DISTINCT period FROM senses") == ["2002"]
     assert project.column("SELECT share_before FROM senses ORDER BY 1") == pytest.approx([0, 1], abs=0.1)
+    page = project.page.read_text(encoding="utf-8")
+    assert page.count("Just before it was told apart") == 1, "the first sense came out of no other"
     assert " rose from 0% to " in project.column("SELECT headline FROM stories WHERE kind = 'drift'")[0]
 
 
