@@ -82,8 +82,8 @@ class Reasons:
         elif self._has_earlier_senses:
             yield (
                 f"What the findings in {listed(self._from_earlier('moves'))} say of senses may change, and so may "
-                "`share_before`, because an earlier version knew less of a sense's share before it was told apart: "
-                "it could count unrelated uses in it. That changes no verdict."
+                "`share_before`, because an earlier version knew less of a sense's share before it was told apart, "
+                "and could count unrelated uses in it or put smaller moves in a headline. That changes no verdict."
             )
         if old := [label for label in self._from_earlier("further") if label in self._with_stories_of_meaning]:
             yield (
