@@ -54,14 +54,13 @@ class Sorter:
         self._spots: dict[Spot, tuple[str, int]] = {}
 
     def read(self, examination: Examination, number: int) -> tuple[Uses, np.ndarray]:
-        """A word's uses that have a vector, and those vectors. They may be of other periods than this one."""
+        """A word's uses that have a vector, and those vectors. Other periods' uses get this one's word numbers."""
+        uses = examination.encoded(number) if self._is_encoded else examination.uses_of(number)
+        if examination.comparison is not self._comparison:
+            uses = replace(uses, context=self._renumbered(examination, uses.context))
         if self._is_encoded:
-            uses = examination.encoded(number)
             return uses, uses.scores[MEANING]
-        uses = examination.uses_of(number)
-        is_own = examination.comparison is self._comparison
-        context = uses.context if is_own else self.renumbered(examination, uses.context)
-        vectors = self._company.vectors(context, self.numbers.get(examination.words[number], 0))
+        vectors = self._company.vectors(uses.context, self.numbers.get(examination.words[number], 0))
         known = np.isfinite(vectors[:, 0])
         return uses[known], vectors[known]
 
@@ -112,11 +111,10 @@ class Sorter:
         for number, word in enumerate(centres):
             uses, vectors = self.read(examination, number)
             level, unit = design.level_of(uses.document), design.unit_of_document[uses.document]
-            context = self.renumbered(examination, uses.context)
             for at in np.unique(level):
                 period, own = earlier.periods[at], level == at
                 nearest = nearest_sense(vectors[own], centres[word])
-                present = self.senses_present(word, period, context[own], nearest)
+                present = self.senses_present(word, period, uses.context[own], nearest)
                 senses = present[nearest_sense(vectors[own], centres[word][present])]
                 yield from shares_of(period.label, word, self.labels[word], senses, unit[own])
 
@@ -132,7 +130,7 @@ class Sorter:
         quotations = quote(self._comparison, self._spots)
         return [Example(word, sense, quotations[spot]) for spot, (word, sense) in self._spots.items()]
 
-    def renumbered(self, examination: Examination, context: np.ndarray) -> np.ndarray:
+    def _renumbered(self, examination: Examination, context: np.ndarray) -> np.ndarray:
         """In this period's numbers. A word that it lacks counts as none."""
         used, place = np.unique(context, return_inverse=True)
         numbers = np.array([self.numbers.get(examination.comparison.words[each], 0) for each in used], np.int32)

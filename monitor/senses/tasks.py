@@ -86,8 +86,7 @@ def keep_later_sense(
     examination = Examination(Lenses(Comparison(workspace, question)), [word])
     uses, vectors = sorter.read(examination, 0)
     nearest = nearest_sense(vectors, workspace.read(later.found, f"centres{number}"))
-    context = sorter.renumbered(examination, uses.context)
-    is_present = sense in sorter.senses_present(word, question.periods[0], context, nearest)
+    is_present = sense in sorter.senses_present(word, question.periods[0], uses.context, nearest)
     kept = np.zeros(len(examination.uses), bool)
     kept[examination.rows_of(uses)] = is_present & (nearest == sense)
     yield "kept", kept

@@ -1,9 +1,8 @@
 """A study's senses: their shares and passages, and a study kept to one of them."""
 
 import logging
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -40,14 +39,15 @@ def shares_before(study: Study, period: str) -> list[Share]:
     return study.workers.workspace.read_as(task.name, "shares_before", list[Share]) if task else []
 
 
-def _labels_in(study: Study, word: str, period: str) -> list[str]:
-    return study.workers.workspace.read(study.sense_tasks[period].name, "labels").get(word, [])
+def _latest_sorting(study: Study) -> str:
+    """No sense is ever dropped, so the last period's artefact knows them all."""
+    return list(study.sense_tasks.values())[-1].name
 
 
 def told_apart_in(study: Study, word: str, sense: int) -> str:
-    """The first period that has this sense. No sense is ever dropped, so the search can halve."""
-    periods = list(study.sense_tasks)
-    return periods[bisect_left(periods, sense + 1, key=lambda period: len(_labels_in(study, word, period)))]
+    """The first period that has this sense."""
+    since = study.workers.workspace.read(_latest_sorting(study), "since")[word][sense]
+    return next(period.label for period in study.with_text if period.index == since)
 
 
 def _just_before(study: Study, period: str) -> dict[tuple[str, int], float]:
@@ -99,8 +99,8 @@ def kept_to_sense(study: Study, word: str, sense: int | str) -> Study:
     """The study with this token's other uses left out. `sense` is a number, a label, or a word of one label."""
     workers, words = study.workers, study.lexicon.tracked_tokens
     study.find_senses()
-    labels = _labels_in(study, word, list(study.sense_tasks)[-1]) if study.sense_tasks else []
-    shares = [each for period in study.sense_tasks for each in shares_in(study, period) if each.word == word]
+    labels = workers.workspace.read(_latest_sorting(study), "labels").get(word, []) if study.sense_tasks else []
+    shares = (each for period in study.sense_tasks for each in shares_in(study, period) if each.word == word)
     number = _sense_named(sense, word.replace("_", " "), labels, shares)
     complete = _sorting_of(study.sense_tasks[told_apart_in(study, word, len(labels) - 1)])
     readings = {}
@@ -132,7 +132,7 @@ def _sorting_of(task: Task) -> Sorting:
     return Sorting(question, model, task.name)
 
 
-def _sense_named(given: int | str, word: str, labels: list[str], shares: list[Share]) -> int:
+def _sense_named(given: int | str, word: str, labels: list[str], shares: Iterable[Share]) -> int:
     if not labels:
         raise InputError(
             f"'{word}' has no senses: that takes {FEWEST_TO_BEGIN} uses, and an encoder or a trained model."
