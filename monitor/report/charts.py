@@ -105,18 +105,22 @@ def class_gaps(rows: Rows) -> alt.LayerChart:
 
 
 def drift(rows: Rows, periods: Rows) -> alt.LayerChart:
-    y = alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=4), scale=alt.Scale(zero=True))
+    """The line leaves out distances that rest on few uses, since chance makes those the largest."""
+    y = alt.Y("sound:Q", title=None, axis=alt.Axis(tickCount=4), scale=alt.Scale(zero=True))
+    tooltip = [_tip("value", "distance"), _tip("noise_floor", "noise alone"), _SAID]
+    scant = alt.Chart().transform_filter("datum.scant")
+    cross = scant.mark_point(color=MUTED, shape="cross", angle=45, filled=True, size=80)
     floor = {"x": _time(periods), "y": alt.Y("noise_floor:Q", title=None), "detail": "stretch:N"}
-    return _finish(
+    chart = _finish(
         rows,
         *_course(periods),
         alt.Chart().mark_area(color=MUTED, opacity=0.14, aria=False).encode(**floor),
         alt.Chart().mark_tick(color=MUTED, orient="horizontal", size=6, aria=False).encode(**floor),
-        *_line(
-            periods,
-            y,
-            [_tip("value", "distance"), _tip("noise_floor", "noise alone"), _SAID],
-        ),
+        *_line(periods, y, tooltip),
+        cross.encode(x=_time(periods), y="value:Q", tooltip=[alt.Tooltip("when:N", title="period"), *tooltip]),
+    )
+    return chart.transform_calculate(
+        sound="datum.scant ? null : datum.value", said="datum.scant ? 'Too few uses' : datum.said"
     )
 
 

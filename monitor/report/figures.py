@@ -13,8 +13,7 @@ GAP_KEY = "Lines are 95% intervals. A point is filled if the gap stands when all
 _DRIFT = {  # by lens
     "context": (
         "context_displacement",
-        "How far the words around it are from those of the {} period; 1 is unrelated. Grey is what noise gives, "
-        "and where uses are few, chance can give far more.",
+        "How far the words around it are from those of the {} period; 1 is unrelated. Grey is what noise gives.",
     ),
     "encoder": (
         "pair_distance",
@@ -45,7 +44,7 @@ class Figure:
 def figures_of(card: Card, views: Views, series: Series) -> list[Figure]:
     if card.segmentation:
         return [_gaps(card, views, series)] if card.course == GAP else []
-    found = [_score(card, views, series)] if card.topic.bias else [_company(card), _drift(card, series)]
+    found = [_score(card, views, series)] if card.topic.bias else [_company(card), _drift(card, views, series)]
     # Results that an earlier release stored have no scores until the next run.
     return [figure for figure in found if figure] or [_company(card)]
 
@@ -57,26 +56,38 @@ def _score(card: Card, views: Views, series: Series) -> Figure | None:
     return _over_time(card, spec, caption, ["value", "low", "high", "uses"], rows)
 
 
-def _drift(card: Card, series: Series) -> Figure | None:
+def _drift(card: Card, views: Views, series: Series) -> Figure | None:
     """A change over several periods shows best from the first period, but the word may be too rare there."""
     metric, caption = _DRIFT[card.topic.lens]
+    rows = {reference: series.drift(card.topic.word, metric, reference) for reference in ("first", "previous")}
+    is_long = card.last_period not in (None, card.period)
+    # With few uses all along, a whole change still stands out more than its steps do.
+    first_serves = _has_line(rows["first"]) or (_has_values(rows["first"]) and not _has_line(rows["previous"]))
+    reference = "first" if is_long and first_serves else "previous"
+    caption, columns = caption.format(reference), ["value", "noise_floor"]
+    if is_long and reference == "previous":
+        caption += " A change that stays is a single peak here."
+    if _has_values([row for row in rows[reference] if row["scant"]]):
+        caption += f" At a cross, either period has under {views.fewest_uses} uses, and chance can give far more."
+        columns.append("scant")
+    return _over_time(card, "drift", caption, columns, rows[reference])
 
-    def measured_from(reference: str, note: str = "") -> Figure | None:
-        rows = series.rows("drift_trend", metric=metric, reference=reference, word=card.topic.word)
-        return _over_time(card, "drift", caption.format(reference) + note, ["value", "noise_floor"], rows)
 
-    if card.last_period in (None, card.period):
-        return measured_from("previous")
-    return measured_from("first") or measured_from("previous", " A change that stays is a single peak here.")
+def _has_values(rows: list[PageData]) -> bool:
+    return any(row["value"] is not None for row in rows)
+
+
+def _has_line(rows: list[PageData]) -> bool:
+    return _has_values([row for row in rows if not row["scant"]])
 
 
 def _over_time(card: Card, spec: str, caption: str, columns: list[str], rows: list[PageData]) -> Figure | None:
-    if all(row["value"] is None for row in rows):
+    if not _has_values(rows):
         return None
     labels, last = [row["period"] for row in rows], card.last_period or card.period
     label = f"{COURSES[card.course]}: {from_to(card.period, last)}"
     course = {"first": labels.index(card.period), "last": labels.index(last), "label": label}
-    cells = [[row[name] if name == "uses" else rounded(row[name]) for name in columns] for row in rows]
+    cells = [[row[name] if name in ("uses", "scant") else rounded(row[name]) for name in columns] for row in rows]
     caption += " Orange marks the change"
     caption += ", and a hollow point a period that is still open." if rows[-1]["provisional"] else "."
     return Figure(spec, card.headline, caption, columns, cells, course)

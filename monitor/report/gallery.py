@@ -58,8 +58,9 @@ class Gallery:
     def drift(self, word: str, *, reference: str = "previous", metric: str = "displacement") -> alt.LayerChart:
         _require(metric, sorted(set(self._views["drift_trend"].metric)), "stored metric of drift")
         _require(reference, ["previous", "first"], "reference")
-        rows = self._series.rows("drift_trend", metric=metric, reference=reference, word=self._word(word))
-        return _titled(draw.drift(rows, self._periods), word, f"Distance from the {reference} period; grey is noise")
+        rows = self._series.drift(self._word(word), metric, reference)
+        subtitle = f"Distance from the {reference} period; grey is noise, and a cross rests on too few uses"
+        return _titled(draw.drift(rows, self._periods), word, subtitle)
 
     def senses(self, word: str) -> alt.LayerChart:
         shares, periods = self._views["senses"], {each["period"]: each for each in self._periods}

@@ -183,7 +183,7 @@ def _data(views: Views, series: Series, cards: list[Card], summary: Summary) -> 
         "senseNotes": legend_notes(views),
         "statuses": plain_words.STATUSES,
         "courses": plain_words.COURSES,
-        "fewestUses": views.settings["changes"]["min_occurrences"],
+        "fewestUses": views.fewest_uses,
         "mostGaps": MOST_GAPS_DRAWN,
         "gapKey": GAP_KEY,
         "conceptWords": sorted(set(views["concept_words"].word)),

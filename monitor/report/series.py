@@ -45,6 +45,13 @@ class Series:
     def rows(self, view: str, **key: str | None) -> list[PageData]:
         return self.by_period(self.select(view, **key))
 
+    def drift(self, word: str | None, metric: str, reference: str) -> list[PageData]:
+        """A distance is `scant` if either of its periods has too few uses for a test. As in the page's script."""
+        counted = self.select("bias_trend", metric="cooccurrence", word=word)
+        scant = set(counted.period[counted.occurrences < self._views.fewest_uses])
+        rows = self.rows("drift_trend", metric=metric, reference=reference, word=word)
+        return [row | {"scant": not scant.isdisjoint([row["period"], row["compared_with"]])} for row in rows]
+
 
 def rounded(value: float | None) -> float | None:
     """To four significant digits."""

@@ -70,6 +70,10 @@ class Views:
         return list(dict.fromkeys(word for words in self.lists.values() for word in words))
 
     @property
+    def fewest_uses(self) -> int:
+        return self.settings["changes"]["min_occurrences"]
+
+    @property
     def has_text(self) -> bool:
         return not self.settings["vectors"]
 

@@ -44,7 +44,7 @@ REVISIONS = {
     "classify": 3,
 }
 ROWS_REVISION = 16  # how artefacts become rows and sentences
-REPORT_REVISION = 10
+REPORT_REVISION = 11
 # These are stored with each period, so that a run can say why its values changed.
 METHOD_REVISIONS = {
     "bands": 3,

@@ -3,7 +3,7 @@ import json
 import pytest
 from browsing import PHONE, cells, opened, points, settled
 from conftest import BI_ENCODER, CROSS_ENCODER, MARKUP
-from corpora import JOBS, planted_vectors, write_vectors
+from corpora import JOBS, documents, planted_vectors, write_vectors
 
 import monitor
 
@@ -57,6 +57,25 @@ def test_a_word_that_the_first_period_lacks_has_its_chart_and_each_finding_once(
         headlines = page.locator("#word-findings a").all_inner_texts()
         assert [each for each in headlines if "differently in 2004" in each] == [story["headline"]]
         assert len(set(headlines)) == len(headlines)
+
+
+def test_a_distance_that_rests_on_few_uses_is_a_cross_and_not_the_baseline(browser, project):
+    seldom = [*list(documents(2001))[:4], *list(documents(2001, mouse_topic=None))[4:]]
+    project.configure(track=["mouse"]).write(2001, seldom).add(2002, 2003)
+    project.add(2004, 2005, 2006, mouse_topic=9).run()
+    (story,) = project.rows("SELECT * FROM stories WHERE kind = 'drift'")
+    crosses = "[aria-label*='Too few uses']"
+    with opened(browser, project, f"#at=s-{story['story_id']}") as page:
+        card = page.locator(f"#s-{story['story_id']}")
+        assert "from those of the previous period" in card.inner_text() and "under 20 uses" in card.inner_text()
+        card.locator(crosses).wait_for()
+        assert "period: 2002" in card.locator(crosses).get_attribute("aria-label")
+    with opened(browser, project, "#word=mouse&from=first") as page:
+        page.locator("#word-drift").scroll_into_view_if_needed()
+        page.locator(f"#word-drift {crosses}").first.wait_for()
+        assert page.locator(f"#word-drift {crosses}").count() == 5
+    drawn = monitor.charts(project.config).drift("mouse").data["values"]
+    assert [row["period"] for row in drawn if row["scant"] and row["value"]] == ["2002"]
 
 
 def test_search_switches_and_links(browser, story):

@@ -116,7 +116,11 @@ async function senses({ word = view.subject.name }) {
 }
 
 async function drift() {
-  const rows = byPeriod(await select("drift_trend", { word: view.subject.name, metric: view.drift, reference: view.from }));
+  const word = view.subject.name;
+  const counted = await select("bias_trend", { metric: "cooccurrence", word });
+  const scant = new Set(counted.filter((row) => (row.occurrences ?? Infinity) < data.fewestUses).map((row) => row.period));
+  const rows = byPeriod(await select("drift_trend", { word, metric: view.drift, reference: view.from }))
+    .map((row) => ({ ...row, scant: scant.has(row.period) || scant.has(row.compared_with) }));
   const lacksFirst = view.from === "first" && rows.at(-1).status === "word_too_rare";
   return {
     spec: "drift",

@@ -150,7 +150,7 @@ function showSubject() {
 // The numbers of a card's chart, as a table.
 function fillNumbers(box) {
   const asked = JSON.parse(box.closest("figure").querySelector("[data-chart]").dataset.chart);
-  const names = { period: "Period", word: "", value: "Value", low: "95% from", high: "95% to", uses: "Uses", noise_floor: "Noise", before: "Before", after: "After", differs: "Differs" };
+  const names = { period: "Period", word: "", value: "Value", low: "95% from", high: "95% to", uses: "Uses", noise_floor: "Noise", scant: "Too few uses", before: "Before", after: "After", differs: "Differs" };
   const columns = [...(asked.course ? ["period"] : []), ...asked.columns];
   const heads = columns.map((name, at) => element(names[name] ? "th" : "td", names[name], { class: at ? "n" : "" }));
   const text = (row, name) => ({
