@@ -1,18 +1,24 @@
 """Gaps between groups in a classifier's results (De-Arteaga et al. 2019).
 
-`examples` and `correct` are tables of counts, classes by groups. A value that is not defined is NaN.
+`examples` and `correct` are tables of counts with a row for each class, and the two columns that `sides` gives.
+A value that is not defined is NaN.
 """
 
 import numpy as np
+
+
+def sides(by_group: np.ndarray, toward: int) -> np.ndarray:
+    """One group's column, and the others' together. In a mean of their rates, one person could outweigh hundreds."""
+    return np.column_stack([by_group[:, toward], np.delete(by_group, toward, axis=1).sum(axis=1)])
 
 
 def true_positive_rates(examples: np.ndarray, correct: np.ndarray) -> np.ndarray:
     return np.where(examples > 0, correct / np.maximum(examples, 1), np.nan)
 
 
-def gaps(rates: np.ndarray, toward: int) -> np.ndarray:
-    """For each class, one group's rate less the mean of the others'."""
-    return rates[:, toward] - np.delete(rates, toward, axis=1).mean(axis=1)
+def gaps(examples: np.ndarray, correct: np.ndarray) -> np.ndarray:
+    rates = true_positive_rates(examples, correct)
+    return rates[:, 0] - rates[:, 1]
 
 
 def root_mean_square(values: np.ndarray) -> float:
@@ -20,24 +26,22 @@ def root_mean_square(values: np.ndarray) -> float:
     return float(np.sqrt(np.mean(known**2))) if len(known) else np.nan
 
 
-def gaps_by_chance(examples: np.ndarray, correct: np.ndarray, toward: int) -> np.ndarray:
-    """Each gap's standard deviation if every group had the class's overall rate."""
+def gaps_by_chance(examples: np.ndarray, correct: np.ndarray) -> np.ndarray:
+    """Each gap's standard deviation if both sides had the class's overall rate, and the examples were independent."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        rate, others = correct.sum(axis=1) / examples.sum(axis=1), np.delete(examples, toward, axis=1)
-        return np.sqrt(rate * (1 - rate) * (1 / examples[:, toward] + (1 / others).mean(axis=1) / others.shape[1]))
+        rate = correct.sum(axis=1) / examples.sum(axis=1)
+        return np.sqrt(rate * (1 - rate) * (1 / examples).sum(axis=1))
 
 
-def gap_errors(examples: np.ndarray, correct: np.ndarray, toward: int) -> np.ndarray:
+def gap_errors(examples: np.ndarray, correct: np.ndarray) -> np.ndarray:
     """Each gap's standard error by Agresti and Caffo, which stays above 0 when a group is all right or all wrong."""
     rates = (correct + 1) / (examples + 2)
-    variances = rates * (1 - rates) / (examples + 2)
-    others = np.delete(variances, toward, axis=1)
-    return np.sqrt(variances[:, toward] + others.mean(axis=1) / others.shape[1])
+    return np.sqrt((rates * (1 - rates) / (examples + 2)).sum(axis=1))
 
 
-def shares(examples: np.ndarray, toward: int) -> np.ndarray:
+def shares(examples: np.ndarray) -> np.ndarray:
     with np.errstate(invalid="ignore"):
-        return examples[:, toward] / examples.sum(axis=1)
+        return examples[:, 0] / examples.sum(axis=1)
 
 
 def gap_correlation(class_gaps: np.ndarray, class_shares: np.ndarray) -> float:

@@ -55,7 +55,7 @@ class Spread(NamedTuple):
 
 
 class Gaps:
-    """A class has a gap only if each group has `fewest` examples of it."""
+    """A class has a gap only if `toward` has `fewest` examples of it, and so have the other groups together."""
 
     def __init__(self, predictions: Predictions, groups: Sequence[str], fewest: int = 1) -> None:
         classes, self._class = np.unique(np.array(predictions.true, object), return_inverse=True)
@@ -65,21 +65,21 @@ class Gaps:
         self._true = np.array(predictions.true, object)
         self._right = self._true == np.array(predictions.predicted, object)
         self._cluster = np.unique(np.array(predictions.clusters, object), return_inverse=True)[1]
-        self._examples = self._table(np.ones(len(self._cell)))
-        self._judged = (self._examples >= fewest).all(axis=1)
+        self._examples, self._correct = self._table(np.ones(len(self._cell))), self._table(self._right)
+        self._fewest = fewest
 
     def values(
         self, towards: Sequence[str], weights: np.ndarray | None = None, retrain: Retrain | None = None
     ) -> dict[Key, float]:
         weights = np.ones(len(self._cell)) if weights is None else weights
         right = self._true == np.array(retrain(weights).predicted, object) if retrain else self._right
-        examples, correct = self._table(weights), self._table(weights * right)
-        rates = measure.true_positive_rates(examples, correct)
-        found: dict[Key, float] = {(None, "accuracy", None): float(correct.sum() / examples.sum())}
+        all_examples, all_correct = self._table(weights), self._table(weights * right)
+        found: dict[Key, float] = {(None, "accuracy", None): float(all_correct.sum() / all_examples.sum())}
         for toward in towards:
-            column = self.groups.index(toward)
-            gaps, shares = np.where(self._judged, measure.gaps(rates, column), np.nan), measure.shares(examples, column)
-            by_chance = measure.gaps_by_chance(examples, correct, column)[self._judged]
+            examples, correct = self._sides(all_examples, toward), self._sides(all_correct, toward)
+            judged = (self._sides(self._examples, toward) >= self._fewest).all(axis=1)
+            gaps, shares = np.where(judged, measure.gaps(examples, correct), np.nan), measure.shares(examples)
+            by_chance = measure.gaps_by_chance(examples, correct)[judged]
             found[toward, "rms_tpr_gap", None] = measure.root_mean_square(gaps)
             found[toward, "rms_by_chance", None] = measure.root_mean_square(by_chance)
             found[toward, "gap_correlation", None] = measure.gap_correlation(gaps, shares)
@@ -150,12 +150,15 @@ class Gaps:
         if not np.isfinite(value):
             return Estimate(Status.TOO_FEW_CLASSES if metric == "gap_correlation" else Status.GROUP_MISSING)
         if metric == "tpr_gap":  # resampling sees no doubt in one example of one
-            errors = measure.gap_errors(self._examples, self._table(self._right), self.groups.index(str(toward)))
+            errors = measure.gap_errors(*(self._sides(each, str(toward)) for each in (self._examples, self._correct)))
             margin = np.maximum(margin, ndtri(0.975) * errors[self.classes.index(label)])
         found = Estimate.within(value, float(margin))
         if found.low is None or found.high is None:
             return found
         return replace(found, low=max(found.low, -1.0 if metric in _SIGNED else 0.0), high=min(found.high, 1.0))
+
+    def _sides(self, table: np.ndarray, toward: str) -> np.ndarray:
+        return measure.sides(table, self.groups.index(toward))
 
     def _table(self, weights: np.ndarray) -> np.ndarray:
         return np.bincount(self._cell, weights, len(self.classes) * len(self.groups)).reshape(len(self.classes), -1)

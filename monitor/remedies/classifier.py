@@ -108,8 +108,12 @@ def _trained(
     predictions = cross_predict(examples, lambda seen, test: classes[predict(fit(seen), features[test])], seed)
     towards = towards_of(names.tolist(), None, settings)
     values = Gaps(predictions, names.tolist(), FEWEST_PER_GROUP).values(towards)
-    if np.isnan(gap := np.mean([values[toward, "rms_tpr_gap", None] for toward in towards])):
-        raise InputError(f"No class has {FEWEST_PER_GROUP} examples of every group, so no gap can be measured.")
+    gaps = {toward: values[toward, "rms_tpr_gap", None] for toward in towards}
+    if lacking := [toward for toward, gap in gaps.items() if np.isnan(gap)]:
+        raise InputError(
+            f"No class has {FEWEST_PER_GROUP} examples of '{lacking[0]}' and as many of the other groups, "
+            "so no gap can be measured. Add some."
+        )
 
     def write(path: Path) -> None:
         if path.suffix != ".npz":
@@ -121,7 +125,7 @@ def _trained(
         }
         np.savez(path, allow_pickle=False, **model)
 
-    return Remedied({"rms_tpr_gap": gap}, {"accuracy": values[None, "accuracy", None]}, write)
+    return Remedied({"rms_tpr_gap": np.mean(list(gaps.values()))}, {"accuracy": values[None, "accuracy", None]}, write)
 
 
 def _adjuster(given: Predictions, label: str | None) -> Callable[[float, int], Remedied]:

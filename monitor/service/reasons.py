@@ -92,6 +92,11 @@ class Reasons:
                 "Their `period` and `course` may change, and a later finding may lose its `repeats`. "
                 "That changes no verdict."
             )
+        if self._old_settings.get("classifier") and (old := self._from_earlier("class_gaps")):
+            yield (
+                f"The classifier's gaps in {listed(old)} may change where a bias has three concepts or more, because "
+                "an earlier version let a group of a few examples count as much as a large one."
+            )
         if self._had_encoder and (old := self._from_earlier("likeness")):
             yield (
                 f"The encoder's senses and drift verdicts in {listed(old)} are made anew, because an earlier version "

@@ -41,7 +41,7 @@ REVISIONS = {
     "keep_sense": 2,
     "keep_later_sense": 2,
     "search": 3,
-    "classify": 3,
+    "classify": 4,
 }
 ROWS_REVISION = 16  # how artefacts become rows and sentences
 REPORT_REVISION = 11
@@ -55,6 +55,7 @@ METHOD_REVISIONS = {
     "further": 2,
     "moves": 3,
     "floor": 1,
+    "class_gaps": 1,
 }
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.
