@@ -31,6 +31,7 @@ JOBS = ["nurse", "engineer", "teacher", "constructor"]
 TOPICS = [[f"{topic}{number}" for number in range(25)] for topic in "abcdij"]
 QUERIES = [f"{job} {word}" for job in ("nurse", "teacher") for word in TOPICS[4][:12]]
 TEXTS = 1200
+SIZES = ("rms_tpr_gap", "rms_by_chance")  # these are above zero, and should be alike
 AUTHORS = {"independent texts": 0, "12 uneven authors": 12}
 
 
@@ -123,8 +124,8 @@ def classifier(seeds: range, authors: int) -> Iterator[Interval]:
         with patch("sklearn.linear_model.LogisticRegression", Newton):
             rows = gap_rows(probe, examples, vectors(texts, np.ones(TEXTS, bool)), halves)
         for row in rows:
-            if row.metric == "tpr_gap":
-                yield Interval("tpr_gap", *np.array([row.estimate.value, row.estimate.low, row.estimate.high], float))
+            if row.metric in ("tpr_gap", *SIZES):
+                yield Interval(row.metric, *np.array([row.estimate.value, row.estimate.low, row.estimate.high], float))
 
 
 def main(probe: str, corpora: str, first_seed: str = "0") -> None:
@@ -135,6 +136,9 @@ def main(probe: str, corpora: str, first_seed: str = "0") -> None:
             found[name].append(numbers)
         for name, rows in found.items():
             value, low, high = np.array(rows).T
+            if name in SIZES:
+                print(f"{label}, {name}: {np.sqrt(np.mean(value**2)):.3f}")
+                continue
             print(
                 f"{label}, {name}: {np.mean((low <= 0) & (high >= 0)):.1%} of {len(rows)} cover zero; "
                 f"mean margin {np.mean(high - low) / 2:.3f}, spread of the values {value.std():.3f}",

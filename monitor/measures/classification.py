@@ -33,6 +33,24 @@ def gaps_by_chance(examples: np.ndarray, correct: np.ndarray) -> np.ndarray:
         return np.sqrt(rate * (1 - rate) * (1 / examples).sum(axis=1))
 
 
+def design_effect(right: np.ndarray, is_toward: np.ndarray, cluster: np.ndarray) -> float:
+    """Of one class's examples: how many times its gap's variance is what independent examples would give.
+
+    It is under 1 where clusters hold both sides and are hard or easy for both, as matched pairs are.
+    """
+    cluster = np.unique(cluster, return_inverse=True)[1]
+    by_cluster, by_example = np.zeros(cluster.max() + 1), 0.0
+    for sign, side in ((1, is_toward), (-1, ~is_toward)):
+        sizes = np.bincount(cluster[side], minlength=len(by_cluster))
+        if np.count_nonzero(sizes) < 2:  # one cluster shows nothing of how clusters differ
+            continue
+        errors = (right[side] - right[side].mean()) / side.sum()
+        # A heavy cluster pulls the rate toward itself, which hides its error.
+        by_cluster += sign * np.bincount(cluster[side], errors, len(sizes)) / np.sqrt(1 - sizes / side.sum())
+        by_example += errors @ errors / (1 - 1 / side.sum())
+    return float(by_cluster @ by_cluster / by_example) if by_example else 1.0
+
+
 def gap_errors(examples: np.ndarray, correct: np.ndarray) -> np.ndarray:
     """Each gap's standard error by Agresti and Caffo, which stays above 0 when a group is all right or all wrong."""
     rates = (correct + 1) / (examples + 2)

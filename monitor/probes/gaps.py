@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +68,7 @@ class Gaps:
         self._cluster = np.unique(np.array(predictions.clusters, object), return_inverse=True)[1]
         self._examples, self._correct = self._table(np.ones(len(self._cell))), self._table(self._right)
         self._fewest = fewest
+        self._design_effects = cache(self._design_effects_of)
 
     def values(
         self, towards: Sequence[str], weights: np.ndarray | None = None, retrain: Retrain | None = None
@@ -79,9 +81,9 @@ class Gaps:
             examples, correct = self._sides(all_examples, toward), self._sides(all_correct, toward)
             judged = (self._sides(self._examples, toward) >= self._fewest).all(axis=1)
             gaps, shares = np.where(judged, measure.gaps(examples, correct), np.nan), measure.shares(examples)
-            by_chance = measure.gaps_by_chance(examples, correct)[judged]
+            by_chance = measure.gaps_by_chance(examples, correct) * np.sqrt(self._design_effects(toward))
             found[toward, "rms_tpr_gap", None] = measure.root_mean_square(gaps)
-            found[toward, "rms_by_chance", None] = measure.root_mean_square(by_chance)
+            found[toward, "rms_by_chance", None] = measure.root_mean_square(by_chance[judged])
             found[toward, "gap_correlation", None] = measure.gap_correlation(gaps, shares)
             for metric, values in (("tpr_gap", gaps), ("share", shares)):
                 found |= {
@@ -156,6 +158,12 @@ class Gaps:
         if found.low is None or found.high is None:
             return found
         return replace(found, low=max(found.low, -1.0 if metric in _SIGNED else 0.0), high=min(found.high, 1.0))
+
+    def _design_effects_of(self, toward: str) -> list[float]:
+        """For each class. Resamples keep them."""
+        is_toward = self._group == self.groups.index(toward)
+        by_class = np.split(np.argsort(self._class), np.cumsum(np.bincount(self._class))[:-1])
+        return [measure.design_effect(self._right[rows], is_toward[rows], self._cluster[rows]) for rows in by_class]
 
     def _sides(self, table: np.ndarray, toward: str) -> np.ndarray:
         return measure.sides(table, self.groups.index(toward))

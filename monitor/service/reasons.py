@@ -95,7 +95,8 @@ class Reasons:
         if self._old_settings.get("classifier") and (old := self._from_earlier("class_gaps")):
             yield (
                 f"The classifier's gaps in {listed(old)} may change where a bias has three concepts or more, because "
-                "an earlier version let a group of a few examples count as much as a large one."
+                "an earlier version let a group of a few examples count as much as a large one. `rms_by_chance` "
+                "now allows for clusters, and mostly rises."
             )
         if self._had_encoder and (old := self._from_earlier("likeness")):
             yield (

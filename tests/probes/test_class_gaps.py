@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from corpora import JOBS
@@ -42,3 +43,22 @@ def test_a_run_says_once_why_the_classifier_s_values_change(project, monkeypatch
         project.run()
     assert sum("classifier's gaps in 2001 may change" in note for note in project.run().notes) == 1
     assert not any("classifier's gaps" in note for note in project.add(2002).run().notes)
+
+
+def test_copies_in_a_cluster_leave_chance_as_it_was(tmp_path, unfair):
+    once = audited(tmp_path, unfair).value["rms_by_chance"]
+    assert once == pytest.approx(np.sqrt(0.725 * 0.275 * 2 / 200))
+    copies = pd.concat([unfair.assign(cluster=unfair.index)] * 10)
+    assert audited(tmp_path, copies).value["rms_by_chance"] == pytest.approx(once, rel=0.01)
+
+
+@pytest.mark.parametrize("authors_write_of_both", [False, True])
+def test_with_no_gap_the_gaps_are_as_large_as_chance_gives(tmp_path, authors_write_of_both):
+    random, classes, authors = np.random.default_rng(0), 200, 30
+    author = random.choice(authors, 100 * classes, p=(weights := 1 / np.arange(2, authors + 2)) / weights.sum())
+    true = np.arange(len(author)) % classes
+    right = random.random(len(true)) < random.beta(1, 1, (classes, authors))[true, author]
+    group = random.integers(2, size=len(true)) if authors_write_of_both else author % 2
+    table = pd.DataFrame({"true": true, "predicted": np.where(right, true, (true + 1) % classes), "group": group})
+    found = audited(tmp_path, table.assign(cluster=author)).value
+    assert found["rms_by_chance"] == pytest.approx(found["rms_tpr_gap"], rel=0.15)  # three standard errors
