@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from monitor.embedding.foreign import folded, read_vectors
 from monitor.errors import InputError
 from monitor.probes.collection import Run
+from monitor.probes.matching_ids import Ids, check_judged, require_alike, spelt_otherwise, warn_of_unmatched
 from monitor.probes.scoring import Judgements, Scorer, warn_of_uneven_lists
 from monitor.probes.search_files import (
     placed,
@@ -57,17 +58,18 @@ class Experiment:
             raise InputError("--cutoff must be 1 or more.")
         lexicon, listed = Lexicon.of(settings), read_run(run)
         baseline = read_run(background) if background else listed
-        neutral = read_queries(queries, lexicon).neutral if queries else dict.fromkeys(listed, "")
-        # A query with no id is named by its text, which a written run joins with underscores.
-        neutral = {name if name in listed else "_".join(name.split()): text for name, text in neutral.items()}
-        if not queries:
-            log.warning("Without --queries, every query counts as neutral.")
-        if neutral.keys().isdisjoint(listed):
-            raise InputError(f"No neutral query's id is in the run, whose ids look like '{min(listed)}'.")
+        neutral = _neutral(queries, lexicon, Ids(run, listed))
+        if background:
+            require_alike("query", Ids(background, baseline), Ids(run, listed))
+            warn_of_unmatched(Ids(run, neutral.keys() & listed), Ids(background, baseline), "nfairr leaves them out")
         wanted = {document for each in (listed, baseline) for results in each.values() for document, _ in results}
+        judgements = _judgements(qrels, Ids(queries or run, neutral))
+        judged = _judged_documents(judgements)
+        wanted.update(spelt_otherwise(judged, wanted))  # if the collection has both, they are two documents
         documents = read_collection(collection, lexicon.rules, wanted, *columns)
         ranked, fairest = placed(listed, documents, run), placed(baseline, documents, background or run)
-        judgements = _judgements(qrels, neutral)
+        if qrels:
+            check_judged(Ids(qrels, judged), Ids(run, documents.ids))
         warn_of_uneven_lists(settings.biases, lexicon.concepts)
         scorer = Scorer(documents, settings.biases, lexicon.concepts, sorted(set(cutoffs)), fairest, judgements)
         return cls(scorer, ranked, neutral)
@@ -136,7 +138,10 @@ def audit_rankers(
     contest = contest_of(settings, lexicon, wanted, read_queries(queries, lexicon).neutral)
     documents = read_collection(collection, lexicon.rules, None, id_column, text_column)
     space = folded(read_vectors(vectors)) if vectors else None
-    rows, ranked = contest.hold(documents, space, _judgements(qrels, contest.queries))
+    judgements = _judgements(qrels, Ids(queries, contest.queries))
+    if qrels:
+        check_judged(Ids(qrels, _judged_documents(judgements)), Ids(collection, documents.ids))
+    rows, ranked = contest.hold(documents, space, judgements)
     if runs:
         Path(runs).mkdir(parents=True, exist_ok=True)
         for system, run in ranked.items():
@@ -144,12 +149,39 @@ def audit_rankers(
     return _frame([row for row in rows if row.label is None], ["system", "variant"])
 
 
-def _judgements(qrels: FilePath | None, queries: dict[str, str]) -> Judgements | None:
+def _neutral(queries: FilePath | None, lexicon: Lexicon, run: Ids) -> dict[str, str]:
+    if not queries:
+        log.warning("Without --queries, every query counts as neutral.")
+        return dict.fromkeys(run.names, "")
+
+    def as_in_run(name: str) -> str:
+        """A query with no id is named by its text, which a written run joins with underscores."""
+        return name if name in run.names else "_".join(name.split())
+
+    given = read_queries(queries, lexicon)
+    neutral = {as_in_run(name): text for name, text in given.neutral.items()}
+    every = Ids(queries, {*neutral, *map(as_in_run, given.left_out)})
+    if neutral.keys().isdisjoint(run.names):
+        raise InputError(f"No neutral query's id is in the run, whose ids look like '{min(run.names)}'.")
+    require_alike("query", every, run)
+    warn_of_unmatched(run, every, "They are left out")
+    warn_of_unmatched(Ids(queries, neutral), run, "They have no bias, and if judged they score 0")
+    return neutral
+
+
+def _judgements(qrels: FilePath | None, queries: Ids) -> Judgements | None:
     if not qrels:
         return None
-    if not (judged := {name: grades for name, grades in read_judgements(qrels).items() if name in queries}):
-        raise InputError(f"{Path(qrels).name} judges none of the queries, whose ids look like '{min(queries)}'.")
+    given = read_judgements(qrels)
+    if not (judged := {name: grades for name, grades in given.items() if name in queries.names}):
+        raise InputError(f"{Path(qrels).name} judges none of the queries, whose ids look like '{min(queries.names)}'.")
+    require_alike("query", Ids(qrels, given), queries)
+    warn_of_unmatched(queries, Ids(qrels, given), "ndcg and mrr leave them out")
     return judged
+
+
+def _judged_documents(judgements: Judgements | None) -> set[str]:
+    return {document for grades in (judgements or {}).values() for document in grades}
 
 
 def _frame(rows: list[ProbeValue], leading: Sequence[str] = ()) -> pd.DataFrame:

@@ -94,8 +94,10 @@ class Trial:
     def run(self, apply: Callable[[float, range], list[Remedied]]) -> pd.DataFrame:
         """`apply` gives an outcome for each seed. At strength 0 it gives the untouched system."""
         before = apply(0.0, self._seeds)
-        outcomes = {strength: apply(strength, self._seeds) if strength else before for strength in self._strengths}
         headline = next(iter(before[0].bias)), next(iter(before[0].usefulness))
+        if self._sweep and not any(np.any(each.usefulness[headline[1]]) for each in before):
+            raise InputError(f"{headline[1]} is 0 before any remedy, so a sweep cannot see a loss. Check the input.")
+        outcomes = {strength: apply(strength, self._seeds) if strength else before for strength in self._strengths}
         for _ in range(self._halvings):
             fitting = self._strongest(self._frame(before, outcomes), *headline) or 0.0
             if stronger := [strength for strength in outcomes if strength > fitting]:
