@@ -1,9 +1,10 @@
 """Reads and writes the files of search experiments: queries, runs, judgements and collections."""
 
 import logging
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,13 @@ _QUERY_ID, _DOCUMENT_ID = "q(uery)?[ _-]?id|topic", "(d|doc|document|p|passage|c
 _MARCO_RUN, _TREC_RUN = ("query", "document", "rank"), ("query", "Q0", "document", "rank", "score", "tag")
 _NEUTRAL = {"n", "neutral", "non-gendered"}
 _LONGEST_LABEL = 12
+
+
+class _Place(NamedTuple):
+    """Of a result. The best sorts first."""
+
+    cost: float  # its score, negated
+    rank: float
 
 
 @dataclass(frozen=True)
@@ -68,7 +76,7 @@ def read_run(path: FilePath) -> Listed:
     """TREC's six columns, or MS MARCO's three. Scores decide the order, as in trec_eval, and ranks break ties."""
     columns = {"query": Column([_QUERY_ID]), "document": Column([_DOCUMENT_ID])}
     columns |= {"rank": Column(["rank"], required=False), "score": Column(["score"], required=False)}
-    found: dict[str, dict[str, tuple[float, float]]] = {}
+    found: dict[str, dict[str, _Place]] = {}
     for record in _spaced(read_table(path, columns, header_optional=True)):
         record = record.named(*_MARCO_RUN if len(record.unnamed) == 3 else _TREC_RUN)
         rank, score = (record.number(role) if role in record.cells else 0.0 for role in ("rank", "score"))
@@ -77,11 +85,31 @@ def read_run(path: FilePath) -> Listed:
             raise record.error(f"the rank {rank:g} looks like a score; add the header qid, docid, score")
         if document in results:
             raise record.error(f"document '{document}' is listed twice for this query; keep one")
-        results[document] = -score, rank
+        results[document] = _Place(-score, rank)
+    _warn_if_worst_first(Path(path).name, [list(results.values()) for results in found.values() if len(results) > 1])
     return {
-        query: [(document, -results[document][0]) for document in sorted(results, key=results.__getitem__)]
+        query: [(document, -results[document].cost) for document in sorted(results, key=results.__getitem__)]
         for query, results in found.items()
     }
+
+
+def _warn_if_worst_first(name: str, queries: list[list[_Place]]) -> None:
+    def mostly(is_so: Callable[[list[_Place]], bool]) -> bool:
+        return sum(map(is_so, queries)) > len(queries) / 2
+
+    if mostly(lambda places: min(places).rank > max(places).rank):
+        log.warning(
+            "In %s the highest scores have the last ranks. Scores decide the order, highest first. "
+            "If they are distances, negate them.",
+            name,
+        )
+    elif mostly(_only_counts_down):
+        log.warning("In %s the ranks count down. If they are scores, add the header qid, docid, score.", name)
+
+
+def _only_counts_down(places: list[_Place]) -> bool:
+    ranks = [each.rank for each in places]
+    return not any(each.cost for each in places) and ranks[0] > ranks[-1] and ranks == sorted(ranks, reverse=True)
 
 
 def read_judgements(path: FilePath) -> dict[str, dict[str, int]]:

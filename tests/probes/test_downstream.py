@@ -170,6 +170,21 @@ def test_bad_search_files_are_named(tmp_path, name, lines, message):
         monitor.audit_ranking(**files, config=DEFAULTS)
 
 
+@pytest.mark.parametrize(
+    ("lines", "warning"),
+    [
+        (["0 Q0 a 1 0.1 x", "0 Q0 b 2 0.7 x"], "If they are distances"),
+        (["0 a 15", "0 b 14", "0 c 14"], "the ranks count down"),
+        (["0 Q0 b 2 0.1 x", "0 Q0 a 1 0.7 x"], ""),
+        (["0 Q0 a 0 0.1 x", "0 Q0 b 0 0.7 x"], ""),
+        (["0 b 2", "0 c 3", "0 a 1"], ""),
+    ],
+)
+def test_a_run_that_may_be_read_worst_first_is_named(tmp_path, caplog, lines, warning):
+    read_run(write_lines(tmp_path / "run", lines))
+    assert warning in caplog.text and bool(warning) == bool(caplog.text)
+
+
 def test_predictions_worked_by_hand(tmp_path):
     rows = ["Nurse;nurse;F"] * 3 + ["nurse;pilot;F", "nurse.;pilot;M", "pilot;nurse;f", "pilot;nurse;M", "cook;cook;M"]
     path = write_lines(tmp_path / "p.csv", ["Results", "TRUE;Predicted;Sex", *rows])
