@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 
 @contextmanager
@@ -16,3 +17,12 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def text_file(path: Path) -> Iterator[TextIO]:
+    """To write to. It is compressed if its ending says so."""
+    import fsspec
+
+    with fsspec.filesystem("file").open(path.resolve(), "wt", compression="infer", encoding="utf-8", newline="") as out:
+        yield out

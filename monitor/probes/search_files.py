@@ -14,6 +14,7 @@ from monitor.sources.columns import TEXT_NAMES, Column
 from monitor.sources.tables import FilePath, Record, read_table
 from monitor.text.lexicon import Lexicon, Rules
 from monitor.text.spans import tokens_of
+from monitor.writing import text_file
 
 log = logging.getLogger(__name__)
 
@@ -159,7 +160,7 @@ def placed(listed: Listed, collection: Collection, name: FilePath) -> Run:
 
 def write_run(path: Path, run: Run, ids: Sequence[str], tag: str) -> None:
     """Other tools sort by score, so scores that do not fall strictly give way to ones that do."""
-    with path.open("w", encoding="utf-8") as out:
+    with text_file(path) as out:
         for name, ranking in run.items():
             query = "_".join(name.split())  # other tools cut a line at any space
             falling = (np.diff(ranking.scores) < 0).all()

@@ -29,6 +29,7 @@ from monitor.study.reopen import periods_up_to
 from monitor.tasks.workspace import Workspace
 from monitor.text.lexicon import Lexicon
 from monitor.text.stored import StoredPeriod
+from monitor.writing import text_file
 
 METHODS = {
     "penalty": Method(10.0, (1.0, 3.0, 10.0, 30.0, 100.0), 1000.0),
@@ -157,5 +158,5 @@ def _adjuster(given: Predictions, label: str | None) -> Callable[[float, int], R
 
 def _write_predictions(predictions: Predictions, path: Path) -> None:
     rows = zip(predictions.true, predictions.predicted, predictions.groups, strict=True)
-    with path.open("w", encoding="utf-8", newline="") as out:
+    with text_file(path) as out:
         csv.writer(out).writerows([("true", "predicted", "group"), *(map(inert, row) for row in rows)])

@@ -10,7 +10,6 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-import fsspec
 import pandas as pd
 
 from monitor.audit.vectors import measuring
@@ -33,6 +32,7 @@ from monitor.text.archive import pack_texts
 from monitor.text.lexicon import Lexicon
 from monitor.text.pairs import pairs_of
 from monitor.text.stream import Tokens, tokenise
+from monitor.writing import text_file
 
 METHODS = dict.fromkeys(("cda", "cds"), Method(1.0, (0.25, 0.5, 0.75, 1.0)))
 SAMPLE_CHARACTERS = 12_000_000  # about two million words
@@ -140,7 +140,7 @@ def _opening(text: str, share: float) -> str:
 
 
 def _write(documents: Callable[[], Iterator[Document]], rewrite: Rewrite, path: Path) -> None:
-    with fsspec.open(path.resolve().as_posix(), "wt", compression="infer", encoding="utf-8") as out:
+    with text_file(path) as out:
         for document in documents():
             for each in rewrite(document):
                 row = each.fields | {"id": each.id, "original": document.id, "date": each.date, "text": each.text}

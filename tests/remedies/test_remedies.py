@@ -1,3 +1,4 @@
+import gzip
 import json
 import lzma
 import random
@@ -112,7 +113,7 @@ def test_reranking_permutes_and_at_zero_changes_nothing(rows, strength):
 
 
 def test_a_sweep_names_the_strongest_setting_within_the_loss(tmp_path):
-    files, output = search_files(tmp_path), tmp_path / "fair.run"
+    files, output = search_files(tmp_path), tmp_path / "fair.run.gz"
     rows = monitor.debias_ranking(
         **files, config=DEFAULTS, cutoff=3, chart=tmp_path / "c.svg", output=output, max_loss=0.01
     )
@@ -123,7 +124,7 @@ def test_a_sweep_names_the_strongest_setting_within_the_loss(tmp_path):
     audited = monitor.audit_ranking(**files | {"run": output}, config=DEFAULTS, cutoffs=[3]).set_index("metric")
     assert audited.value["arab_tf"] == pytest.approx(chosen.set_index("metric").after["arab_tf"])
     monitor.debias_ranking(**files, config=DEFAULTS, strength=0, output=output)
-    assert output.read_text().replace("rerank", "mine") == files["run"].read_text()
+    assert gzip.decompress(output.read_bytes()).decode().replace("rerank", "mine") == files["run"].read_text()
 
 
 @pytest.mark.parametrize("method", ["penalty", "adversary", "policy"])
@@ -182,10 +183,10 @@ def test_equalised_odds_closes_a_planted_gap(tmp_path):
         tmp_path / "p.csv", index=False
     )
     found = ratios(
-        monitor.debias_classifier(tmp_path / "p.csv", DEFAULTS, method="equalised-odds", output=tmp_path / "o.csv")
+        monitor.debias_classifier(tmp_path / "p.csv", DEFAULTS, method="equalised-odds", output=tmp_path / "o.csv.gz")
     )
     assert found["equalised_odds_difference"] < 0.3 and found["accuracy"] > 0.88
-    assert pd.read_csv(tmp_path / "o.csv").true.tolist() == true.tolist()
+    assert pd.read_csv(tmp_path / "o.csv.gz").true.tolist() == true.tolist()
 
 
 @pytest.mark.parametrize(
