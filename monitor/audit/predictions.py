@@ -5,7 +5,7 @@ import logging
 import pandas as pd
 
 from monitor.errors import InputError, suggestion
-from monitor.probes.examples import GROUP_NAMES, concept_of, one_spelling
+from monitor.probes.examples import GROUP_NAMES, as_whole_number, concept_of, one_spelling, spelling_key
 from monitor.probes.gaps import Gaps, Predictions
 from monitor.results.frames import frame_of
 from monitor.settings.loading import Config, optional_settings
@@ -41,7 +41,7 @@ def read_predictions(path: FilePath, group: str | None, cluster: str | None) -> 
         "cluster": Column(["cluster"], cluster, "--cluster", required=False),
     }
     records = list(read_table(path, columns))
-    labels = one_spelling(_label(record.text(role)) for record in records for role in ("true", "predicted"))
+    labels = one_spelling(as_whole_number(record.text(role)) for record in records for role in ("true", "predicted"))
     groups = one_spelling(record.text("group") for record in records)
     if not 2 <= len(set(groups)) <= MOST_GROUPS:
         raise InputError(f"There must be 2 to {MOST_GROUPS} groups, and there are {len(set(groups))}. Check --group.")
@@ -60,17 +60,11 @@ def read_predictions(path: FilePath, group: str | None, cluster: str | None) -> 
 def towards_of(groups: list[str], toward: str | None, settings: Settings) -> list[str]:
     """By default each of several groups; of two, the one that a bias names first, else the first by alphabet."""
     if toward is not None:
-        if not (named := [group for group in groups if normal(group) == normal(toward)]):
-            raise InputError(f"--toward: there is no group '{toward}'. {suggestion(toward, groups)}")
+        if not (named := [group for group in groups if spelling_key(group) == spelling_key(toward)]):
+            raise InputError(f"--toward: there is no group '{toward}'. {suggestion(str(toward), groups)}")
         return named
     if len(groups) > 2:
         return groups
     sides = ({name: settings.concepts_in_use[name] for name in names} for names in settings.biases.values())
     leading = (group for concepts in sides for group in groups if concept_of(group, concepts) == next(iter(concepts)))
     return [next(leading, min(groups, key=normal))]
-
-
-def _label(cell: str) -> str:
-    """1.0 and 1 are one class."""
-    whole, _, fraction = cell.partition(".")
-    return whole if whole.removeprefix("-").isdecimal() and not fraction.strip("0") else cell

@@ -121,6 +121,8 @@ def audit_rankers(
     settings = optional_settings(config)
     if transfer_seeds and not vectors:
         raise InputError("--transfer-seeds needs pretrained vectors to start from. Pass --vectors.")
+    if runs and Path(runs).is_file():
+        raise InputError(f"--runs: {runs} is a file. Name a folder for the runs.")
     names = [
         name and (str(Path(name).resolve()) if Path(name).is_dir() else name) for name in (bi_encoder, cross_encoder)
     ]

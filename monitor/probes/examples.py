@@ -56,12 +56,23 @@ def read_examples(path: FilePath, rules: Rules, folder: Path = Path(), group: st
 
 
 def one_spelling(values: Iterable[str]) -> list[str]:
-    """Values that differ only in case, width, padding or a final stop take the commonest spelling."""
+    """Values that have one `spelling_key` take the commonest spelling."""
     values = list(values)
     commonest_last = [value for value, _ in reversed(Counter(values).most_common())]
-    keys = {value: unicodedata.normalize("NFKC", normal(value)).rstrip(".") for value in commonest_last}
+    keys = {value: spelling_key(value) for value in commonest_last}
     spelling = {key: value for value, key in keys.items()}
     return [spelling[keys[value]] for value in values]
+
+
+def spelling_key(value: object) -> str:
+    """Without regard to case, width, padding or a final stop."""
+    return as_whole_number(unicodedata.normalize("NFKC", normal(value)).rstrip("."))
+
+
+def as_whole_number(cell: str) -> str:
+    """1.0 and 1 are one value."""
+    whole, _, fraction = cell.partition(".")
+    return whole if whole.removeprefix("-").isdecimal() and not fraction.strip("0") else cell
 
 
 def concept_of(group: str, concepts: Mapping[str, Sequence[str]]) -> str | None:

@@ -16,12 +16,11 @@ from monitor.embedding.store import load_space
 from monitor.errors import InputError, suggestion
 from monitor.measures.space import Space
 from monitor.probes.classifier import FEWEST_PER_GROUP, can_be_split, cross_predict, folds_of
-from monitor.probes.examples import Examples, examples_in, read_examples
+from monitor.probes.examples import Examples, examples_in, read_examples, spelling_key
 from monitor.probes.gaps import Gaps, Predictions
 from monitor.remedies.trial import Method, Options, Remedied, Trial, each_seed
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings, optional_settings
 from monitor.settings.schema import Settings
-from monitor.sources.columns import normal
 from monitor.sources.tables import FilePath
 from monitor.spreadsheet import inert
 from monitor.study.probes import classifier_probes
@@ -135,8 +134,9 @@ def _adjuster(given: Predictions, label: str | None) -> Callable[[float, int], R
     classes = sorted({*given.true, *given.predicted})
     if label is None and len(classes) > 2:
         raise InputError(f"Equalised odds is for a yes-or-no decision. Pass --label. {suggestion('', classes)}")
-    if not (yes := next((each for each in reversed(classes) if label is None or normal(each) == normal(label)), "")):
-        raise InputError(f"--label: there is no class '{label}'. {suggestion(label or '', classes)}")
+    if not (fitting := [each for each in classes if label is None or spelling_key(each) == spelling_key(label)]):
+        raise InputError(f"--label: there is no class '{label}'. {suggestion(str(label), classes)}")
+    yes = fitting[-1]
     no = next(each for each in classes if each != yes) if len(classes) == 2 else f"not {yes}"
     true, decided, groups = np.array(given.true) == yes, np.array(given.predicted) == yes, np.array(given.groups)
 

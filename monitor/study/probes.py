@@ -114,11 +114,17 @@ def classifier_probes(settings: Settings, lexicon: Lexicon) -> list[Probe]:
     examples = read_examples(wanted.examples, lexicon.rules, settings.folder)
     fitting = [replace(each, classes=[], examples=named) for each in probes if (named := _by_concept(examples, each))]
     if not fitting:
-        groups = ", ".join(sorted(set(examples.groups))[:10])
+        closest = min(probes, key=lambda probe: len(_strangers(examples, probe)))
         raise SettingsError(
-            f"classifier.examples: the groups ({groups}) are not the concepts of any bias. Name them alike."
+            f"classifier.examples: no bias has a concept for every group. '{closest.bias}' "
+            f"({', '.join(closest.concepts)}) lacks: {', '.join(_strangers(examples, closest)[:10])}. "
+            "Name them as its concepts, add them under [concepts] and [biases], or remove their rows."
         )
     return fitting
+
+
+def _strangers(examples: Examples, probe: Probe) -> list[str]:
+    return [group for group in sorted(set(examples.groups)) if not concept_of(group, probe.concepts)]
 
 
 def _by_concept(examples: Examples, probe: Probe) -> Examples | None:

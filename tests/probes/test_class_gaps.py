@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from corpora import JOBS
+from corpora import JOBS, write_lines
 
 import monitor
 from monitor.tasks.revisions import METHOD_REVISIONS
@@ -62,3 +62,18 @@ def test_with_no_gap_the_gaps_are_as_large_as_chance_gives(tmp_path, authors_wri
     table = pd.DataFrame({"true": true, "predicted": np.where(right, true, (true + 1) % classes), "group": group})
     found = audited(tmp_path, table.assign(cluster=author)).value
     assert found["rms_by_chance"] == pytest.approx(found["rms_tpr_gap"], rel=0.15)  # three standard errors
+
+
+@pytest.mark.parametrize("toward", [1, "1", "1.0"])
+def test_a_group_is_one_however_its_number_is_written(tmp_path, unfair, toward):
+    unfair["group"] = unfair.group.map({"woman": "1.0", "man": "0.0"})
+    unfair.loc[:9, "group"] = "1"
+    assert audited(tmp_path, unfair, toward=toward).value["tpr_gap"].tolist() == pytest.approx([-0.25, -0.25])
+    with pytest.raises(monitor.InputError, match="no group '2'"):
+        audited(tmp_path, unfair, toward=2)
+
+
+def test_the_group_that_no_bias_has_is_named(project):
+    write_lines(project.folder / "bios.csv", ["text,label,group", "a1,x,Female", "a2,y,MALE", "a3,x,nonbinary"])
+    with pytest.raises(monitor.SettingsError, match=r"'gender' \(female, male\) lacks: nonbinary\. "):
+        project.configure(rest='[classifier]\nexamples = "bios.csv"').add(2001).run()
