@@ -73,6 +73,7 @@ class Probes:
         larger = int((paired.low_x > paired.value_y).sum())
         conclusion = f"The gaps are clearly larger than chance gives in {larger} of {counted(len(paired), 'period')}."
         caption = f"How much more or less often it is right for {contrast.toward}: the root mean square over classes."
+        caption += " A classifier can learn gaps from a chance imbalance too, so they do not show that the text leans."
         rows = pd.concat([gaps, chance.assign(variant="rms_by_chance")])
         yield from self._figure(f"{name}: size of the gaps", conclusion, caption, rows, "variant")
         rows = _where(own, metric="gap_correlation")
