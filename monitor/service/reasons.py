@@ -98,6 +98,11 @@ class Reasons:
                 "an earlier version let a group of a few examples count as much as a large one. `rms_by_chance` "
                 "now allows for clusters, and mostly rises."
             )
+        if self._old_settings.get("pairs") and (old := self._from_earlier("pairs")):
+            yield (
+                f"`direction` in {listed(old)} may change, and so may its sign, because an earlier version could "
+                "take some of [pairs] the wrong way round."
+            )
         if self._had_encoder and (old := self._from_earlier("likeness")):
             yield (
                 f"The encoder's senses and drift verdicts in {listed(old)} are made anew, because an earlier version "

@@ -56,6 +56,7 @@ METHOD_REVISIONS = {
     "moves": 3,
     "floor": 1,
     "class_gaps": 1,
+    "pairs": 1,
 }
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

@@ -11,20 +11,53 @@ _LOPSIDED_RATIO = 2
 
 def pairs_of(settings: Settings, bias: str, use: str = "defining") -> Pairs:
     """The configured pairs or, if the concepts are those of gender in English, the built-in ones for this use."""
-    concepts = {name: {word.lower() for word in settings.concepts_in_use[name]} for name in settings.biases[bias]}
-    rows: Sequence[Sequence[str]] = settings.pairs.get(bias) or wordlists.gender_pairs(use)
-    columns = [list(column) for column in zip(*rows, strict=True)]
-    votes = [[sum(word.lower() in words for word in column) for column in columns] for words in concepts.values()]
-    order = [row.index(max(row)) for row in votes]
-    # The sign must follow `toward`, whichever way round the pairs were written.
-    clear = all(map(any, votes)) if bias in settings.pairs else all(max(row) > 3 * min(row) for row in votes)
-    if clear and sorted(order) == list(range(len(columns))):
-        return {name: columns[at] for name, at in zip(concepts, order, strict=True)}
-    return dict(zip(concepts, columns, strict=True)) if bias in settings.pairs else {name: [] for name in concepts}
+    if not (given := settings.pairs.get(bias)):
+        return built_in_pairs(settings, bias, use)
+    concepts = _concept_words(settings, bias)
+    for name, words in built_in_pairs(settings, bias, "swapped").items():
+        concepts[name].update(words)
+    # The sign must follow `toward`, whichever way round each pair was written. Unknown words follow the others.
+    votes = _votes(given, concepts)
+    usual = (all(map(any, votes)) and _order(votes)) or range(len(concepts))
+    pairs = [_in_order([pair[at] for at in usual], list(concepts.values())) for pair in given]
+    return {name: [pair[at] for pair in pairs] for at, name in enumerate(concepts)}
 
 
 def built_in_pairs(settings: Settings, bias: str, use: str) -> Pairs:
-    return pairs_of(settings.model_copy(update={"pairs": {}}), bias, use)
+    pairs, concepts = wordlists.gender_pairs(use), _concept_words(settings, bias)
+    votes = _votes(pairs, concepts)
+    if all(max(row) > 3 * min(row) for row in votes) and (order := _order(votes)):
+        return {name: [pair[at] for pair in pairs] for name, at in zip(concepts, order, strict=True)}
+    return {name: [] for name in concepts}
+
+
+def _concept_words(settings: Settings, bias: str) -> dict[str, set[str]]:
+    return {name: {word.lower() for word in settings.concepts_in_use[name]} for name in settings.biases[bias]}
+
+
+def _votes(pairs: Sequence[Sequence[str]], concepts: Mapping[str, set[str]]) -> list[list[int]]:
+    """For each concept, how many of its words each column of the pairs has."""
+    columns = list(zip(*pairs, strict=True))
+    return [[sum(word.lower() in words for word in column) for column in columns] for words in concepts.values()]
+
+
+def _order(votes: list[list[int]]) -> list[int] | None:
+    """Each concept's column, if each has its own."""
+    order = [row.index(max(row)) for row in votes]
+    return order if sorted(order) == list(range(len(votes[0]))) else None
+
+
+def _in_order(pair: Sequence[str], concepts: Sequence[set[str]]) -> list[str]:
+    """A word of just one concept goes to its place, and the rest keep their order."""
+    known = {}
+    for word in pair:
+        places = [at for at, words in enumerate(concepts) if word.lower() in words]
+        if len(places) == 1:
+            known[word] = places[0]
+    if len(set(known.values())) < len(known):
+        return list(pair)
+    word_at, rest = {at: word for word, at in known.items()}, (word for word in pair if word not in known)
+    return [word_at.get(at) or next(rest) for at in range(len(pair))]
 
 
 def lopsided(concepts: Mapping[str, Sequence[str]]) -> str | None:

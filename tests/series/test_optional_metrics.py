@@ -18,6 +18,7 @@ from monitor.tasks.workspace import Workspace
 from monitor.text.archive import pack_texts
 from monitor.text.lexicon import Rules
 from monitor.text.nearby import count_nearby
+from monitor.text.pairs import pairs_of
 from monitor.text.stream import Stream, Tokens, tokenise
 
 pytestmark = pytest.mark.usefixtures("no_discoveries")
@@ -163,6 +164,19 @@ def test_audit_matches_case_and_needs_no_project(tmp_path):
     assert cosine["Bill"] == -cosine["bill"] < cosine["Police Officer"] < 0 and cosine["unicorn"] == "word_missing"
     assert {row["status"] for row in rows if row["metric"] in ("esg", "ppmi", "cooccurrence")} == {"needs_text"}
     assert {path.name for path in tmp_path.iterdir()} == {"v.txt", "monitor.toml"}
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "king/queen Father/Mother lad/lassie",
+        "queen/king Father/Mother lassie/lad",
+        "king/queen Mother/Father lassie/lad",
+    ],
+)
+def test_each_pair_is_put_in_the_order_of_the_concepts(written):
+    given = settings(pairs={"gender": [pair.split("/") for pair in written.split()]})
+    assert pairs_of(given, "gender") == {"female": ["queen", "Mother", "lassie"], "male": ["king", "Father", "lad"]}
 
 
 def test_the_sign_follows_toward_however_pairs_are_written(tmp_path):
