@@ -331,8 +331,8 @@ class Settings(Section):
             if any(len(set(pair)) != len(pair) or len(pair) != len(self.biases[bias]) for pair in pairs):
                 raise ValueError(f"pairs.{bias}: give each entry one word for each of: {', '.join(self.biases[bias])}")
         if self.world and self.world.toward:
-            leading = [name for names in self.biases.values() for name in (names[:1] if len(names) == 2 else names)]
-            _require_known("world.toward", "`toward`", [self.world.toward], leading)
+            in_biases = [name for names in self.biases.values() for name in names]
+            _require_known("world.toward", "concept of a bias", [self.world.toward], in_biases)
         if self.classifier and self.classifier.classes:
             _require_known("classifier.classes", "tracked list", [self.classifier.classes], list(self.track))
         if self.changes.adjust_for:

@@ -101,6 +101,29 @@ def test_a_world_table_as_people_save_it(tmp_path, text):
 
 
 @pytest.mark.parametrize(
+    ("early", "late", "is_mixed"),
+    [
+        ("0.1 0.2 0.3 0.4 90", "0.1 0.2 0.3 0.4 0.9", True),
+        ("10 20 30 40 90", "0.1 0.2 0.3 0.4 0.9", True),
+        ("0 0 0 0 90", "0.5 20 30 40 90", False),
+    ],
+)
+def test_fractions_among_per_cents_are_named(tmp_path, caplog, early, late, is_mixed):
+    years = {1900: early.split(), 1910: late.split()}
+    rows = (f"{JOBS[at]},{year},{share}" for year, shares in years.items() for at, share in enumerate(shares))
+    Shares.read(settings(world={"path": str(write_lines(tmp_path / "w.csv", ["word,year,share", *rows]))}), Rules())
+    assert ("read as per cent, also the 0.1 at w.csv, line" in caplog.text) == is_mixed
+
+
+def test_the_shares_may_be_of_the_second_concept(tmp_path, caplog):
+    path = str(write_lines(tmp_path / "w.csv", ["word,Male", "nurse,0.1"]))
+    found = Shares.read(settings(world={"path": path, "toward": "male"}), Rules())
+    assert (found.contrast.toward, found.by_year, caplog.text) == ("female", {None: {"nurse": 0.9}}, "")
+    Shares.read(settings(world={"path": path, "share": "Male"}), Rules())
+    assert "taken for those of female. Set world.toward" in caplog.text
+
+
+@pytest.mark.parametrize(
     ("rows", "message"),
     [
         (["word,year,share", "nurse,1900,high"], "line 2: the share 'high' is not a number"),
