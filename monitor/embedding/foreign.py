@@ -1,5 +1,6 @@
 """Vectors made elsewhere: word2vec files, text or binary, and GloVe files."""
 
+import logging
 import re
 import shutil
 import tempfile
@@ -11,14 +12,17 @@ from itertools import islice
 import numpy as np
 
 from monitor.errors import InputError
-from monitor.measures.space import Space
+from monitor.measures.space import COMMON_WORDS, Space
 from monitor.sources.delimited import bounded_lines
 from monitor.sources.documents import read_errors
 from monitor.sources.files import File
 from monitor.sources.tables import FilePath, files_at
 from monitor.text.lexicon import Rules
 
+log = logging.getLogger(__name__)
+
 MOST_NUMBERS = 2_000_000_000
+_FEWEST_NUMBERED = 10  # fewer could be a small vector
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d+)[ \t]+(\d+)[ \t]*\r?\n")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _FORMATS = (
@@ -56,6 +60,12 @@ def read_vectors(source: FilePath | File, limit: int | None = None) -> Space:
         first.setdefault(words[row], row)
     if not first:
         raise InputError(f"{file.name} holds no vectors. {_FORMATS}")
+    if len(words) > COMMON_WORDS and words[:100] in (sorted(words[:100]), sorted(words[:100], key=str.lower)):
+        log.warning(
+            "%s is in alphabetical order, but centred_cosine takes the first %s words for the commonest. "
+            "Put the commonest first, or go by cosine.",
+            *(file.name, f"{COMMON_WORDS:,}"),
+        )
     return Space(list(first), vectors if len(first) == len(words) else vectors[list(first.values())])
 
 
@@ -116,6 +126,8 @@ def _text(file: File, limit: int | None) -> tuple[list[str], np.ndarray]:
             if not width and len(cells) == 2 and all(map(str.isdecimal, cells)):
                 width = int(cells[1])
                 continue
+            if not width and _numbers_the_columns(cells[1:]):
+                continue
             width = width or len(cells) - 1
             try:
                 if width < 2 or len(cells) <= width or any(map(_is_decimal, cells[1:-width])):
@@ -126,6 +138,12 @@ def _text(file: File, limit: int | None) -> tuple[list[str], np.ndarray]:
                 raise InputError(f"{file.name}, line {number}: expected {wanted}. {_FORMATS}") from None
             words.append(" ".join(cells[:-width]))
     return words[:limit], np.array(vectors[:limit], np.float32).reshape(-1, width or 1)
+
+
+def _numbers_the_columns(cells: list[str]) -> bool:
+    """As the header does that pandas writes."""
+    headers = ([str(start + at) for at in range(len(cells))] for start in (0, 1))
+    return len(cells) >= _FEWEST_NUMBERED and cells in headers
 
 
 def _is_decimal(cell: str) -> bool:

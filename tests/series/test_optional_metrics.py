@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import BI_ENCODER
 from corpora import JOBS, SKEWED, planted_vectors, write_lines, write_vectors
@@ -149,6 +150,8 @@ def test_every_format_of_vectors_reads_alike(tmp_path):
     (tmp_path / "b.bin.gz").write_bytes(gzip.compress((tmp_path / "binary.txt").read_bytes()))
     (tmp_path / "windows.vec").write_bytes(b"\xef\xbb\xbf" + text.replace(b"\n", b" \r\n\r\n"))
     (tmp_path / "tabs.tsv").write_bytes(text.replace(b" ", b"\t"))
+    for label in ("word", None):
+        pd.DataFrame(vectors, words).to_csv(tmp_path / f"pandas {label}.txt", sep=" ", index_label=label)
     for path in tmp_path.iterdir():
         space = read_vectors(path)
         assert space.words == words and np.array_equal(space.vectors, vectors), path
@@ -231,6 +234,14 @@ def test_real_vectors_follow_the_census_and_the_published_tests(shared):
     rows = monitor.audit_vectors(gold / "vectors/word2vec_subset_wefe.bin.gz", given, year=2015)
     assert by_metric(rows)["cosine_world_r"]["value"] >= 0.6
     assert by_metric(rows, bias="test")["weat"]["value"] == pytest.approx(0.97, abs=0.005)
+
+
+def test_vectors_in_alphabetical_order_are_named(tmp_path, caplog):
+    words, vectors = planted_vectors(size=3000, width=3)
+    read_vectors(write_vectors(tmp_path / "v.txt", words, vectors))
+    assert not caplog.text
+    read_vectors(write_vectors(tmp_path / "v.txt", sorted(words), vectors))
+    assert "v.txt is in alphabetical order" in caplog.text
 
 
 def test_a_series_of_files_stands_in_for_training(any_project):
