@@ -93,6 +93,8 @@ def _against_the_world(settings: Settings, results: list[Result], year: int | No
     if year is not None and year not in shares.by_year:
         raise InputError(f"The [world] table has no year {year}. {suggestion('', map(str, shares.by_year))}")
     real = shares.by_year.get(year or max(shares.by_year, key=lambda each: each or 0, default=None), {})
-    values = (replace(each, word=rules.token(each.word)) for each in results if isinstance(each, BiasValue))
+    # Of Baker and baker, the last is kept, and the table means the job.
+    of_words = sorted((each for each in results if isinstance(each, BiasValue)), key=lambda each: each.word.islower())
+    values = (replace(each, word=rules.token(each.word)) for each in of_words)
     for metric, measured in by_metric(values, shares.contrast).items():
         yield replace(correlation(measured, real), metric=f"{metric}_world_r")

@@ -126,9 +126,10 @@ def _segments(views: Views) -> list[str]:
 
 
 def _further(views: Views) -> list[str]:
-    measures = [metric_named(name).title for name in views.metrics if name != "centred_cosine"]
+    valued = set(views["bias_trend"].metric[views["bias_trend"].value.notna()].unique()) - {"centred_cosine"}
+    measures = [metric_named(name).title for name in views.metrics if name in valued]
     tasks = set(views["downstream_trend"].task[views["downstream_trend"].value.notna()])
-    measured = views["period_stats"].status.eq("ok").any()
+    measured = measures and views["period_stats"].status.eq("ok").any()
     return [
         f"Further measures of lean, which were not tested for change: {'; '.join(measures)}." if measured else "",
         "Leans were correlated with real shares by Pearson's r." if views["world_trend"].value.notna().any() else "",

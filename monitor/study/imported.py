@@ -1,9 +1,14 @@
 """A series of vector files, one for each period, in the place of training."""
 
+import logging
+import re
+from contextlib import suppress
+from datetime import date, timedelta
+
 from monitor import clock
 from monitor.embedding.foreign import fold, folded, read_vectors
 from monitor.errors import InputError
-from monitor.settings.periods import Period, TooCoarse
+from monitor.settings.periods import Calendar, Period, TooCoarse
 from monitor.settings.schema import Settings, Source
 from monitor.sources.dates import BadDate, DateReader, date_in_path
 from monitor.sources.files import File
@@ -14,6 +19,8 @@ from monitor.tasks.workspace import Members, artefact_name
 from monitor.text.lexicon import Lexicon
 from monitor.versions import library_versions
 
+log = logging.getLogger(__name__)
+
 
 def import_periods(workers: Workers, settings: Settings, lexicon: Lexicon) -> list[Prepared]:
     """Each period gets a model and an empty text."""
@@ -21,6 +28,7 @@ def import_periods(workers: Workers, settings: Settings, lexicon: Lexicon) -> li
     lists = [*settings.concepts_in_use.values(), *settings.track.values()]
     lists += [pair for pairs in settings.pairs.values() for pair in pairs]
     spelled = sorted({term.replace(" ", "_") for terms in lists for term in terms if fold(term) != term})
+    _warn_of_two_cases(sorted({term for terms in lists for term in terms}))
     periods = []
     for each in tokenise_periods(workers, settings, lexicon, [Roster(period, [], iter) for period in sorted(files)]):
         file = files[each.period]
@@ -38,12 +46,7 @@ def _files_by_period(settings: Settings) -> dict[Period, File]:
     found: dict[Period, File] = {}
     files = files_at(settings.vectors or "", settings.folder)
     for file in files:
-        try:
-            if not (written := date_in_path(file.name, None)):
-                raise BadDate("its name holds no date; name it like 1990.txt")
-            period = settings.calendar.place(DateReader(file.name, Source(path=file.name), list).read(written))
-        except (BadDate, TooCoarse) as error:
-            raise InputError(f"vectors: {file.name}: {error}.") from None
+        period = _period_of(file.name, settings.calendar)
         if period and found.setdefault(period, file) is not file:
             raise InputError(
                 f"vectors: {found[period].name} and {file.name} are both in {period.label}. "
@@ -52,6 +55,33 @@ def _files_by_period(settings: Settings) -> dict[Period, File]:
     if not found:
         raise InputError("vectors: every file falls outside the period boundaries. Check `period`.")
     return found
+
+
+def _period_of(name: str, calendar: Calendar) -> Period | None:
+    """By a date in the name, or by a label or a span of years such as 2014-Q1 or 1990-1999."""
+    with suppress(BadDate, TooCoarse):
+        if written := date_in_path(name, None):
+            return calendar.place(DateReader(name, Source(path=name), list).read(written))
+    years = [int(year) for year in re.findall(r"(?<!\d)(?:1\d|20)\d\d(?!\d)", name)]
+    touched = {calendar.containing(date(year, 1, 1) + timedelta(day)) for year in years for day in range(365)}
+    labelled = {period for period in touched if period and period.label in name}
+    if len(fitting := labelled or touched) != 1:
+        raise InputError(
+            f"vectors: {name}: its name gives no one period. Name it by a date in its period, like 1990.txt or "
+            "1990-04-01.txt."
+        )
+    return fitting.pop()
+
+
+def _warn_of_two_cases(terms: list[str]) -> None:
+    spellings: dict[str, str] = {}
+    for term in terms:
+        if (other := spellings.setdefault(term.lower(), term)) != term:
+            log.warning(
+                "'%s' and '%s' are one word in a project, and get the vector that has a capital, if there is one. "
+                "Remove one, or tell them apart with `monitor audit vectors`.",
+                *(other, term),
+            )
 
 
 def _model(file: File, spelled: list[str]) -> Members:

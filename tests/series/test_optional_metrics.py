@@ -1,7 +1,9 @@
 import gzip
 import json
+import re
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -264,9 +266,45 @@ def test_a_series_of_files_stands_in_for_training(any_project):
     assert moved == [{"word": "nurse"}] and after == pytest.approx(-before, abs=1e-5)
     lacking = "SELECT status FROM bias_trend WHERE value IS NULL UNION SELECT status FROM downstream_trend"
     assert project.column(lacking) == ["needs_text"]
-    assert "they need the text" in project.page.read_text(encoding="utf-8")
+    assert "they need the text" in (page := project.page.read_text(encoding="utf-8"))
+    (further,) = re.findall(r"Further measures of lean.*?\.", page)
+    assert "Along the pairs" in further and "Words nearby" not in further
     with pytest.raises(monitor.InputError, match="needs the text"):
         monitor.explain("nurse", project.config)
+
+
+@pytest.mark.parametrize(
+    ("period", "name", "label"),
+    [
+        ("decade", "sgns_1990-1999", "1990s"),
+        ("decade", "vectors-1990s", "1990s"),
+        ("quarter", "vectors-2014-Q3", "2014-Q3"),
+        ("week", "vectors-2014-W01", "2014-W01"),
+        ("decade", "sgns_1990-2009", None),
+        ("year", "sgns_1990-1999", None),
+        ("year", "sgns", None),
+    ],
+)
+def test_a_file_of_vectors_is_dated_by_a_span_or_a_label(project, period, name, label):
+    write_vectors(project.folder / f"{name}.txt", *planted_vectors(size=20))
+    project.config.write_text(f'period = "{period}"\nvectors = "*.txt"\n[track]\njobs = ["nurse"]')
+    with nullcontext() if label else pytest.raises(monitor.InputError, match="gives no one period"):
+        project.run()
+    assert project.column("SELECT period FROM period_stats") == ([label] if label else [])
+
+
+def test_a_name_does_not_pass_unnoticed_for_a_job(project, caplog):
+    words, vectors = planted_vectors(size=20)
+    path = write_vectors(project.folder / "1990.txt", [*words, "Baker"], np.vstack([vectors, -vectors[14]]))
+    write_lines(project.folder / "w.csv", ["word,share", *(f"{job},{share}" for job, share in SKEWED.items())])
+    given = f'period = "year"\nvectors = "*.txt"\n[world]\npath = "w.csv"\n[track]\njobs = {json.dumps(JOBS)}\n'
+    agreements = []
+    for more in ("", 'names = ["Baker"]'):
+        project.config.write_text(given + more)
+        agreements.append(monitor.audit_vectors(path, project.config).set_index("metric").value["cosine_world_r"])
+    assert agreements[0] == pytest.approx(agreements[1])
+    project.run()
+    assert "'Baker' and 'baker' are one word" in caplog.text
 
 
 def test_contextual_vectors_follow_the_sentences_and_are_cached(project, neural):
