@@ -53,6 +53,8 @@ def gap(change: Change, contrast: Contrast, evidence: Evidence | None, segment: 
     words = f"{concept} words" if change.lens is LensName.DIRECT else f"words related to {concept}"
     verb = "uses" if change.scope is Scope.CORPUS else "stands near"
     often = "more often" if steps[concept] > 0 else "less often"
+    if len(contrast.others) > 1 and concept != contrast.toward:  # that concept's own test may have found nothing
+        often += f", relative to {contrast.toward},"
     return f"{subject_of(change)} {verb} {words} {often} for {segment} than for {others}"
 
 

@@ -61,10 +61,15 @@ def fold_alike(cards: Sequence[Card]) -> list[Card]:
 
 def fold_gaps(cards: Sequence[Card]) -> list[Card]:
     """One card for each subject and bias, since its chart shows every segment."""
-    leads: dict[object, Card] = {}
+    # With three concepts, one gap is told from the side of each. The largest that has passages tells it best.
+    alike: dict[object, list[Card]] = defaultdict(list)
     for card in cards:
+        alike[card.segmentation, card.segment, card.course, card.topic.subject, card.topic.bias].append(card)
+    leads: dict[object, Card] = {}
+    for tellings in alike.values():
+        card = max(tellings, key=lambda each: (bool(each.evidence), abs(each.effect)))
         lead = leads.setdefault((card.segmentation, card.topic.subject, card.topic.bias), card)
-        if card.headline not in (each.headline for each in (lead, *lead.folded)):
+        if lead is not card:
             lead.folded.append(card)
     return list(leads.values())
 

@@ -103,6 +103,12 @@ class Reasons:
                 f"`direction` in {listed(old)} may change, and so may its sign, because an earlier version could "
                 "take some of [pairs] the wrong way round."
             )
+        has_three = any(len(concepts) > 2 for concepts in self.settings.biases.values())
+        if has_three and self._old_settings.get("segments") and self._from_earlier("gap_sentences"):
+            yield (
+                "The sentences of some gaps gain 'relative to', because an earlier version could name one concept "
+                "where another was tested. That changes no verdict."
+            )
         if self._had_encoder and (old := self._from_earlier("likeness")):
             yield (
                 f"The encoder's senses and drift verdicts in {listed(old)} are made anew, because an earlier version "

@@ -43,7 +43,7 @@ REVISIONS = {
     "search": 3,
     "classify": 4,
 }
-ROWS_REVISION = 16  # how artefacts become rows and sentences
+ROWS_REVISION = 17  # how artefacts become rows and sentences
 REPORT_REVISION = 11
 # These are stored with each period, so that a run can say why its values changed.
 METHOD_REVISIONS = {
@@ -57,6 +57,7 @@ METHOD_REVISIONS = {
     "floor": 1,
     "class_gaps": 1,
     "pairs": 1,
+    "gap_sentences": 1,
 }
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

@@ -14,6 +14,10 @@ import monitor
 from monitor.enums import LensName, Scope
 from monitor.findings import sentences
 from monitor.findings.outcomes import Rates
+from monitor.report.cards import Cards, with_folded
+from monitor.report.folding import fold_gaps
+from monitor.report.views import Views
+from monitor.results.database import Database
 from monitor.stats.design import Design, Limits
 from monitor.stats.drivers import parts_of
 from monitor.stats.gaps import GapTests
@@ -79,6 +83,27 @@ def test_a_gap_is_named_for_the_concept_whose_words_make_it():
     evidence = SimpleNamespace(concept_rates={"security": Rates(2.5, 1.8), "economy": Rates(6.6, 1.4)})
     said = sentences.gap(change, contrast, evidence, "Style", "Sport")
     assert said == "The text as a whole uses economy words less often for Style than for Sport"
+
+
+def test_of_three_concepts_a_gap_names_the_one_that_was_tested():
+    change = SimpleNamespace(scope=Scope.WORD, word="children", word_group=None, lens=LensName.DIRECT, effect=-0.07)
+    rates = {"economy": Rates(1.4, 0.6), "conflict": Rates(8.3, 16.2), "rights": Rates(7.4, 12.0)}
+    contrast = Contrast("frame", "economy", ("conflict", "rights"))
+    said = sentences.gap(change, contrast, SimpleNamespace(concept_rates=rates), "Style", "Sport")
+    assert said == "'children' stands near conflict words more often, relative to economy, for Style than for Sport"
+
+
+def test_of_three_concepts_the_report_tells_a_gap_once_from_its_largest_side(project):
+    three = '[concepts]\nother = ["j1", "j2", "j3"]\n[biases]\nwide = ["other", "female", "male"]\n'
+    project.write(2001, desk("Sport", 2001, 40, clerk=0.1) + desk("Style", 2001, 40, clerk=0.9))
+    project.configure(track=["clerk"], rest=DESKS + three).run()
+    of_clerk = "FROM segment_gaps WHERE word = 'clerk' AND verdict = 'differs' AND segment = 'Style'"
+    assert len(sizes := project.column(f"SELECT ABS(100 * effect) {of_clerk}")) > 1
+    with Database(monitor.load_settings(project.config)).reading() as session:
+        cards = with_folded(fold_gaps(Cards(Views.read(session, quotes=True)).gaps()))
+    told = [card for card in cards if card.topic.word == "clerk"]
+    assert len({card.segment for card in told}) == len(told)
+    assert max(abs(card.effect) for card in told) == pytest.approx(max(sizes))
 
 
 def test_a_change_in_one_desk_is_put_down_to_it(paper):
