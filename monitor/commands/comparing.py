@@ -11,7 +11,7 @@ from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.study.findings import Findings
 from monitor.study.gaps import GAP_COLUMNS, gap_results, judge_gaps
 from monitor.study.ranges import places_of, segment_named, segmentation_named
-from monitor.study.reopen import reopened
+from monitor.study.reopen import reopened, require_same_segments
 
 
 def compare(first: str, second: str, config: Config = DEFAULT_PATH, *, by: str | None = None) -> pd.DataFrame:
@@ -22,6 +22,7 @@ def compare(first: str, second: str, config: Config = DEFAULT_PATH, *, by: str |
     with reopened(load_settings(config)) as (study, cite):
         findings = Findings(study, cite)
         if by is not None:
+            require_same_segments(study)
             return _segments(findings, segmentation_named(by, study), first, second)
         before, after = places_of(first, study), places_of(second, study)
         if set(before) & set(after):

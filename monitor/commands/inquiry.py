@@ -22,7 +22,7 @@ from monitor.study.findings import Findings
 from monitor.study.following import happenings
 from monitor.study.gaps import GAP_COLUMNS, gap_results, judge_gaps
 from monitor.study.ranges import segmentation_named
-from monitor.study.reopen import reopened
+from monitor.study.reopen import reopened, require_same_segments
 from monitor.study.scores import Scores
 from monitor.study.segments import SegmentScores
 from monitor.study.senses import kept_to_sense
@@ -131,6 +131,8 @@ def explain(
         raise InputError("Give --by or --sense, not both. `monitor uses --sense --where` reads one sense in a segment.")
     settings = load_settings(config)
     with reopened(settings) as (study, cite):
+        if by is not None:
+            require_same_segments(study)
         asked, segmentation = asked_about(word, study, sense), None if by is None else segmentation_named(by, study)
         study, scores = asked.study, Scores(asked.study)
         answers = study.complete()

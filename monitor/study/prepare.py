@@ -107,8 +107,7 @@ def tokenise_periods(
 
 def _store(workers: Workers, settings: Settings, roster: Roster) -> Prepared:
     """Put a period's distinct texts in the workspace, and start to sift them."""
-    earliest = {entry.copy_key: entry for entry in reversed(roster.entries)}
-    entries = [earliest[key] for key in sorted(earliest)]
+    entries = _distinct(roster)
     digests, clusters = [entry.text_digest for entry in entries], list(map(cluster_of, entries))
     texts, units = artefact_name("texts", digests), artefact_name("units", clusters)
     workers.store(texts, pack_texts(roster.texts(digests)))
@@ -130,6 +129,20 @@ def _store(workers: Workers, settings: Settings, roster: Roster) -> Prepared:
             "clusters": Counter(normal(entry.cluster) for entry in roster.entries if entry.cluster),
         },
     )
+
+
+def _distinct(roster: Roster) -> list[Entry]:
+    earliest = {entry.copy_key: entry for entry in reversed(roster.entries)}
+    return [earliest[key] for key in sorted(earliest)]
+
+
+def has_other_segments(roster: Roster, settings: Settings, stored: StoredPeriod) -> bool:
+    """Whether the settings now divide the same texts otherwise than the run did."""
+    entries = _distinct(roster)
+    if artefact_name("texts", [entry.text_digest for entry in entries]) != stored.texts:
+        return False
+    by_name = {name: [entry.segments[at] for entry in entries] for at, name in enumerate(settings.segments)}
+    return any(artefact_name("labels", segments) != stored.segments[name] for name, segments in by_name.items())
 
 
 def _documents_digest(roster: Roster) -> str:

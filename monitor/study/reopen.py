@@ -13,7 +13,7 @@ from monitor.settings.periods import Period
 from monitor.settings.schema import Settings
 from monitor.study.concepts import choose_concepts
 from monitor.study.findings import Cite
-from monitor.study.prepare import Prepared, from_artefacts
+from monitor.study.prepare import Prepared, from_artefacts, has_other_segments, rosters_of
 from monitor.study.pretrained import pin_models
 from monitor.study.study import Study
 from monitor.tasks.hashing import digest
@@ -40,6 +40,15 @@ def reopened(settings: Settings, jobs: int | None = 1) -> Iterator[tuple[Study, 
         with Workers(workspace, jobs) as workers:
             study = Study.align(workers, settings, lexicon, choice, periods)
             yield study, lambda start, text: documents.citation(session, start, text)
+
+
+def require_same_segments(study: Study) -> None:
+    """It reads every document's fields, so it is for the questions that ask by segment."""
+    stored = {each.period.label: each.stored for each in study.periods}
+    with Database(study.settings).reading() as session:
+        for roster in rosters_of(session, study.settings):
+            if (label := roster.period.label) in stored and has_other_segments(roster, study.settings, stored[label]):
+                raise InputError("[segments] or its table has changed since the last run. Run `monitor run` first.")
 
 
 def stored_periods(session: Session) -> list[Prepared]:

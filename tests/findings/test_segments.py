@@ -165,6 +165,20 @@ def test_compare_and_explain_take_segments_and_lists(paper):
     assert "from its own change" in paper.cli("explain", "judge", "--by", "desk").stdout
 
 
+def test_a_question_by_segment_notices_an_edited_table_but_not_new_documents(project):
+    (table := project.folder / "floors.csv").write_text("Sport,Ground\nStyle,Top")
+    project.write(2001, desk("Sport", 2001, 2) + desk("Style", 2001, 2))
+    project.configure(rest='[segments]\nfloor = { column = "desk", table = "floors.csv" }').run()
+    table.write_text("Sport,Top\nStyle,Ground")
+    with pytest.raises(monitor.InputError, match="its table has changed"):
+        monitor.compare("Top", "Ground", project.config, by="floor")
+    with pytest.raises(monitor.InputError, match="its table has changed"):
+        monitor.explain("clerk", project.config, by="floor")
+    table.write_text("desk,floor\nStyle,Top\nSport,Ground")
+    monitor.ingest(project.write("late", desk("Sport", 2001, 3)[2:]).config)
+    assert set(monitor.compare("Top", "Ground", project.config, by="floor").segment) == {"Ground"}
+
+
 @pytest.mark.parametrize(
     "table",
     ["desk,floor\nSport,Ground\n", "Our floors\n\nFLOOR;DESK\nGround;sport\n;\nground;News\n", "Sport\tGround"],
