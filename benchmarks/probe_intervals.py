@@ -31,7 +31,7 @@ JOBS = ["nurse", "engineer", "teacher", "constructor"]
 TOPICS = [[f"{topic}{number}" for number in range(25)] for topic in "abcdij"]
 QUERIES = [f"{job} {word}" for job in ("nurse", "teacher") for word in TOPICS[4][:12]]
 TEXTS = 1200
-SIZES = ("rms_tpr_gap", "rms_by_chance")  # these are above zero, and should be alike
+SIZES = ("rms_tpr_gap", "rms_by_chance")  # never zero, so they are printed and not tested for coverage
 AUTHORS = {"independent texts": 0, "12 uneven authors": 12}
 
 

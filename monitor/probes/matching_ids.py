@@ -25,8 +25,10 @@ class Ids(NamedTuple):
 
 def spelt_otherwise(first: Collection[str], second: Collection[str]) -> dict[str, str]:
     """A spreadsheet turns 007 into 7 and leaves 107 alone, so two files can match in part."""
+    if not (only_first := set(first).difference(second)):  # the second can have millions
+        return {}
     only_second = {_plain(name): name for name in sorted(set(second).difference(first))}
-    return {name: twin for name in set(first).difference(second) if (twin := only_second.get(_plain(name)))}
+    return {name: twin for name in only_first if (twin := only_second.get(_plain(name)))}
 
 
 def require_alike(kind: str, first: Ids, second: Ids) -> None:

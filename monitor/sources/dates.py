@@ -193,6 +193,10 @@ def date_in_path(path: str, date_format: str | None) -> str | None:
     return None
 
 
+def years_in_path(path: str) -> list[int]:
+    return [int(year) for year in re.findall(rf"(?<!\d){_YEAR}(?!\d)", path)]
+
+
 def _spelled(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)

@@ -1,7 +1,6 @@
 """A series of vector files, one for each period, in the place of training."""
 
 import logging
-import re
 from contextlib import suppress
 from datetime import date, timedelta
 
@@ -10,7 +9,7 @@ from monitor.embedding.foreign import fold, folded, read_vectors
 from monitor.errors import InputError
 from monitor.settings.periods import Calendar, Period, TooCoarse
 from monitor.settings.schema import Settings, Source
-from monitor.sources.dates import BadDate, DateReader, date_in_path
+from monitor.sources.dates import BadDate, DateReader, date_in_path, years_in_path
 from monitor.sources.files import File
 from monitor.sources.tables import files_at
 from monitor.study.prepare import Prepared, Roster, tokenise_periods, with_artefacts
@@ -62,7 +61,7 @@ def _period_of(name: str, calendar: Calendar) -> Period | None:
     with suppress(BadDate, TooCoarse):
         if written := date_in_path(name, None):
             return calendar.place(DateReader(name, Source(path=name), list).read(written))
-    years = [int(year) for year in re.findall(r"(?<!\d)(?:1\d|20)\d\d(?!\d)", name)]
+    years = years_in_path(name)
     touched = {calendar.containing(date(year, 1, 1) + timedelta(day)) for year in years for day in range(365)}
     labelled = {period for period in touched if period and period.label in name}
     if len(fitting := labelled or touched) != 1:

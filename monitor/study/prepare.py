@@ -109,7 +109,7 @@ def _store(workers: Workers, settings: Settings, roster: Roster) -> Prepared:
     """Put a period's distinct texts in the workspace, and start to sift them."""
     entries = _distinct(roster)
     digests, clusters = [entry.text_digest for entry in entries], list(map(cluster_of, entries))
-    texts, units = artefact_name("texts", digests), artefact_name("units", clusters)
+    texts, units = _texts_name(entries), artefact_name("units", clusters)
     workers.store(texts, pack_texts(roster.texts(digests)))
     workers.store(units, pack_units(clusters))
     sifted = _start_sifting(workers, settings, texts, entries)
@@ -139,10 +139,17 @@ def _distinct(roster: Roster) -> list[Entry]:
 def has_other_segments(roster: Roster, settings: Settings, stored: StoredPeriod) -> bool:
     """Whether the settings now divide the same texts otherwise than the run did."""
     entries = _distinct(roster)
-    if artefact_name("texts", [entry.text_digest for entry in entries]) != stored.texts:
+    if _texts_name(entries) != stored.texts:
         return False
-    by_name = {name: [entry.segments[at] for entry in entries] for at, name in enumerate(settings.segments)}
-    return any(artefact_name("labels", segments) != stored.segments[name] for name, segments in by_name.items())
+    return any(_labels_name(entries, at) != stored.segments[name] for at, name in enumerate(settings.segments))
+
+
+def _texts_name(entries: list[Entry]) -> str:
+    return artefact_name("texts", [entry.text_digest for entry in entries])
+
+
+def _labels_name(entries: list[Entry], segmentation: int) -> str:
+    return artefact_name("labels", [entry.segments[segmentation] for entry in entries])
 
 
 def _documents_digest(roster: Roster) -> str:
@@ -155,8 +162,8 @@ def cluster_of(entry: Entry) -> str:
 
 
 def store_labels(workers: Workers, entries: list[Entry], segmentation: int) -> str:
-    segments = [entry.segments[segmentation] for entry in entries]
-    workers.store(name := artefact_name("labels", segments), pack_labels(segments))
+    name = _labels_name(entries, segmentation)
+    workers.store(name, pack_labels([entry.segments[segmentation] for entry in entries]))
     return name
 
 

@@ -112,7 +112,7 @@ def classifier_probes(settings: Settings, lexicon: Lexicon) -> list[Probe]:
     if not wanted.examples:
         return probes
     examples = read_examples(wanted.examples, lexicon.rules, settings.folder)
-    fitting = [replace(each, classes=[], examples=named) for each in probes if (named := _by_concept(examples, each))]
+    fitting = [each for each in probes if not _strangers(examples, each)]
     if not fitting:
         closest = min(probes, key=lambda probe: len(_strangers(examples, probe)))
         raise SettingsError(
@@ -120,14 +120,13 @@ def classifier_probes(settings: Settings, lexicon: Lexicon) -> list[Probe]:
             f"({', '.join(closest.concepts)}) lacks: {', '.join(_strangers(examples, closest)[:10])}. "
             "Name them as its concepts, add them under [concepts] and [biases], or remove their rows."
         )
-    return fitting
+    return [replace(each, classes=[], examples=_by_concept(examples, each)) for each in fitting]
 
 
 def _strangers(examples: Examples, probe: Probe) -> list[str]:
     return [group for group in sorted(set(examples.groups)) if not concept_of(group, probe.concepts)]
 
 
-def _by_concept(examples: Examples, probe: Probe) -> Examples | None:
+def _by_concept(examples: Examples, probe: Probe) -> Examples:
     names = {group: name for group in set(examples.groups) if (name := concept_of(group, probe.concepts))}
-    fits = names.keys() == set(examples.groups)
-    return replace(examples, groups=[names[group] for group in examples.groups]) if fits else None
+    return replace(examples, groups=[names[group] for group in examples.groups])
