@@ -10,6 +10,8 @@ from monitor.errors import SettingsError
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _CREDENTIALS = re.compile(r"(?<=://)[^\s/]*@")
 _QUERY = re.compile(r"(?<=[\w/])\?[^\s'\"]*=[^\s'\"]*")
+# A password may hold any mark. Only digits after the colon make it a port.
+_CREDENTIALS_OF_AN_ADDRESS = re.compile(r"(?<=://)([^/?:@]*:(?!\d*([/?]|$))[^@]*|[^/?]*)@([^/?]*@)?")
 _SHORTEST_SECRET = 4
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w~%+=-]{8,}")
 _NUMBERED_NAME = re.compile(r"\D*(\d\d?|(19|20)\d\d)\D*")
@@ -39,6 +41,13 @@ def redact(text: str) -> str:
     for secret, variable in _expanded.items():
         text = text.replace(secret, variable)
     return _QUERY.sub("?***", _CREDENTIALS.sub("***@", without_tokens(text, sorted(_tokens))))
+
+
+def redact_address(written: str) -> str:
+    """For one whole address. Within a sentence, a space or a quote would be taken for its end."""
+    place, mark, query = _CREDENTIALS_OF_AN_ADDRESS.sub("***@", written, count=1).partition("?")
+    is_query = place.lower().startswith(("http://", "https://")) or "=" in query  # in a glob, ? is a wildcard
+    return redact(place + mark + ("***" if query and is_query else query))
 
 
 def secrets_in_address(written: str) -> list[str]:

@@ -6,12 +6,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from monitor import clock
-from monitor.redact import redact
+from monitor.redact import redact, redact_address
 from monitor.results.database import Session, StoredRow
 from monitor.settings.schema import Settings
 from monitor.versions import library_versions
 
-_ADDRESSES = ("workspace", "vectors", "path", "queries", "examples")
+_ADDRESSES = ("workspace", "vectors", "path", "queries", "examples", "table")
 
 
 def start(session: Session, settings: Settings) -> int:
@@ -23,9 +23,10 @@ def start(session: Session, settings: Settings) -> int:
     for section in (
         recorded,
         *recorded["sources"],
+        *recorded["segments"].values(),
         *filter(None, map(recorded.get, ("world", "search", "classifier"))),
     ):
-        section |= {key: redact(section[key]) for key in _ADDRESSES if section.get(key)}
+        section |= {key: redact_address(section[key]) for key in _ADDRESSES if section.get(key)}
     table = session.table("runs")
     values = {
         "corpus": session.corpus,

@@ -21,7 +21,7 @@ from backports import zstd
 
 from monitor.encoding import SAMPLE_BYTES, encoding_of
 from monitor.errors import InputError
-from monitor.redact import expand, redact
+from monitor.redact import expand, redact, redact_address
 from monitor.sources import limits
 from monitor.sources.columns import Damaged
 
@@ -137,7 +137,7 @@ def locate(written: str, folder: Path, hint: str = "Correct `path`") -> list[Fil
     try:
         filesystem, path = fsspec.url_to_fs(path) if "://" in path else (fsspec.filesystem("file"), path)
     except (ValueError, ImportError) as error:
-        raise InputError(f"{redact(written)}: {redact(str(error))}") from None
+        raise InputError(f"{redact_address(written)}: {redact(str(error))}") from None
     base = "" if "://" in expand(written) else folder.as_posix()
     full = (Path(base) / Path(path).expanduser()).as_posix() if base else path
     folders: list[tuple[str, float]] = [(full.rstrip("/"), inf)]
@@ -166,7 +166,7 @@ def locate(written: str, folder: Path, hint: str = "Correct `path`") -> list[Fil
             opener = partial(filesystem.open, location, "rb")
             files.append(File(name, info["size"], stamp, opener, root.rpartition("/")[2], is_remote=is_remote))
     if not files:
-        raise InputError(f"No file was found at {redact(written)}. {hint}; it starts from {folder}.")
+        raise InputError(f"No file was found at {redact_address(written)}. {hint}; it starts from {folder}.")
     return files
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from monitor.errors import DatabaseError, InputError
-from monitor.redact import expand, redact
+from monitor.redact import expand, redact_address
 from monitor.results.engine import create_engine, parse_url
 from monitor.results.query import read_only
 from monitor.settings.schema import Source
@@ -83,7 +83,7 @@ def _files_at_hand(source: Source, folder: Path, stamps: Mapping[str, str | None
 
 
 def _deadline(source: Source) -> Deadline:
-    return Deadline(redact(source.path or ""), source.deadline, to_begin=2 * limits.HTTP_SECONDS)
+    return Deadline(redact_address(source.path or ""), source.deadline, to_begin=2 * limits.HTTP_SECONDS)
 
 
 def _query_input(source: Source, folder: Path, downloads: Path) -> Input:

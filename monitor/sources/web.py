@@ -17,7 +17,7 @@ import requests
 
 from monitor import clock
 from monitor.errors import InputError, ServerBusy
-from monitor.redact import expand, redact, secrets_in_address
+from monitor.redact import expand, redact, redact_address, secrets_in_address
 from monitor.settings.schema import Source
 from monitor.sources import limits
 from monitor.sources.dates import BadDate, date_in_path
@@ -50,7 +50,7 @@ class Page:
 class Download:
     def __init__(self, source: Source, folder: Path, deadline: Deadline) -> None:
         self._source, self._folder, self._deadline = source, folder, deadline
-        self._url, self._place = expand(source.path or ""), redact(source.path or "")
+        self._url, self._place = expand(source.path or ""), redact_address(source.path or "")
 
     def pages(self, last_stamp: str | None, has_news: Callable[[File], bool]) -> list[File]:
         """The file, or a feed's pages until one has nothing new. An unchanged file keeps `last_stamp`."""

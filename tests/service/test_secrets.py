@@ -11,7 +11,7 @@ from corpora import feed_item, rss, web_sources
 from releases.freeze import rows_of_every_view
 
 import monitor
-from monitor.redact import secrets_in_address
+from monitor.redact import redact_address, secrets_in_address
 from monitor.results import database, migrate
 
 TOKEN = "s3cr3tT0ken99"
@@ -48,6 +48,41 @@ def test_a_key_is_hidden_in_prose_and_kept_from_rejections_and_stamps(project, w
     monitor.ingest(project.config)
     assert "On vote2020. Your key is ***." in project.column("SELECT text FROM documents")
     assert not any(TOKEN.encode() in path.read_bytes() for path in project.folder.glob("monitor.db*"))
+
+
+@pytest.mark.parametrize("query", [f"q=climate change&key={TOKEN}", f"q=women's+rights&key={TOKEN}", TOKEN])
+def test_the_whole_query_of_a_written_address_is_hidden(project, web, caplog, query):
+    config = web_sources(project, web, "news").config
+    config.write_text(config.read_text().replace('/news"', f'/news?{query}"'))
+    with pytest.raises(monitor.InputError, match=r"/news\?\*\*\* answered") as raised:
+        project.run()
+    assert TOKEN not in f"{raised.value} {caplog.text} {web.posts}" and web.posts
+    assert not any(TOKEN.encode() in path.read_bytes() for path in project.folder.glob("monitor.db*"))
+
+
+def test_the_address_of_a_table_of_segments_is_hidden(project, web):
+    table = f"http://bob:{TOKEN}@{web.address}/desks.csv?token={TOKEN}"
+    project.configure(rest=f'[segments]\ndesk = {{ column = "id", table = "{table}" }}').add(2001, count=3)
+    with pytest.raises(monitor.InputError):
+        project.run()
+    assert "desks.csv" in project.column("SELECT settings FROM monitor_runs")[0]
+    assert not any(TOKEN.encode() in path.read_bytes() for path in project.folder.glob("monitor.db*"))
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("https://bob:a b/c?d@example.org/feed?x", "https://***@example.org/feed?***"),
+        ("https://bob@work.org:p@ss@example.org/feed", "https://***@example.org/feed"),
+        ("https://example.org:8080/@news?by=a@b.org", "https://example.org:8080/@news?***"),
+        ("https://example.org/@news/feed", "https://example.org/@news/feed"),
+        ("s3://bucket/19??/*.txt", "s3://bucket/19??/*.txt"),
+        ("texts/199?", "texts/199?"),
+    ],
+)
+def test_an_address_shows_all_but_its_credentials_and_query(written, shown):
+    assert redact_address(written) == shown
 
 
 def stored_anywhere(project):
@@ -121,18 +156,35 @@ def test_a_source_whose_variable_is_not_set_fails_alone(project, web):
     assert project.column("SELECT source FROM documents") == ["blog"]
 
 
-@pytest.mark.parametrize("is_set", [True, False])
-def test_a_migration_clears_the_stored_ones(any_project, web, monkeypatch, is_set):
-    def up_to_0008(engine):
+def database_of_format(number, project):
+    def migrate_so_far(engine):
         with engine.begin() as connection:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", str(migrate.migrations_folder()))
-            command.upgrade(config, "0008")
+            command.upgrade(config, number)
 
-    settings = monitor.load_settings(behind_a_variable(any_project, web, monkeypatch).config)
-    with monkeypatch.context() as changed:
-        changed.setattr(database, "migrate", up_to_0008)
-        old = database.Database(settings)
+    with patch.object(database, "migrate", migrate_so_far):
+        return database.Database(monitor.load_settings(project.config))
+
+
+def test_a_migration_clears_the_rest_of_a_query(any_project):
+    address = f'https://example.org/feed?*** "change"&key={TOKEN}'
+    recorded = {"sources": [{"path": address}, {"path": "199?"}], "segments": {"a": {"table": f"s3://b:{TOKEN}@c"}}}
+    message = f"{address} answered 404."
+    with (old := database_of_format("0016", any_project)).writing() as session:
+        session.insert("runs", [{"id": 1, "status": "failed", "message": message, "settings": json.dumps(recorded)}])
+        session.insert("alerts", [{"alert_key": "k", "destination": 1, "body": message}])
+        session.insert("failing", [{"source": "news", "message": message}])
+    assert any_project.column("SELECT body FROM alert_history") == ["https://example.org/feed?*** answered 404."]
+    (settings,) = any_project.column("SELECT settings FROM monitor_runs")
+    assert json.loads(settings)["sources"] == [{"path": "https://example.org/feed?***"}, {"path": "199?"}]
+    assert TOKEN not in f"{settings} {rows_of_every_view(old.url)}"
+    assert not any(TOKEN.encode() in path.read_bytes() for path in any_project.folder.glob("monitor.db*"))
+
+
+@pytest.mark.parametrize("is_set", [True, False])
+def test_a_migration_clears_the_stored_ones(any_project, web, monkeypatch, is_set):
+    old = database_of_format("0008", behind_a_variable(any_project, web, monkeypatch))
     message, link = f"{TOKEN}.xml is not an RSS or Atom feed.", f"http://example.org/1?key={TOKEN}"
     recorded = json.dumps({"sources": [{"name": "news", "path": "${FEED_URL}"}, {"name": "own", "path": "${DIR}"}]})
     document = {"key": link, "id": link, "link": link, "fields": json.dumps({"link": link}), "text_digest": "t"}
