@@ -5,9 +5,11 @@ import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import sqlalchemy as sa
+
 from monitor.errors import SettingsError
 from monitor.redact import redact
-from monitor.results.database import Database
+from monitor.results.database import Database, Session
 from monitor.settings.schema import Settings
 from monitor.tasks.hashing import digest
 
@@ -23,7 +25,7 @@ class Owner:
 
 def claim(database: Database, settings: Settings, take_over: bool = False, record: bool = True) -> None:
     """The name is this project's if its file had it before, or it reads what the owner reads, or the owner moved."""
-    root = Path(str(database.url.database)).resolve().parent if database.is_sqlite else None
+    root = _root(database.url)
     mine = _owner(settings, root)
     with database.reading() as session:
         stored = session.state()["owner"]
@@ -39,6 +41,21 @@ def claim(database: Database, settings: Settings, take_over: bool = False, recor
     if record:
         with database.writing() as session:
             session.set_state(owner=json.dumps(asdict(mine)))
+
+
+def fuller_under_another_name(session: Session, settings: Settings) -> str | None:
+    """The corpus that this settings file stored from the same sources, if it has more documents than this one."""
+    mine, corpora = _owner(settings, _root(session.connection.engine.url)), session.table("corpora")
+    for row in session.rows(sa.select(corpora).where(corpora.c.corpus != session.corpus, corpora.c.owner.is_not(None))):
+        theirs = Owner(**json.loads(row["owner"]))
+        is_mine = theirs.config == mine.config and not set(theirs.reads).isdisjoint(mine.reads)
+        if is_mine and Session(session.connection, row["corpus"]).count("documents") > session.count("documents"):
+            return str(row["corpus"])
+    return None
+
+
+def _root(url: sa.URL) -> Path | None:
+    return Path(str(url.database)).resolve().parent if url.get_backend_name() == "sqlite" else None
 
 
 def _owner(settings: Settings, root: Path | None) -> Owner:

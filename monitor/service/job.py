@@ -14,8 +14,8 @@ from monitor.results.database import Database, Session
 from monitor.results.owner import claim
 from monitor.service import alerts
 from monitor.service.freshness import why_stale
+from monitor.service.losses import leave_mark, loss_of_documents, was_told
 from monitor.service.outage import Outage, telling_of_bad_settings
-from monitor.service.problems import lost_database
 from monitor.service.sending import Recipient, recipients_of, send_queued
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
@@ -101,7 +101,10 @@ def _recorded_run(
 ) -> list[Failure]:
     """Returns the failures of sources, which keep nothing else from being published."""
     with database.writing() as session:
-        if loss := lost_database(session, settings):
+        loss = loss_of_documents(session, settings)
+        if loss and was_told(session, loss):
+            loss = None
+        if loss:
             alerts.queue_problem(session, settings, loss)
             log.warning("%s", loss.sentence)
             result.notes.append(loss.sentence)
@@ -123,8 +126,9 @@ def _recorded_run(
         _finish(session, result, "failed" if failures else "ok", message or "Results updated.")
         session.set_state(last_complete_run=result.run_id)
     Outage(settings).end()
-    if loss:
-        Outage(settings).remember(loss.sentence)
+    if not loss:  # the old mark keeps it in `status`, until the right database is back or another run gets through
+        with database.reading() as session:
+            leave_mark(session, settings)
     send_queued(database, settings, recipients)
     return failures
 

@@ -29,13 +29,13 @@ class Outage:
         self._settings, self._workspace = settings, Workspace.of(settings)
         self._notes = Workspace(f"{self._workspace.url}/outage")
 
-    def remember(self, problem: str) -> None:
+    def _remember(self, problem: str) -> None:
         with suppress(OSError):
             if self._workspace.listing():
                 self._notes.write(_FAILURE, [("problem", problem)])
 
     def tell(self, message: str) -> None:
-        self.remember(f"A run failed at {clock.stamp()}: {message}")
+        self._remember(f"A run failed at {clock.stamp()}: {message}")
         recipients = recipients_of(self._settings)
         for number in sorted(asking_for(self._settings, Occasion.FAILURE)):
             recipient = recipients[number - 1]

@@ -1,21 +1,17 @@
 """What needs a person, though a run gets past it."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from monitor import clock
 from monitor.enums import Occasion
-from monitor.errors import MonitorError
-from monitor.results import documents, runs
+from monitor.results import documents
 from monitor.results.database import Session
 from monitor.settings.schema import Settings
 from monitor.sources.opening import WEB
 from monitor.sources.placement import RETIRED, selector
-from monitor.sources.secrets import is_web
 from monitor.tasks.hashing import digest
-from monitor.tasks.workspace import Workspace
 
 _DELIVERIES_FOR_A_HABIT = 4
 _SHORTEST_SILENCE = timedelta(days=7)
@@ -78,19 +74,3 @@ def _rows_left_behind(session: Session, settings: Settings) -> Iterator[Problem]
                 "address does not give them now. To count them, set rolling = true for it in [[sources]]. "
                 "To delete them, run `monitor ingest --prune`.",
             )
-
-
-def lost_database(session: Session, settings: Settings) -> Problem | None:
-    """An empty database beside a used workspace. Files give their documents again, but a feed does not."""
-    if runs.latest(session) or not any(map(is_web, settings.sources)):
-        return None
-    with suppress(MonitorError, OSError):  # whoever asks may have no way to the workspace
-        if Workspace.of(settings).listing():
-            return Problem(
-                "lost database",
-                Occasion.FAILURE,
-                "the database has begun anew",
-                "The workspace shows earlier runs, but the database has none of them. Unless you meant to start "
-                "again, correct `database` or restore it from a backup: a feed cannot give its older entries again.",
-            )
-    return None

@@ -11,8 +11,9 @@ from monitor.results import documents, runs
 from monitor.results.database import Database, Session, StoredRow
 from monitor.service import sending
 from monitor.service.freshness import why_stale
+from monitor.service.losses import loss_of_documents
 from monitor.service.outage import Outage
-from monitor.service.problems import lost_database, of_sources
+from monitor.service.problems import of_sources
 from monitor.settings.cron import Cron
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
@@ -81,7 +82,7 @@ def _problems(session: Session, settings: Settings) -> Iterator[str]:
     for source in settings.sources:
         yield from (f"Since {row['since']}: {row['message']}" for row in session.select("failing", source=source.name))
     yield from (each.sentence for each in of_sources(session, settings))
-    if loss := lost_database(session, settings):
+    if loss := loss_of_documents(session, settings):
         yield loss.sentence
     if refused := [row for row in sending.waiting(session, settings) if row["attempts"]]:
         yield (

@@ -123,10 +123,10 @@ class Workspace:
 
 
 def _member(archive: zipfile.ZipFile, key: str) -> Any:
-    import numpy as np
-
     if f"{key}.json" in archive.namelist():
         return json.loads(archive.read(f"{key}.json"))
+    import numpy as np
+
     with archive.open(f"{key}.npy") as member:
         return np.lib.format.read_array(member, allow_pickle=False)
 

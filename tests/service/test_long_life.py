@@ -117,25 +117,6 @@ def test_rows_that_a_new_address_leaves_behind_are_told_once(any_project, web):
     assert titles(web) == ["earlier documents of source 'a' no longer count"] and "rolling" in problems(any_project)
 
 
-def test_a_database_that_was_lost_is_told_once(project, web):
-    web_sources(project, web, "news")
-    web.pages["/news"] = rss(feed_item(1))
-    assert not problems(project)
-    project.run()
-    (project.folder / "monitor.db").unlink()
-    assert "restore it" in problems(project)
-    project.run()
-    assert "restore it" in problems(project)
-    project.run()
-    assert titles(web) == ["the database has begun anew"] and not problems(project)
-
-
-def test_a_project_of_files_needs_nobody_when_its_database_is_deleted(project):
-    project.add(2001, count=3).run()
-    (project.folder / "monitor.db").unlink()
-    assert not problems(project) and "restore" not in " ".join(project.run().notes)
-
-
 @pytest.mark.quick
 def test_a_refused_message_blocks_none_shows_and_is_tried_shorter(project, web):
     entries = "".join(f'[[alerts]]\nurl = "json://{web.address}/{path}"\n' for path in "ab")
