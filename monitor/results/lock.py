@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 
 import sqlalchemy as sa
 
-from monitor.errors import AlreadyRunning
+from monitor.errors import AlreadyRunning, DatabaseError
 from monitor.tasks.hashing import text_digest
 
 IsHeld = Callable[[], bool]
@@ -41,6 +41,8 @@ def _file_lock(engine: sa.Engine, key: str, patience: float, busy: AlreadyRunnin
         held = FileLock(path).acquire(timeout=patience)
     except Timeout:
         raise busy from None
+    except OSError as error:
+        raise DatabaseError(f"The lock file {path} cannot be opened ({error.strerror}). Check who may.") from None
     with held:
         original = os.stat(path)
         yield lambda: os.path.exists(path) and os.path.samestat(os.stat(path), original)

@@ -1,6 +1,7 @@
 """The history of runs."""
 
 import json
+from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -49,3 +50,10 @@ def latest(session: Session, **equal: Any) -> StoredRow | None:
     table = session.table("runs")
     query = sa.select(table).where(session.matching(table, **equal)).order_by(table.c.id.desc()).limit(1)
     return next(iter(session.rows(query)), None)
+
+
+def longest(session: Session) -> timedelta:
+    """Of the runs that went well."""
+    table, read = session.table("runs"), datetime.fromisoformat
+    query = sa.select(table.c.started_at, table.c.finished_at).where(session.matching(table, status="ok"))
+    return max((read(end) - read(start) for start, end in session.connection.execute(query)), default=timedelta())

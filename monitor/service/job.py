@@ -17,6 +17,7 @@ from monitor.service.freshness import why_stale
 from monitor.service.losses import leave_mark, loss_of_documents, was_told
 from monitor.service.outage import Outage, telling_of_bad_settings
 from monitor.service.sending import Recipient, recipients_of, send_queued
+from monitor.service.stuck import tell_if_stuck
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
 from monitor.sources.failing import Failure, raise_for
@@ -60,6 +61,9 @@ def run(
         with database.locked():
             claim(database, settings)
             failures = _recorded_run(database, settings, recipients, workers, refresh_concepts, result)
+    except AlreadyRunning:
+        tell_if_stuck(settings)
+        raise
     except DatabaseError as error:
         if result.run_id or isinstance(error, LostLock):  # after a restart, the database can be told of it
             record_lost_run(settings, str(error), result.run_id)

@@ -36,12 +36,16 @@ class Outage:
 
     def tell(self, message: str) -> None:
         self._remember(f"A run failed at {clock.stamp()}: {message}")
+        self.alert("the run failed", message)
+
+    def alert(self, subject: str, message: str) -> None:
+        """Each address hears once, until a run gets through."""
         recipients = recipients_of(self._settings)
         for number in sorted(asking_for(self._settings, Occasion.FAILURE)):
             recipient = recipients[number - 1]
             try:
                 is_news = recipient.address not in self._notes.listing()
-                if is_news and recipient.send(title_of(self._settings, "the run failed"), message):
+                if is_news and recipient.send(title_of(self._settings, subject), message):
                     self._notes.write(recipient.address, [])
             except OSError as error:
                 log.warning("The workspace cannot remember this alert, so the next run repeats it: %s", error)

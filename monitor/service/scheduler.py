@@ -6,6 +6,8 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -20,6 +22,7 @@ from monitor.results.database import Database, StoredRow
 from monitor.service.job import record_lost_run
 from monitor.service.sending import recipients_of
 from monitor.service.status import next_due
+from monitor.service.stuck import tell_if_stuck
 from monitor.settings.cron import Cron
 from monitor.settings.loading import DEFAULT_PATH, load_settings
 from monitor.settings.schema import Settings
@@ -27,6 +30,7 @@ from monitor.settings.schema import Settings
 log = logging.getLogger(__name__)
 
 _LOOK_EVERY = 2.0  # seconds between looks at the settings files
+_ASK_IF_STUCK_EVERY = 3600.0
 _STOP_WITHIN = 15.0
 
 
@@ -115,6 +119,14 @@ class _Project:
             log.error("%s: %s", self._settings.name, error)
             return None
 
+    def _wait_for(self, child: subprocess.Popen[bytes]) -> None:
+        asked = time.monotonic()
+        while child.poll() is None and not self._stopping.wait(0.2):
+            if time.monotonic() - asked > _ASK_IF_STUCK_EVERY:
+                asked = time.monotonic()
+                with suppress(MonitorError):
+                    tell_if_stuck(self._settings)
+
     def _run(self) -> None:
         """Each run is a child process: it can be stopped, and neither its crash nor its memory stays here."""
         if self._stopping.is_set():
@@ -123,8 +135,7 @@ class _Project:
         log.info("%s: run started.", name)
         command = [sys.executable, "-P", "-m", "monitor", "run", "--config", str(self._path), *self._options]
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as child:
-            while child.poll() is None and not self._stopping.wait(0.2):
-                pass
+            self._wait_for(child)
             child.terminate()
             try:
                 code = child.wait(_STOP_WITHIN)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from monitor import clock
@@ -14,6 +14,7 @@ from monitor.service.freshness import why_stale
 from monitor.service.losses import loss_of_documents
 from monitor.service.outage import Outage
 from monitor.service.problems import of_sources
+from monitor.service.stuck import stuck_run
 from monitor.settings.cron import Cron
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
@@ -53,15 +54,18 @@ def status_row(settings: Settings, dismiss_alerts: bool = False) -> StoredRow:
             "alerts_unsent": len(sending.waiting(session, settings)),
         }
         problems = list(_problems(session, settings))
+        stuck = stuck_run(session)
+        only_sources_failed = session.state()["last_complete_run"] == last.get("id")
     outcome = last.get("status")
     if outcome == "running" and not _is_running(database):
         outcome = "interrupted"
     due = next_due(settings, last)
     # Without a `schedule` of their own, users may well run by hand or by cron.
-    late = (
-        clock.now() - due if last and outcome != "running" and "schedule" in settings.model_fields_set else timedelta()
-    )
-    if outcome in ("failed", "interrupted") and not problems:
+    is_expected = outcome != "running" and "schedule" in settings.model_fields_set
+    late = clock.now() - due if is_expected else timedelta()
+    if outcome == "running" and stuck:
+        problems.append(stuck)
+    if outcome in ("failed", "interrupted") and not (problems and only_sources_failed):
         problems.append("The last run failed." if outcome == "failed" else "The last run did not finish.")
     with suppress(MonitorError, OSError):  # whoever asks may have no way to the workspace
         problems += filter(None, [Outage(settings).problem()])
@@ -93,8 +97,15 @@ def _problems(session: Session, settings: Settings) -> Iterator[str]:
 
 def next_due(settings: Settings, last: StoredRow | None) -> datetime:
     """The first time on the schedule after the last run. A run covers the times that pass while it works."""
-    since = datetime.fromisoformat(last["finished_at"] or last["started_at"]) if last else clock.now()
+    since = datetime.fromisoformat(last["finished_at"] or last["started_at"]) if last else _set_up_at(settings)
     return Cron(settings.schedule, settings.timezone).next_after(since)
+
+
+def _set_up_at(settings: Settings) -> datetime:
+    """Before any run, a schedule counts from when its file was saved."""
+    if "schedule" in settings.model_fields_set and settings.file.is_file():
+        return min(clock.now(), datetime.fromtimestamp(settings.file.stat().st_mtime, UTC))
+    return clock.now()
 
 
 def _is_running(database: Database) -> bool:

@@ -1,0 +1,78 @@
+"""Troubles that raise no error in any run, and must still reach a person."""
+
+import os
+from datetime import UTC, datetime
+
+import pytest
+from corpora import feed_item, rss, web_sources
+
+import monitor
+from monitor.errors import AlreadyRunning
+from monitor.results import runs
+from monitor.results.database import Database
+
+pytestmark = pytest.mark.usefixtures("no_discoveries")
+
+
+def problems(project):
+    return monitor.status(project.config).problems[0] or ""
+
+
+def titles(web):
+    return [post["title"].partition("] ")[2] for post in web.posts if "first results" not in post["title"]]
+
+
+def alerting(web):
+    return f'[[alerts]]\nurl = "json://{web.address}"\n'
+
+
+@pytest.mark.parametrize(("earlier_end", "stuck_on"), [("2020-01-01", "2020-02-03"), ("2020-01-03", "2020-02-08")])
+def test_a_run_that_never_ends_shows_and_alerts_once(any_project, web, at, earlier_end, stuck_on):
+    project = any_project.configure(rest=alerting(web)).add(2001, count=3)
+    database = Database(settings := monitor.load_settings(project.config))
+    with database.locked():
+        with database.writing() as session:
+            at("2020-01-01")
+            earlier = runs.start(session, settings)
+            at(earlier_end)
+            runs.finish(session, earlier, "ok", "Results updated.")
+            at("2020-02-01")
+            runs.start(session, settings)
+        for day in ("2020-02-02", "2020-02-03", "2020-02-07", "2020-02-08"):
+            at(day)
+            with pytest.raises(AlreadyRunning):
+                project.run()
+            assert ("has not ended" in problems(project)) == bool(titles(web)) == (day >= stuck_on)
+    project.run()
+    assert titles(web) == ["a run is stuck"] and not problems(project)
+
+
+def test_a_lock_file_that_cannot_be_opened_shows_and_alerts_once(project, web):
+    project.configure(rest=alerting(web)).add(2001, count=3).run()
+    (lock,) = project.folder.glob("*.lock")
+    lock.unlink(), lock.mkdir()  # permissions would not stop root
+    for _ in range(2):
+        with pytest.raises(monitor.DatabaseError, match="lock file"):
+            project.run()
+    assert titles(web) == ["the run failed"] and lock.name in problems(project)
+
+
+def test_a_schedule_that_never_starts_is_overdue(project, at):
+    saved = datetime(2020, 1, 1, 12, tzinfo=UTC).timestamp()
+    os.utime(project.configure(top='schedule = "0 3 * * *"').config, (saved, saved))
+    at("2020-01-02")
+    assert not problems(project)
+    at("2020-01-03")
+    assert problems(project) == "A run is overdue."
+    os.utime(project.configure().config, (saved, saved))
+    assert not problems(project), "without a schedule of its own, it may be run by hand"
+
+
+def test_another_problem_does_not_hide_a_failed_run(project, web, at):
+    web.pages["/news"] = rss(feed_item(1))
+    at("2021-01-01")
+    web_sources(project, web, "news", source='quiet_after = "1d"').run()
+    at("2021-02-01")
+    with pytest.raises(monitor.InputError):
+        web_sources(project, web, "news", source='quiet_after = "1d"', rest='[segments]\ndesk = "unknown"').run()
+    assert "no new documents" in problems(project) and "The last run failed." in problems(project)
