@@ -16,6 +16,7 @@ from monitor.report.method import method_paragraphs
 from monitor.report.views import Views, read_view, records
 from monitor.results.database import Database
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
+from monitor.settings.own_files import require_spared
 from monitor.spreadsheet import inert
 from monitor.writing import replacing
 
@@ -47,9 +48,10 @@ def bundle(path: str | os.PathLike[str], config: Config = DEFAULT_PATH) -> Path:
     target = Path(path).resolve()
     if target.suffix.lower() != ".zip" or target.is_dir():
         raise InputError(f"{path} is not the name of a zip file. Give one such as paper.zip.")
+    require_spared(target, settings := load_settings(config))
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        with Database(load_settings(config)).reading() as session:
+        with Database(settings).reading() as session:
             views = Views.read(session, quotes=False)
             # An id can be a headline or an address with a key in it. The digest names the text well enough.
             _write_table(

@@ -7,6 +7,7 @@ from monitor.embedding.align import frames
 from monitor.embedding.store import load_space, write_word2vec
 from monitor.measures.space import Space
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
+from monitor.settings.own_files import require_spared
 from monitor.settings.schema import Settings
 from monitor.study.reopen import periods_up_to
 from monitor.tasks.workspace import Workspace
@@ -21,8 +22,10 @@ def export(
     binary: bool = False,
 ) -> Path:
     """Write word2vec format: text, or binary if asked or if the name ends in .bin. By default, the last period."""
-    label, space = aligned_space(load_settings(config), period)
+    settings = load_settings(config)
+    label, space = aligned_space(settings, period)
     path = Path(output or f"vectors-{label}.{'bin' if binary else 'txt'}").resolve()
+    require_spared(path, settings)
     write_word2vec(path, space.words, space.vectors, binary or ".bin" in path.suffixes)
     return path
 

@@ -2,10 +2,8 @@
 
 import logging
 import math
-import os
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -13,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from monitor.errors import InputError, suggestion
+from monitor.settings.own_files import lies_in, own_places
 from monitor.settings.schema import Settings
 from monitor.sources.tables import FilePath
 from monitor.stats.intervals import mean_with_margin
@@ -151,14 +150,5 @@ def _rows(before: list[Remedied], after: list[Remedied]) -> Iterator[dict[str, A
 def _require_harmless(path: Path, settings: Settings, inputs: list[Path]) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file.")
-    written = [source.path for source in settings.sources] + settings.side_files
-    databases = (settings.database, os.environ.get("MONITOR_DATABASE_URL", ""))
-    written += [settings.workspace, settings.report, "*.toml", *(url.removeprefix("sqlite:///") for url in databases)]
-    expanded = (Path(os.path.expandvars(each)).expanduser() for each in written if each)
-    for place in [*inputs, *((settings.folder / each).resolve() for each in expanded)]:
-        if any(each == place or each.match(str(place)) or _under_glob(each, place) for each in (path, *path.parents)):
-            raise InputError(f"{path} is, or would become, part of the input or the project. Write somewhere else.")
-
-
-def _under_glob(path: Path, pattern: Path) -> bool:
-    return "**" in str(pattern) and fnmatch(str(path), str(pattern).replace("**/", "*"))
+    if lies_in(path, [*inputs, *own_places(settings, settings.report, "*.toml")]):
+        raise InputError(f"{path} is, or would become, part of the input or the project. Write somewhere else.")

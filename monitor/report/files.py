@@ -6,6 +6,7 @@ from pathlib import Path
 from monitor.errors import InputError, SettingsError
 from monitor.results.database import Database, Session
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
+from monitor.settings.own_files import require_spared
 from monitor.settings.schema import Settings
 from monitor.tasks.hashing import digest
 from monitor.tasks.revisions import REPORT_REVISION
@@ -28,6 +29,7 @@ def write_report(
     path = Path(output).resolve() if output else report_path(settings)
     if path.is_dir():
         raise InputError(f"--output: {path} is a folder. Name a file, such as report.html.")
+    require_spared(path, settings)
     save_report(Database(settings), settings, path)
     if charts:
         from monitor.report import gallery
@@ -40,6 +42,10 @@ def report_path(settings: Settings) -> Path:
     path = settings.folder / settings.report
     if path.is_dir():
         raise SettingsError(f'report: {path} is a folder. Name a file, such as "report.html".')
+    try:
+        require_spared(path, settings)
+    except InputError as error:
+        raise SettingsError(f"report: {error}") from None
     return path
 
 

@@ -1,0 +1,39 @@
+"""No output takes the place of a project's database, settings or sources."""
+
+import pytest
+from corpora import Project
+
+import monitor
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("finished")).configure(track=["nurse"]).add(2001, count=20)
+    project.run()
+    return project
+
+
+@pytest.mark.parametrize("name", ["monitor.db", "monitor.toml", "texts/2001.jsonl", "texts/../monitor.db"])
+@pytest.mark.parametrize("write", [monitor.export, monitor.write_report])
+def test_an_output_spares_the_project_s_files(finished, write, name):
+    before = (path := finished.folder / name).read_bytes()
+    with pytest.raises(monitor.InputError, match="would be lost"):
+        write(finished.config, output=path)
+    assert path.read_bytes() == before
+
+
+def test_an_earlier_output_is_replaced(finished):
+    (path := finished.folder / "texts/vectors.txt").write_text("old")
+    assert "nurse" in monitor.export(finished.config, output=path).read_text()
+
+
+def test_a_bundle_spares_a_zip_that_is_a_source(project):
+    project.config.write_text(project.config.read_text().replace("texts/*.jsonl", "texts.zip"))
+    (path := project.folder / "texts.zip").write_text("the corpus")
+    with pytest.raises(monitor.InputError, match="would be lost"):
+        monitor.bundle(path, project.config)
+
+
+def test_the_setting_for_the_report_spares_them_too(project):
+    with pytest.raises(monitor.InputError, match="would be lost"):
+        project.configure(top='report = "monitor.toml"').add(2001, count=3).run()
