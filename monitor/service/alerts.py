@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from monitor import clock
 from monitor.enums import Occasion
 from monitor.results.database import Session
-from monitor.service.problems import Problem, of_sources
+from monitor.service.problems import DAMAGED, Problem, of_sources
 from monitor.settings.schema import Settings
 from monitor.sources.failing import Failure
 
@@ -37,9 +37,18 @@ def queue_source_failure(session: Session, settings: Settings, failure: Failure)
 def queue_problems(session: Session, settings: Settings) -> list[str]:
     """Those that do not stop a run. Returns a note on each."""
     found = of_sources(session, settings)
+    if not any(problem.key.startswith(DAMAGED) for problem in found):
+        _set_keys_aside(session, DAMAGED)  # an export of the same name may be damaged again
     for problem in found:
         queue_problem(session, settings, problem)
     return [problem.sentence for problem in found]
+
+
+def _set_keys_aside(session: Session, first_word: str) -> None:
+    table = session.table("alerts")
+    ended = table.update().where(session.matching(table), table.c.alert_key.startswith(f"{first_word} "))
+    prefix = f"ended after run {session.state()['last_complete_run']}: "
+    session.connection.execute(ended.values(alert_key=prefix + table.c.alert_key))
 
 
 def queue_problem(session: Session, settings: Settings, problem: Problem) -> None:

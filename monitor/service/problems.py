@@ -13,6 +13,7 @@ from monitor.sources.opening import WEB
 from monitor.sources.placement import RETIRED, selector
 from monitor.tasks.hashing import digest
 
+DAMAGED = "damaged"  # the first word of its key
 _DELIVERIES_FOR_A_HABIT = 4
 _SHORTEST_SILENCE = timedelta(days=7)
 
@@ -38,11 +39,12 @@ def _quiet_sources(session: Session, settings: Settings) -> Iterator[Problem]:
             habit = max(_SHORTEST_SILENCE, timedelta(seconds=2 * row["longest_gap"]))
             limit = source.quiet_after or (habit if row["deliveries"] >= _DELIVERIES_FOR_A_HABIT else None)
             if limit and clock.now() - datetime.fromisoformat(row["last_delivery"]) > limit:
+                lack = "no new documents since" if row["deliveries"] else "no documents since it was first read, at"
                 yield Problem(
                     f"quiet {source.name} {row['last_delivery']}",
                     Occasion.QUIET,
                     f"source '{source.name}' has gone quiet",
-                    f"Source '{source.name}' has had no new documents since {row['last_delivery']}. "
+                    f"Source '{source.name}' has had {lack} {row['last_delivery']}. "
                     "If that is as it should be, set a longer `quiet_after`.",
                 )
 
@@ -51,7 +53,7 @@ def _damaged_files(session: Session, settings: Settings) -> Iterator[Problem]:
     for source in settings.sources:
         if names := sorted(row["location"] for row in session.select("files", source=source.name, damaged=True)):
             yield Problem(
-                f"damaged {digest(source.name, names)}",
+                f"{DAMAGED} {digest(source.name, names)}",
                 Occasion.FAILURE,
                 f"source '{source.name}' has a damaged file",
                 f"Source '{source.name}' has {len(names)} file(s) that cannot be read, such as {names[0]}. "

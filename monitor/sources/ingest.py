@@ -148,6 +148,8 @@ class Ingestion:
                 intake.take(inputs)
                 if intake.counts.added:
                     _note_delivery(session, source.name)
+                elif not session.count("sources", source=source.name):
+                    _note_first_silence(session, source.name)
                 if intake.counts.updated:
                     documents.forget_unused_texts(session)
                 if intake.changed:
@@ -262,11 +264,16 @@ def _warn_of_future_dates(session: Session) -> None:
 
 def _note_delivery(session: Session, source: str) -> None:
     row = {"source": source, "last_delivery": clock.stamp(), "deliveries": 1, "longest_gap": 0.0}
-    for old in session.select("sources", source=source):
+    for old in (each for each in session.select("sources", source=source) if each["deliveries"]):
         gap = (clock.now() - datetime.fromisoformat(old["last_delivery"])).total_seconds()
         row |= {"deliveries": old["deliveries"] + 1, "longest_gap": max(gap, old["longest_gap"])}
     session.delete("sources", source=source)
     session.insert("sources", [row])
+
+
+def _note_first_silence(session: Session, source: str) -> None:
+    """So that `quiet_after` counts for a source that never delivers."""
+    session.insert("sources", [{"source": source, "last_delivery": clock.stamp(), "deliveries": 0, "longest_gap": 0.0}])
 
 
 def _summary(counts: Counts, named: bool) -> str:

@@ -76,3 +76,27 @@ def test_another_problem_does_not_hide_a_failed_run(project, web, at):
     with pytest.raises(monitor.InputError):
         web_sources(project, web, "news", source='quiet_after = "1d"', rest='[segments]\ndesk = "unknown"').run()
     assert "no new documents" in problems(project) and "The last run failed." in problems(project)
+
+
+def test_a_source_that_never_delivers_goes_quiet(project, web, at):
+    web.pages |= {"/empty": rss(), "/news": rss(feed_item(0))}
+    web_sources(project, web, "empty", "news", source='quiet_after = "10d"')
+    for day in (1, 9, 12, 13):
+        at(f"2021-01-{day:02}")
+        web.pages["/news"] = rss(feed_item(day))
+        project.run()
+        assert ("no documents since it was first read, at 2021-01-01" in problems(project)) == (day > 11)
+    web.pages["/empty"] = rss(feed_item(1))
+    project.run()
+    assert titles(web) == ["source 'empty' has gone quiet"] and not problems(project)
+
+
+def test_a_file_that_is_damaged_again_alerts_again(any_project, web):
+    project = any_project.configure(rest=alerting(web)).add(2001, count=3)
+    project.config.write_text(project.config.read_text().replace("*.jsonl", "*"))
+    for times in (1, 2, 3):
+        (export := project.folder / "texts/latest.jsonl.gz").write_bytes(b"\x1f\x8b\x08")
+        project.run(), project.run()
+        assert titles(web) == ["source 'default' has a damaged file"] * times
+        export.unlink()
+        project.run()
