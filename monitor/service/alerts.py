@@ -47,7 +47,7 @@ def queue_problems(session: Session, settings: Settings) -> list[str]:
 def _set_keys_aside(session: Session, first_word: str) -> None:
     table = session.table("alerts")
     ended = table.update().where(session.matching(table), table.c.alert_key.startswith(f"{first_word} "))
-    prefix = f"ended after run {session.state()['last_complete_run']}: "
+    prefix = f"ended after run {session.count('runs')}: "
     session.connection.execute(ended.values(alert_key=prefix + table.c.alert_key))
 
 

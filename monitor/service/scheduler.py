@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,10 +17,11 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.base import BaseTrigger
 
 from monitor import clock
-from monitor.errors import MonitorError
+from monitor.errors import MonitorError, SettingsError
 from monitor.results import runs
 from monitor.results.database import Database, StoredRow
 from monitor.service.job import record_lost_run
+from monitor.service.outage import telling_of_bad_settings
 from monitor.service.sending import recipients_of
 from monitor.service.status import next_due
 from monitor.service.stuck import tell_if_stuck
@@ -55,7 +57,8 @@ def schedule(*configs: str | os.PathLike[str], jobs: int | None = None, dask: st
         job_defaults={"misfire_grace_time": None, "coalesce": True},
     )
     paths = dict.fromkeys(Path(config).resolve() for config in configs or [DEFAULT_PATH])
-    projects = [_Project(path, options, scheduler, stopping) for path in paths]
+    faulty = _faulty_among(paths)
+    projects = [_Project(path, options, scheduler, stopping) for path in paths if path not in faulty]
     handlers = {number: signal.signal(number, lambda *_: stopping.set()) for number in (signal.SIGTERM, signal.SIGINT)}
     scheduler.start()
     try:
@@ -64,12 +67,33 @@ def schedule(*configs: str | os.PathLike[str], jobs: int | None = None, dask: st
         while not stopping.wait(_LOOK_EVERY):
             for project in projects:
                 project.reload()
+            for path in list(faulty):
+                with suppress(MonitorError, OSError):
+                    projects.append(_Project(path, options, scheduler, stopping))
+                    faulty.remove(path)
+                    projects[-1].plan()
     finally:
         stopping.set()
         scheduler.shutdown()
         for number, handler in handlers.items():
             signal.signal(number, handler)
         log.info("The scheduler has stopped.")
+
+
+def _faulty_among(paths: Collection[Path]) -> list[Path]:
+    """After a reboot, one project's mistake must not stop the rest. A missing file is a mistake in the command."""
+    errors: dict[Path, SettingsError] = {}
+    for path in paths:
+        try:
+            with telling_of_bad_settings(path):
+                recipients_of(load_settings(path))
+        except SettingsError as error:
+            errors[path] = error
+    for path, problem in errors.items():
+        if len(errors) == len(paths) or not path.is_file():
+            raise problem
+        log.error("%s waits until it is corrected. %s", path, problem)
+    return list(errors)
 
 
 class _Project:

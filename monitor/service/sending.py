@@ -48,23 +48,22 @@ class Recipient:
 
 
 def recipients_of(settings: Settings) -> list[Recipient]:
-    if not settings.alerts:
-        return []
+    return [recipient_of(settings, number) for number in range(1, len(settings.alerts) + 1)]
+
+
+def recipient_of(settings: Settings, number: int) -> Recipient:
     import apprise
 
-    found = []
-    for number, alert in enumerate(settings.alerts, 1):
-        service = apprise.Apprise()
-        if not service.add(url := expand(alert.url)):
-            raise SettingsError(
-                f"alerts[{number}].url is not an address that Apprise knows. Use one such as "
-                "mailtos://user:password@example.org or, for a webhook, jsons://example.org/path."
-            )
-        for plugin in service:
-            if plugin.overflow_mode == apprise.OverflowMode.UPSTREAM:  # escaping can lengthen what did fit
-                plugin.overflow_mode = apprise.OverflowMode.TRUNCATE
-        found.append(Recipient(number, alert.address, service, trusts_redirects="redirect=yes" in url.lower()))
-    return found
+    alert, service = settings.alerts[number - 1], apprise.Apprise()
+    if not service.add(url := expand(alert.url)):
+        raise SettingsError(
+            f"alerts[{number}].url is not an address that Apprise knows. Use one such as "
+            "mailtos://user:password@example.org or, for a webhook, jsons://example.org/path."
+        )
+    for plugin in service:
+        if plugin.overflow_mode == apprise.OverflowMode.UPSTREAM:  # escaping can lengthen what did fit
+            plugin.overflow_mode = apprise.OverflowMode.TRUNCATE
+    return Recipient(number, alert.address, service, trusts_redirects="redirect=yes" in url.lower())
 
 
 def waiting(session: Session, settings: Settings) -> list[StoredRow]:

@@ -1,10 +1,11 @@
 """Troubles that raise no error in any run, and must still reach a person."""
 
 import os
+import subprocess
 from datetime import UTC, datetime
 
 import pytest
-from corpora import feed_item, rss, web_sources
+from corpora import Project, feed_item, rss, wait_for, web_sources
 
 import monitor
 from monitor.errors import AlreadyRunning
@@ -100,3 +101,35 @@ def test_a_file_that_is_damaged_again_alerts_again(any_project, web):
         assert titles(web) == ["source 'default' has a damaged file"] * times
         export.unlink()
         project.run()
+
+
+@pytest.mark.parametrize("url", ["slack:/typo", "${UNSET_HOOK}"])
+def test_a_mistake_in_one_address_is_told_to_the_others(project, web, url):
+    project.configure(rest=alerting(web)).add(2001, count=3).run()
+    for _ in range(2):
+        with pytest.raises(monitor.SettingsError):
+            project.configure(rest=f'[[alerts]]\nurl = "{url}"\n{alerting(web)}').run()
+    assert titles(web) == ["the run failed"]
+
+
+def test_the_scheduler_starts_without_a_faulty_project_and_takes_it_in_later(project, tmp_path, web):
+    yearly = 'schedule = "0 3 1 1 *"'
+    project.configure(top=yearly).add(2001, count=3).run()
+    faulty = Project(tmp_path / "faulty").configure(top='name = "faulty"', rest=alerting(web)).add(2001, count=3)
+    faulty.run()
+    faulty.configure(top='name = "faulty"\nperod = "year"', rest=alerting(web))
+    for configs in ([faulty.config], [project.config, tmp_path / "missing.toml"]):
+        with pytest.raises(monitor.InputError):
+            monitor.schedule(*configs)
+    assert titles(web) == ["the run failed"]
+
+    with (log := tmp_path / "log").open("w") as errors:
+        process = subprocess.Popen(project.command("schedule", "-c", faulty.config), stderr=errors)
+    try:
+        wait_for(lambda: "corpus: scheduled" in log.read_text())
+        assert "waits until it is corrected" in log.read_text() and "faulty: scheduled" not in log.read_text()
+        faulty.configure(top=f'name = "faulty"\n{yearly}')
+        wait_for(lambda: "faulty: scheduled" in log.read_text())
+    finally:
+        process.kill()
+    assert titles(web) == ["the run failed"]
