@@ -1,6 +1,7 @@
 """Sends the queued alerts through Apprise."""
 
 import logging
+import re
 import time
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ _SHORT_FORM = 300  # characters
 _JOINT = 16  # many services join title and body, with marks between
 _CUT = "… (The rest is in the view alert_history.)"
 _NOTICE = "unsent"
+_STATUS_IN_APPRISE_S_LOG = re.compile(r"error=(\d{3})\b")
 
 
 class Trouble(StrEnum):
@@ -38,13 +40,20 @@ class Recipient:
     trusts_redirects: bool = False
 
     def send(self, title: str, body: str, longest: int | None = None) -> bool:
+        from apprise import LogCapture
+
         plugin = self.service[0]
         room = min(plugin.body_maxlen - len(title) - _JOINT, longest or plugin.body_maxlen)
         if len(body) > room > len(_CUT):
             body = body[: room - len(_CUT)] + _CUT
-        with nullcontext() if self.trusts_redirects else refusing_lossy_redirects(self.number):
+        guard = nullcontext() if self.trusts_redirects else refusing_lossy_redirects(self.number)
+        with guard, LogCapture(level=logging.WARNING) as captured:
             # Declared as text, so that Apprise escapes it for services that read markup.
-            return bool(self.service.notify(title=title, body=body, body_format="text"))
+            sent = bool(self.service.notify(title=title, body=body, body_format="text"))
+            status = _STATUS_IN_APPRISE_S_LOG.search(captured.getvalue())  # the rest of it may spell out the address
+        if status and not sent:
+            log.warning("alerts[%d] answered %s.", self.number, status[1])
+        return sent
 
 
 def recipients_of(settings: Settings) -> list[Recipient]:

@@ -11,6 +11,7 @@ import monitor
 from monitor.errors import AlreadyRunning
 from monitor.results import runs
 from monitor.results.database import Database
+from monitor.service.sending import recipients_of
 
 pytestmark = pytest.mark.usefixtures("no_discoveries")
 
@@ -133,3 +134,10 @@ def test_the_scheduler_starts_without_a_faulty_project_and_takes_it_in_later(pro
     finally:
         process.kill()
     assert titles(web) == ["the run failed"]
+
+
+@pytest.mark.quick
+def test_the_log_says_how_an_address_refused(project, web, caplog):
+    web.status = 401
+    (recipient,) = recipients_of(monitor.load_settings(project.configure(rest=alerting(web)).config))
+    assert not recipient.send("Title", "Body") and "alerts[1] answered 401." in caplog.text
