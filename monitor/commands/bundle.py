@@ -3,8 +3,10 @@
 import csv
 import hashlib
 import json
+import logging
 import os
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,11 +16,15 @@ from monitor.errors import InputError
 from monitor.report.gallery import Gallery, save_charts
 from monitor.report.method import method_paragraphs
 from monitor.report.views import Views, read_view, records
-from monitor.results.database import Database
+from monitor.results.database import Database, Session
+from monitor.service.freshness import inputs_changed
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.own_files import require_spared
+from monitor.settings.schema import Settings
 from monitor.spreadsheet import inert
 from monitor.writing import replacing
+
+log = logging.getLogger(__name__)
 
 # Named one by one, so that a later view which quotes the corpus cannot get in by default.
 _TABLES = (
@@ -29,6 +35,10 @@ _TABLES = (
 )
 # A `strip` pattern spells out text of the corpus, and a query may hold anything.
 _WITHHELD = ("strip", "query")
+_STALE = (
+    "The documents, settings or version changed after these results were made, "
+    "so documents.csv may list other documents than they rest on."
+)
 _CONTENTS = """{source}
 
 methods.txt     What this run did, in prose.
@@ -53,6 +63,7 @@ def bundle(path: str | os.PathLike[str], config: Config = DEFAULT_PATH) -> Path:
         folder = Path(temporary)
         with Database(settings).reading() as session:
             views = Views.read(session, quotes=False)
+            caveat = _caveat(session, settings)
             # An id can be a headline or an address with a key in it. The digest names the text well enough.
             _write_table(
                 folder / "documents.csv", read_view(session, "documents", without=("text", "id", "file", "cluster"))
@@ -61,10 +72,19 @@ def bundle(path: str | os.PathLike[str], config: Config = DEFAULT_PATH) -> Path:
                 _write_table(
                     folder / f"tables/{name}.csv", views[name] if name in views.frames else read_view(session, name)
                 )
-        _write_texts(folder, views)
+        _write_texts(folder, views, caveat)
         save_charts(Gallery(views).main(), folder / "figures", "svg")
         _zip(folder, target)
+    if caveat:
+        log.warning("%s Run `monitor run`, and bundle again.", caveat)
     return target
+
+
+def _caveat(session: Session, settings: Settings) -> str:
+    with suppress(InputError):  # a table that the settings name may have gone since
+        if not inputs_changed(session, settings):
+            return ""
+    return _STALE
 
 
 def _write_table(path: Path, rows: pd.DataFrame) -> None:
@@ -73,13 +93,13 @@ def _write_table(path: Path, rows: pd.DataFrame) -> None:
         csv.writer(out).writerows([rows.columns, *(map(inert, row.values()) for row in records(rows))])
 
 
-def _write_texts(folder: Path, views: Views) -> None:
+def _write_texts(folder: Path, views: Views, caveat: str) -> None:
     sources = [
         {key: "(withheld)" if key in _WITHHELD and value else value for key, value in source.items()}
         for source in views.settings["sources"]
     ]
     texts = {
-        "README.txt": _CONTENTS.format(source=views.source_line),
+        "README.txt": _CONTENTS.format(source=views.source_line) + f"\n{caveat}",
         "methods.txt": "\n\n".join(method_paragraphs(views)),
         "settings.json": json.dumps(views.settings | {"sources": sources}, indent=2, ensure_ascii=False),
         "versions.json": json.dumps(json.loads(views.run["versions"]), indent=2),

@@ -23,11 +23,17 @@ def results_key(settings: Settings, documents_revision: int) -> str:
     return digest(version, documents_revision, settings.model_dump(mode="json", exclude=_NO_BEARING), patterns, stamps)
 
 
+def inputs_changed(session: Session, settings: Settings) -> bool:
+    """Since the results were made: the documents, the settings or the version."""
+    state = session.state()
+    return bool(state["results_key"] != results_key(settings, state["revision"]))
+
+
 def why_stale(session: Session, settings: Settings) -> str | None:
     state, calendar = session.state(), settings.calendar
     if state["results_key"] is None:
         return "there are no results yet"
-    if state["results_key"] != results_key(settings, state["revision"]):
+    if inputs_changed(session, settings):
         return "the documents or settings changed"
     for row in session.select("periods", provisional=True):
         period = calendar.containing(date.fromisoformat(row["period_start"]))

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import zipfile
 from datetime import UTC, datetime
 
 import pytest
@@ -141,3 +142,15 @@ def test_the_log_says_how_an_address_refused(project, web, caplog):
     web.status = 401
     (recipient,) = recipients_of(monitor.load_settings(project.configure(rest=alerting(web)).config))
     assert not recipient.send("Title", "Body") and "alerts[1] answered 401." in caplog.text
+
+
+def test_a_bundle_warns_of_documents_that_its_results_lack(project, caplog, monkeypatch):
+    monkeypatch.setattr("monitor.commands.bundle.save_charts", lambda *_: None)  # they take seconds
+
+    def readme():
+        return zipfile.Path(monitor.bundle(project.folder / "paper.zip", project.config), "README.txt").read_text()
+
+    project.add(2001, count=3).run()
+    assert "other documents" not in readme() + caplog.text
+    monitor.ingest(project.add(2002, count=3).config)
+    assert "other documents" in readme() and "other documents" in caplog.text
