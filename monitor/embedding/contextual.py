@@ -12,6 +12,7 @@ from monitor.text.lexicon import Rules
 from monitor.text.spans import Use, uses_at
 from monitor.text.stored import StoredPeriod, read_units
 from monitor.text.stream import Stream
+from monitor.text.tokens import HYPHEN
 
 FOLDS = 8
 Sample = tuple[str, int, int, int]  # a sentence, the word's start and end in it, and its unit's fold
@@ -40,13 +41,12 @@ def sample(workspace: Workspace, period: StoredPeriod, words: list[str], count: 
 
 
 def marked_use(use: Use, rules: Rules) -> tuple[str, int, int] | None:
-    """The text around it, and where in that the word starts and ends."""
-    excerpt = use.excerpt({use.word: "word"}, rules)
-    if not (marks := excerpt.marks):
+    """As `Use.located`, without the word's hyphens: a new house style would pass for a new meaning."""
+    if not (located := use.located(rules)):
         return None
-    start, end, _ = marks[min(use.repeats, len(marks) - 1)]
-    exact = re.compile(rf"\b{re.escape(use.word)}\b", re.IGNORECASE).search(excerpt.text, start, end)
-    return (excerpt.text, *(exact.span() if exact else (start, end)))
+    text, start, end = located
+    form = re.sub(HYPHEN, "", text[start:end])
+    return text[:start] + form + text[end:], start, start + len(form)
 
 
 def encode(workspace: Workspace, model: Model, samples: dict[str, list[Sample]]) -> Members:

@@ -35,7 +35,7 @@ class Drawn:
     document: int
     offset: int
     before: str
-    form: str  # as the text has the word
+    form: str  # as the text has the word, but for hyphens
     after: str
 
     def as_shown(self, keeps_endings: bool) -> tuple[str, int, int]:

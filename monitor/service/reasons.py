@@ -115,6 +115,11 @@ class Reasons:
                 "more often took a change of style for one of meaning. Senses may be renumbered, a verdict's effect "
                 "is the share of uses that moved, and with the default model pair_distance has a new scale."
             )
+        elif self._old_settings.get("contextual") and (old := self._from_earlier("located")):
+            yield (
+                f"The encoder's values, senses and verdicts in {listed(old)} may change, because an earlier version "
+                "took a word's hyphens for part of its meaning, and in a long sentence could read another of its uses."
+            )
 
     def _from_earlier(self, method: str) -> list[str]:
         """The periods whose results came from an earlier revision of a method."""

@@ -31,11 +31,11 @@ REVISIONS = {
     "trial": 7,
     "bias_verdicts": 3,
     "analogise": 2,
-    "sample": 1,
+    "sample": 2,
     "encode": 1,
-    "draw": 3,
+    "draw": 4,
     "read_uses": 2,
-    "gauge": 2,
+    "gauge": 3,
     "measure_shifts": 1,
     "find_senses": 8,
     "keep_sense": 2,
@@ -58,6 +58,7 @@ METHOD_REVISIONS = {
     "class_gaps": 1,
     "pairs": 1,
     "gap_sentences": 1,
+    "located": 1,
 }
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

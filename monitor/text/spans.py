@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from monitor.text.lexicon import Rules
 from monitor.text.phrases import Rewriter
 from monitor.text.stored import StoredPeriod
 from monitor.text.stream import Stream
-from monitor.text.tokens import BREAK, PARAGRAPH, chunk_tokens, chunks
+from monitor.text.tokens import BREAK, HYPHEN, PARAGRAPH, chunk_tokens, chunks
 
 _CHUNKS_EACH_WAY = 28
 _LONGEST_CHUNK = 120
@@ -46,20 +47,58 @@ class Use:
     def excerpt(self, roles: dict[str, str], rules: Rules) -> Excerpt:
         """The text around it, with marks for the tokens in `roles`."""
         spans = token_spans(self.sentence, rules)
-        own = [first for token, first, _ in spans if token == self.word] or [0]
-        centre = own[min(self.repeats, len(own) - 1)]
-        low, high = max(0, centre - _CHUNKS_EACH_WAY), centre + _CHUNKS_EACH_WAY + 1
-        shown = [piece[:_LONGEST_CHUNK] for piece in self.sentence[low:high]]
-        opening = "… " if low else ""
-        text = opening + " ".join(shown)
-        starts = np.cumsum([len(opening), *(len(piece) + 1 for piece in shown)]).tolist()
-        marks: list[Mark] = []
+        centre, _ = (self._up_to_it(spans) or [(0, 0)])[-1]
+        window, marks = _Window(self.sentence, centre), list[Mark]()
         for token, first, last in spans:
-            if token in roles and low <= first and last < high:
-                core = _CORE.search(text, pos=starts[first - low], endpos=starts[last + 1 - low] - 1)
-                if core and not (marks and core.start() < marks[-1].end):
-                    marks.append(Mark(core.start(), core.end(), roles[token]))
-        return Excerpt(text + (" …" if high < len(self.sentence) else ""), marks)
+            core = window.core(first, last) if token in roles else None
+            if core and not (marks and core.start() < marks[-1].end):
+                marks.append(Mark(core.start(), core.end(), roles[token]))
+        return Excerpt(window.text, marks)
+
+    def located(self, rules: Rules) -> tuple[str, int, int] | None:
+        """The text around it, and where in that this very use starts and ends."""
+        if not (places := self._up_to_it(token_spans(self.sentence, rules))):
+            return None
+        first, last = places[-1]
+        window = _Window(self.sentence, first)
+        if not (core := window.core(first, last)):
+            return None
+        # A chunk can hold more than the word, as in "war—and", and can hold it twice.
+        exact = list(_spellings(self.word, rules).finditer(window.text, pos=core.start(), endpos=core.end()))
+        earlier_in_chunk = sum(start == first for start, _ in places[:-1])
+        found = exact[earlier_in_chunk] if earlier_in_chunk < len(exact) else core
+        return window.text, found.start(), found.end()
+
+    def _up_to_it(self, spans: list[tuple[str, int, int]]) -> list[tuple[int, int]]:
+        """The first and last chunk of each of the word's uses in the sentence, ending with this one."""
+        return [(first, last) for token, first, last in spans if token == self.word][: self.repeats + 1]
+
+
+class _Window:
+    """The part of a sentence around one of its chunks."""
+
+    def __init__(self, sentence: list[str], centre: int) -> None:
+        self._low, self._high = max(0, centre - _CHUNKS_EACH_WAY), centre + _CHUNKS_EACH_WAY + 1
+        shown = [piece[:_LONGEST_CHUNK] for piece in sentence[self._low : self._high]]
+        opening, closing = "… " if self._low else "", " …" if self._high < len(sentence) else ""
+        self.text = opening + " ".join(shown) + closing
+        self._starts = np.cumsum([len(opening), *(len(piece) + 1 for piece in shown)]).tolist()
+
+    def core(self, first: int, last: int) -> regex.Match[str] | None:
+        """These chunks of the sentence without the marks around them, if they are shown."""
+        if first < self._low or last >= self._high:
+            return None
+        start, end = self._starts[first - self._low], self._starts[last + 1 - self._low] - 1
+        return _CORE.search(self.text, pos=start, endpos=end)
+
+
+@lru_cache(maxsize=1000)
+def _spellings(word: str, rules: Rules) -> regex.Pattern[str]:
+    """A token as a text may write it: as any form that is merged into it, and with any hyphens."""
+    forms = sorted([word, *(form for form, head in rules.merges if head == word)], key=len, reverse=True)
+    letters = (r"[^\p{L}\p{N}]*".join(map(regex.escape, form.replace("_", ""))) for form in forms)
+    before, after = rf"(?<![\p{{L}}\p{{N}}]{HYPHEN}?)", rf"(?!{HYPHEN}?[\p{{L}}\p{{N}}])"
+    return regex.compile(f"{before}(?:{'|'.join(letters)}){after}", regex.IGNORECASE)
 
 
 def uses_at(

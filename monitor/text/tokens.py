@@ -12,6 +12,7 @@ import regex
 
 BREAK = ""  # stands between sentences
 PARAGRAPH = "\u00b6"
+HYPHEN = "[-\u2010\u2011\u00ad\u00ac\u2e17]"  # a pattern of all that count as one
 
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 # A soft hyphen or a scan's "¬" always breaks a word, so it joins over a space too. Other hyphens may be dashes there.

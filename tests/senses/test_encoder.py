@@ -65,6 +65,16 @@ def test_the_encoder_gives_the_verdict_the_distance_and_the_senses(tmp_path, neu
     assert all(text.startswith(tuple(ANIMAL[0])) for text in first.passage)
 
 
+def test_a_new_way_to_hyphenate_is_no_new_meaning(tmp_path, neural):
+    settings = f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 50'
+    project = Project(tmp_path).configure(top='repeats = "all"', track=["dormouse"], rest=settings)
+    for year, spelling in ((2001, "dor-mouse"), (2002, "dormouse")):
+        project.write(year, (row | {"text": row["text"].replace("mouse", spelling)} for row in rows(year, 0)))
+    project.run()
+    assert project.column("SELECT verdict FROM changes WHERE lens = 'encoder' AND test = 'period'") == ["no_evidence"]
+    assert project.column("SELECT share FROM senses") == [1, 1]
+
+
 def test_a_third_use_is_a_second_story_and_the_way_back_is_none(tmp_path, neural):
     settings = f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 50'
     project = Project(tmp_path).configure(top='repeats = "all"', track=["mouse"], rest=settings)
@@ -76,14 +86,17 @@ def test_a_third_use_is_a_second_story_and_the_way_back_is_none(tmp_path, neural
         assert project.column("SELECT period FROM stories WHERE kind = 'drift' ORDER BY period") == stories
 
 
-def test_a_run_says_once_why_an_earlier_version_s_senses_are_made_anew(tmp_path, neural, monkeypatch):
+@pytest.mark.parametrize(
+    ("method", "words"), [("likeness", "drift verdicts in 2001 are made anew"), ("located", "in 2001 may change")]
+)
+def test_a_run_says_once_why_an_earlier_version_s_senses_are_made_anew(tmp_path, neural, monkeypatch, method, words):
     project = Project(tmp_path).configure(track=["mouse"], rest=f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 50')
     with monkeypatch.context() as earlier_version:
-        earlier_version.setitem(METHOD_REVISIONS, "likeness", 1)
+        earlier_version.delitem(METHOD_REVISIONS, method)
         earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project.write(2001, rows(2001, 0)).run()
-    assert "senses and drift verdicts in 2001 are made anew" in " ".join(project.run().notes)
-    assert "made anew" not in " ".join(project.write(2002, rows(2002, 0)).run().notes)
+    assert words in " ".join(project.run().notes)
+    assert words not in " ".join(project.write(2002, rows(2002, 0)).run().notes)
 
 
 def test_new_training_settings_have_no_use_read_again(tmp_path, neural, caplog):
