@@ -123,6 +123,14 @@ def test_a_word_in_context_model_is_shown_the_word_between_its_marks(tmp_path, n
     assert use_vectors(Model.at(BI_ENCODER), [use]) == pytest.approx(word_vectors(marked, [use]), abs=1e-5)
 
 
+def test_a_folder_without_its_tokenizer_is_refused(tmp_path, neural):
+    from transformers import AutoModel
+
+    AutoModel.from_pretrained(BI_ENCODER).save_pretrained(tmp_path)
+    with pytest.raises(monitor.SettingsError, match="tokenizer"):
+        use_vectors(Model.at(str(tmp_path)), PLANES)
+
+
 def plane_in(*texts):
     return [(text, text.index("plane"), text.index("plane") + len("plane")) for text in texts]
 

@@ -150,6 +150,18 @@ def _load(model: Model, kind: str) -> Any:
         require_ranking_head(model)
     build: Callable[..., Any] = getattr(sentence_transformers, kind)
     try:
-        return build(model.name, revision=model.revision or None).eval()
+        loaded = build(model.name, revision=model.revision or None).eval()
     except Exception as error:  # the hub, the network and each file format have errors of their own
         raise hub.not_loaded(model.name, model.revision, error) from None
+    _require_words(model, loaded.tokenizer)
+    return loaded
+
+
+def _require_words(model: Model, tokenizer: Any) -> None:
+    """Without a tokenizer's files, the library makes one that knows only its own marks."""
+    marks = getattr(tokenizer, "all_special_tokens", [])
+    if marks and len(tokenizer) <= len(marks) + 1:
+        raise SettingsError(
+            f"'{model.name}' has no tokenizer, so it would read every word as unknown. "
+            "Save that beside the model, with `tokenizer.save_pretrained(folder)`."
+        )
