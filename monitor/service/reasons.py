@@ -9,6 +9,7 @@ from monitor.results.database import Session
 from monitor.results.records import Change, PeriodStats
 from monitor.settings.schema import Settings
 from monitor.study.prepare import Prepared, from_artefacts
+from monitor.study.pretrained import folder_stamps, models_named
 from monitor.tasks.revisions import METHOD_REVISIONS
 from monitor.text.stored import StoredPeriod
 
@@ -21,14 +22,17 @@ class Reasons:
         run = runs.latest(session, id=published[0].run_id) if published else None
         self._old_settings = json.loads(run["settings"]) if run else {}
         self._had_encoder = bool((self._old_settings.get("contextual") or {}).get("uses"))
+        self._has_senses = bool(published and session.count("senses", sense=2))
         may_differ = self._from_earlier("senses") or self._from_earlier("moves")
-        self._has_earlier_senses = bool(may_differ and session.count("senses", sense=2))
+        self._has_earlier_senses = self._has_senses and bool(may_differ)
         of_meaning = session.select("stories", kind=Kind.DRIFT) if self._from_earlier("further") else []
         self._with_stories_of_meaning = {row["period"] for row in of_meaning}
 
     def notes(self, periods: Sequence[Prepared]) -> Iterator[str]:
         yield from self._new_text(periods)
+        yield from self._new_past(periods)
         yield from self._new_methods()
+        yield from self._new_models()
         has_encoder = bool(self.settings.contextual and self.settings.contextual.uses)
         if self._artefacts and has_encoder != self._had_encoder:
             yield (
@@ -50,6 +54,32 @@ class Reasons:
             yield f"{verb} {listed(labels)}, because {cause}. Their values, and comparisons with them, may change."
         if old:
             yield f"No documents count in {listed(list(old))} any more, so those results are removed."
+
+    def _new_past(self, periods: Sequence[Prepared]) -> Iterator[str]:
+        """Each period is read in the light of those before it."""
+        tokens = {label: from_artefacts(stored).tokens for label, stored in self._artefacts.items()}
+        changed = (at for at, each in enumerate(periods) if tokens.get(each.period.label) != each.stored.tokens)
+        labels = [each.period.label for each in periods[next(changed, len(periods)) :]]
+        if not (later := [label for label in labels[1:] if label in tokens]):
+            return
+        if labels[0] not in tokens:
+            yield f"{labels[0]} has arrived late, so the drift and the comparisons of {listed(later)} may change."
+        if self._has_senses:
+            yield f"The senses from {labels[0]} on are found anew, and may have other numbers and labels."
+
+    def _new_models(self) -> Iterator[str]:
+        """`pin_models` tells of a change from one of the hub's models to another."""
+        old_names, stamps = models_named(self._old_settings), folder_stamps(self.settings)
+        old_stamps = list(self._artefacts.values())[-1].get("model_folders", {}) if self._artefacts else {}
+        for place, name in models_named(self.settings.model_dump()).items():
+            if old_names.get(place, name) != name and (place in stamps or place in old_stamps):
+                yield f"{place} is now {name}, not {old_names[place]}. Its values may change."
+            elif place in stamps and old_stamps.get(place, stamps[place]) != stamps[place]:
+                yield f"The files of {place} have changed. Its values may change."
+        old, now = self._old_settings.get("contextual") or {}, self.settings.contextual
+        for key, size in now.model_dump(include={"uses", "sentences"}).items() if now else ():
+            if size and old.get(key) and old[key] != size:
+                yield f"contextual.{key} is {size} and was {old[key]}, so what the encoder gives is made anew."
 
     def _new_methods(self) -> Iterator[str]:
         if old := [label for label in self._from_earlier("bands") if self._artefacts[label]["halves"]]:

@@ -257,14 +257,14 @@ def count_task(period: StoredPeriod, lexicon: Lexicon) -> Task:
     return Task(count, period.tokens, period.units, lexicon.concepts, cost=1 + period.tokens.size / 10)
 
 
-def artefacts_of(period: Prepared) -> dict[str, Any]:
+def artefacts_of(period: Prepared, model_folders: Mapping[str, str]) -> dict[str, Any]:
     divided = {name: asdict(each) for name, each in period.divided.items()}
-    return asdict(period.stored) | {"divided": divided} | METHOD_REVISIONS
+    return asdict(period.stored) | {"divided": divided, "model_folders": model_folders} | METHOD_REVISIONS
 
 
 def from_artefacts(stored: Mapping[str, Any]) -> StoredPeriod:
     halves = tuple((first, second) for first, second in stored["halves"])
-    own = {name: value for name, value in stored.items() if name not in ("divided", *METHOD_REVISIONS)}
+    own = {name: value for name, value in stored.items() if name not in ("divided", "model_folders", *METHOD_REVISIONS)}
     return StoredPeriod(**{**own, "tokens": Tokens(**stored["tokens"]), "halves": halves})
 
 

@@ -1,6 +1,7 @@
 """Keeps each model from a hub at the commit that the stored results were made with."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from monitor.embedding import neural
 from monitor.embedding.neural.models import Model
@@ -39,6 +40,19 @@ def pin_models(
             note(f"{section_name}.{key} is now {record.exact_name}, not {before}. Its values may change.")
         settings = settings.model_copy(update={section_name: section.model_copy(update={key: record.exact_name})})
     return settings, records
+
+
+def models_named(dumped: Mapping[str, Any]) -> dict[str, str]:
+    """Each model's name or folder, without its revision, by its place in these settings."""
+    written = {f"{section}.{key}": (dumped.get(section) or {}).get(key) for section, key in _PLACES.values()}
+    return {place: name.partition("@")[0] for place, name in written.items() if name}
+
+
+def folder_stamps(settings: Settings) -> dict[str, str]:
+    """For each model that is a folder, what changes when its files do."""
+    named = models_named(settings.model_dump(include={section for section, _ in _PLACES.values()}))
+    folders = {place: name for place, name in named.items() if (settings.folder / name).is_dir()}
+    return {place: Model.at(name, settings.folder).stamp for place, name in folders.items()}
 
 
 def _resolved(used_for: str, written: str, settings: Settings, stored: Sequence[PretrainedModel]) -> PretrainedModel:

@@ -26,6 +26,7 @@ from monitor.results.records import (
 from monitor.results.sense_records import SensePassage, SenseShare
 from monitor.series.drift import no_drift
 from monitor.study.prepare import Prepared, artefacts_of
+from monitor.study.pretrained import folder_stamps
 from monitor.study.senses import sense_shares
 from monitor.study.shifts import Shifts
 from monitor.study.study import Study
@@ -126,7 +127,7 @@ def _period_stats(study: Study, each: Prepared, run: int) -> PeriodStats:
         duplicates=each.duplicates,
         tokens=each.stored.tokens.size,
         documents_digest=each.documents_digest,
-        artefacts=json.dumps(artefacts_of(each)),
+        artefacts=json.dumps(artefacts_of(each, folder_stamps(study.settings))),
         run_id=run,
         repeated_words=each.sifted.repeated_words,
         other_language_words=sum(text.words for text in each.sifted.foreign),

@@ -1,6 +1,7 @@
 """Drift and senses through a pretrained encoder. No period is large enough for word2vec."""
 
 import random
+from itertools import islice
 
 import pytest
 from conftest import BI_ENCODER
@@ -97,6 +98,24 @@ def test_a_run_says_once_why_an_earlier_version_s_senses_are_made_anew(tmp_path,
         project.write(2001, rows(2001, 0)).run()
     assert words in " ".join(project.run().notes)
     assert words not in " ".join(project.write(2002, rows(2002, 0)).run().notes)
+
+
+def test_a_run_says_when_the_encoder_s_folder_or_sample_changes(tmp_path, neural):
+    from sentence_transformers import SentenceTransformer
+
+    def notes(model, uses=10):
+        rest = f'[contextual]\nmodel = "{model}"\nuses = {uses}\nsentences = 2'
+        return " ".join(project.configure(track=["mouse"], rest=rest).run().notes)
+
+    project = Project(tmp_path).write(2001, islice(rows(2001, 0), 4))
+    SentenceTransformer(BI_ENCODER).save(str(tmp_path / "own"))
+    assert "may change" not in notes(BI_ENCODER)
+    assert f"contextual.model is now own, not {BI_ENCODER}." in notes("own")
+    assert "contextual.uses is 12 and was 10" in (said := notes("own", uses=12)) and "may change" not in said
+    (tmp_path / "own/README.md").write_text("Tuned again")
+    assert "The files of contextual.model have changed" in notes("own", uses=12)
+    project.write(2002, islice(rows(2002, 0), 4))
+    assert "may change" not in notes("own", uses=12)
 
 
 def test_new_training_settings_have_no_use_read_again(tmp_path, neural, caplog):

@@ -1,4 +1,4 @@
-"""After an upgrade, a run says once why the stored values of a project's settings change."""
+"""A run says once why stored values change."""
 
 import pytest
 from corpora import JOBS, documents
@@ -33,3 +33,19 @@ def test_only_a_project_that_a_correction_touches_is_told(project, monkeypatch, 
         project.run()
     assert sum(words in note for note in project.run().notes) == times
     assert not any(words in note for note in project.write(2002, of_one_desk(2002)).run().notes)
+
+
+def test_a_period_that_arrives_late_is_named_with_what_it_changes(project):
+    def notes():
+        return " ".join(project.run().notes)
+
+    project.configure(track=["mouse"]).add(2001).run()
+    project.add(2003, mouse_topic=5)
+    assert "late" not in (said := notes()) and "senses" not in said
+    project.add(2002, mouse_topic=6)
+    assert "2002 has arrived late, so the drift and the comparisons of 2003 may change." in (said := notes())
+    assert "The senses from 2002 on are found anew" in said
+    project.write("latest", documents(2003, count=1, seed=1))
+    assert "late" not in (said := notes()) and "senses" not in said
+    project.write("earliest", documents(2001, count=1, seed=1))
+    assert "late" not in (said := notes()) and "The senses from 2001 on" in said
