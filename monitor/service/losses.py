@@ -31,7 +31,9 @@ def loss_of_documents(session: Session, settings: Settings) -> Problem | None:
         if not _forgets(settings):
             return None
         if mark := _mark(settings):
-            return None if _has(session, mark) else _lacking(f"the run of {mark.started_at}")
+            loss = _lacking(f"the run of {mark.started_at}")
+            # The run that noted the loss can itself have the marked run's id and second.
+            return loss if was_told(session, loss) or not _has(session, mark) else None
         # An earlier version left no mark, and then only an empty database shows.
         loss = _lacking("the earlier runs")
         if was_told(session, loss) or (not runs.latest(session) and Workspace.of(settings).listing()):

@@ -28,7 +28,8 @@ def backed_up(project):
 
 
 @pytest.mark.parametrize("has_mark", [True, False])
-def test_a_database_that_was_lost_is_told_once(project, web, has_mark):
+def test_a_database_that_was_lost_is_told_once(project, web, at, has_mark):
+    at("2040-01-01")  # so the new database's first run has the id and the second of the lost one
     assert not problems(web_sources(project, web, "news"))
     poll(project, web, 1)
     if not has_mark:
