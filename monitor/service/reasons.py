@@ -139,6 +139,11 @@ class Reasons:
                 "The sentences of some gaps gain 'relative to', because an earlier version could name one concept "
                 "where another was tested. That changes no verdict."
             )
+        if has_tests and (old := self._from_earlier("marks")):
+            yield (
+                f"Passages in {listed(old)} now mark a word without what a dash, slash or 's joins to it. A few "
+                "discovered words may come or go, since a capital there could make a word pass for a name."
+            )
         if self._had_encoder and (old := self._from_earlier("likeness")):
             yield (
                 f"The encoder's senses and drift verdicts in {listed(old)} are made anew, because an earlier version "

@@ -18,32 +18,32 @@ REVISIONS = {
     "measure": 4,
     "follow": 3,
     "trace": 1,
-    "scan": 25,
-    "judge": 27,
+    "scan": 26,
+    "judge": 28,
     "score": 4,
     "progress": 1,  # of following stories
-    "illustrate": 15,
+    "illustrate": 16,
     "follow_meaning": 4,
     "find_further": 1,
     "score_segments": 1,
     "count_mentions": 1,
-    "find_gaps": 7,
+    "find_gaps": 8,
     "trial": 7,
     "bias_verdicts": 3,
     "analogise": 2,
-    "sample": 2,
+    "sample": 3,
     "encode": 1,
-    "draw": 4,
+    "draw": 5,
     "read_uses": 2,
     "gauge": 3,
     "measure_shifts": 1,
-    "find_senses": 8,
+    "find_senses": 9,
     "keep_sense": 2,
     "keep_later_sense": 2,
     "search": 3,
     "classify": 4,
 }
-ROWS_REVISION = 17  # how artefacts become rows and sentences
+ROWS_REVISION = 18  # how artefacts become rows and sentences
 REPORT_REVISION = 11
 # These are stored with each period, so that a run can say why its values changed.
 METHOD_REVISIONS = {
@@ -59,6 +59,7 @@ METHOD_REVISIONS = {
     "pairs": 1,
     "gap_sentences": 1,
     "located": 1,
+    "marks": 1,
 }
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

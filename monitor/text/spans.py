@@ -3,31 +3,40 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-import regex
 
 from monitor.tasks.workspace import Workspace
 from monitor.text.archive import texts_at
 from monitor.text.lexicon import Rules
 from monitor.text.phrases import Rewriter
+from monitor.text.places import Place, places_in
 from monitor.text.stored import StoredPeriod
 from monitor.text.stream import Stream
-from monitor.text.tokens import BREAK, HYPHEN, PARAGRAPH, chunk_tokens, chunks
+from monitor.text.tokens import BREAK, PARAGRAPH, chunk_tokens, chunks
 
 _CHUNKS_EACH_WAY = 28
 _LONGEST_CHUNK = 120
 _MAY_BREAK = re.compile(r"[.!?]|[^ -~]")
-_CORE = regex.compile(r"[\p{L}\p{N}](?:.*[\p{L}\p{M}\p{N}])?")
 
 
 class Mark(NamedTuple):
     start: int  # in characters
     end: int
     role: str
+
+
+class Form(NamedTuple):
+    chunk: int
+    number: int  # a chunk can hold several, as in "war—and"
+
+
+class Span(NamedTuple):
+    token: str
+    first: Form
+    last: Form
 
 
 @dataclass(frozen=True)
@@ -47,31 +56,25 @@ class Use:
     def excerpt(self, roles: dict[str, str], rules: Rules) -> Excerpt:
         """The text around it, with marks for the tokens in `roles`."""
         spans = token_spans(self.sentence, rules)
-        centre, _ = (self._up_to_it(spans) or [(0, 0)])[-1]
-        window, marks = _Window(self.sentence, centre), list[Mark]()
-        for token, first, last in spans:
-            core = window.core(first, last) if token in roles else None
-            if core and not (marks and core.start() < marks[-1].end):
-                marks.append(Mark(core.start(), core.end(), roles[token]))
+        own = self._own(spans)
+        window, marks = _Window(self.sentence, own.first.chunk if own else 0), list[Mark]()
+        for span in spans:
+            place = window.place(span) if span.token in roles else None
+            if place and not (marks and place.start < marks[-1].end):
+                marks.append(Mark(place.start, place.end, roles[span.token]))
         return Excerpt(window.text, marks)
 
     def located(self, rules: Rules) -> tuple[str, int, int] | None:
         """The text around it, and where in that this very use starts and ends."""
-        if not (places := self._up_to_it(token_spans(self.sentence, rules))):
+        if not (own := self._own(token_spans(self.sentence, rules))):
             return None
-        first, last = places[-1]
-        window = _Window(self.sentence, first)
-        if not (core := window.core(first, last)):
-            return None
-        # A chunk can hold more than the word, as in "war—and", and can hold it twice.
-        exact = list(_spellings(self.word, rules).finditer(window.text, pos=core.start(), endpos=core.end()))
-        earlier_in_chunk = sum(start == first for start, _ in places[:-1])
-        found = exact[earlier_in_chunk] if earlier_in_chunk < len(exact) else core
-        return window.text, found.start(), found.end()
+        window = _Window(self.sentence, own.first.chunk)
+        place = window.place(own)
+        return (window.text, *place) if place else None
 
-    def _up_to_it(self, spans: list[tuple[str, int, int]]) -> list[tuple[int, int]]:
-        """The first and last chunk of each of the word's uses in the sentence, ending with this one."""
-        return [(first, last) for token, first, last in spans if token == self.word][: self.repeats + 1]
+    def _own(self, spans: list[Span]) -> Span | None:
+        up_to_it = [span for span in spans if span.token == self.word][: self.repeats + 1]
+        return up_to_it[-1] if up_to_it else None
 
 
 class _Window:
@@ -79,26 +82,22 @@ class _Window:
 
     def __init__(self, sentence: list[str], centre: int) -> None:
         self._low, self._high = max(0, centre - _CHUNKS_EACH_WAY), centre + _CHUNKS_EACH_WAY + 1
+        self._sentence = sentence
         shown = [piece[:_LONGEST_CHUNK] for piece in sentence[self._low : self._high]]
         opening, closing = "… " if self._low else "", " …" if self._high < len(sentence) else ""
         self.text = opening + " ".join(shown) + closing
         self._starts = np.cumsum([len(opening), *(len(piece) + 1 for piece in shown)]).tolist()
 
-    def core(self, first: int, last: int) -> regex.Match[str] | None:
-        """These chunks of the sentence without the marks around them, if they are shown."""
-        if first < self._low or last >= self._high:
+    def place(self, span: Span) -> Place | None:
+        """Where a token stands in the text, if it is shown."""
+        first, last = self._place_of(span.first), self._place_of(span.last)
+        return Place(first.start, last.end) if first and last else None
+
+    def _place_of(self, form: Form) -> Place | None:
+        if not self._low <= form.chunk < self._high:
             return None
-        start, end = self._starts[first - self._low], self._starts[last + 1 - self._low] - 1
-        return _CORE.search(self.text, pos=start, endpos=end)
-
-
-@lru_cache(maxsize=1000)
-def _spellings(word: str, rules: Rules) -> regex.Pattern[str]:
-    """A token as a text may write it: as any form that is merged into it, and with any hyphens."""
-    forms = sorted([word, *(form for form, head in rules.merges if head == word)], key=len, reverse=True)
-    letters = (r"[^\p{L}\p{N}]*".join(map(regex.escape, form.replace("_", ""))) for form in forms)
-    before, after = rf"(?<![\p{{L}}\p{{N}}]{HYPHEN}?)", rf"(?!{HYPHEN}?[\p{{L}}\p{{N}}])"
-    return regex.compile(f"{before}(?:{'|'.join(letters)}){after}", regex.IGNORECASE)
+        place, shift = places_in(self._sentence[form.chunk])[form.number], self._starts[form.chunk - self._low]
+        return Place(shift + place.start, shift + place.end) if place.end <= _LONGEST_CHUNK else None
 
 
 def uses_at(
@@ -128,17 +127,16 @@ def tokens_of(text: str, rules: Rules) -> list[str]:
     return list(filter(None, Rewriter(rules).rewrite(forms)))
 
 
-def token_spans(pieces: list[str], rules: Rules) -> list[tuple[str, int, int]]:
-    """Each token after phrases and merges, with the first and last chunk that it comes from."""
-    chunk_of_form = [at for at, piece in enumerate(pieces) for _ in chunk_tokens(piece)]
+def token_spans(pieces: list[str], rules: Rules) -> list[Span]:
+    """Each token after phrases and merges, with the first and last form that it comes from."""
+    forms = [Form(at, number) for at, piece in enumerate(pieces) for number in range(len(chunk_tokens(piece)))]
     tokens = Rewriter(rules).rewrite(chain.from_iterable(map(chunk_tokens, pieces)))
-    spans: list[tuple[str, int, int]] = []
-    for token, chunk in zip(tokens, chunk_of_form, strict=True):
+    spans: list[Span] = []
+    for token, form in zip(tokens, forms, strict=True):
         if token is None:
-            phrase, first, _ = spans.pop()
-            spans.append((phrase, first, chunk))
+            spans[-1] = spans[-1]._replace(last=form)
         else:
-            spans.append((token, chunk, chunk))
+            spans.append(Span(token, form, form))
     return spans
 
 

@@ -71,6 +71,11 @@ def _pieces(chunk: str) -> list[str]:
     return found
 
 
+def blanked(chunk: str) -> str:
+    """Of the same length, without the letters and digits that belong to no token."""
+    return _WEB_ADDRESS.sub(lambda address: " " * len(address[0]), chunk.translate(_LOOKALIKES))
+
+
 def identity(spelled: str) -> str:
     """Hyphens make no difference: co-operation, cooperation and co-/operation over a line end are one."""
     return spelled.replace("-", "")

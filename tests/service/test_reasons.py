@@ -49,3 +49,12 @@ def test_a_period_that_arrives_late_is_named_with_what_it_changes(project):
     assert "late" not in (said := notes()) and "senses" not in said
     project.write("earliest", documents(2001, count=1, seed=1))
     assert "late" not in (said := notes()) and "The senses from 2001 on" in said
+
+
+def test_a_run_says_once_that_passages_are_marked_anew(project, monkeypatch):
+    with monkeypatch.context() as earlier_version:
+        earlier_version.delitem(METHOD_REVISIONS, "marks")
+        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
+        project.add(2001, 2002, count=20).run()
+    assert "Passages in 2001, 2002 now mark" in " ".join(project.run().notes)
+    assert "now mark" not in " ".join(project.add(2003, count=20).run().notes)
