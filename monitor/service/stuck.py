@@ -26,9 +26,10 @@ def stuck_run(session: Session) -> str | None:
     )
 
 
-def tell_if_stuck(settings: Settings) -> None:
-    """Directly, since the queue of alerts belongs to whoever holds the lock."""
+def tell_if_stuck(settings: Settings) -> bool:
+    """Directly, since the queue of alerts belongs to whoever holds the lock. Returns whether it is stuck."""
     with Database(settings).reading() as session:
         sentence = stuck_run(session)
     if sentence:
         Outage(settings).alert("a run is stuck", sentence)
+    return bool(sentence)

@@ -1,0 +1,53 @@
+"""What the scheduler does about a run that hangs, and a folder that goes away."""
+
+import threading
+
+import pytest
+from corpora import Project, feed_item, rss, wait_for, web_sources
+
+from monitor.service.runner import Runner
+
+
+@pytest.fixture
+def project(tmp_path, web):
+    web.pages["/news"] = rss(feed_item(1))
+    return web_sources(Project(tmp_path / "news"), web, "news")
+
+
+@pytest.fixture
+def runner(project):
+    stopping = threading.Event()
+    yield (runner := Runner(project.config, ["--jobs", "1"], stopping))
+    stopping.set()
+    runner.wait_for_stuck_run()
+
+
+def failures(web):
+    return [post["title"].partition("] ")[2] for post in web.posts if "first results" not in post["title"]]
+
+
+def test_a_stuck_run_alerts_once_gives_up_its_turn_and_may_still_end(project, runner, web, at, monkeypatch):
+    monkeypatch.setattr("monitor.service.runner._ASK_IF_STUCK_EVERY", 0)
+    at("2100-01-01")  # the child keeps the true time
+    web.hold.clear()
+    for _ in range(2):
+        runner.run()
+    assert failures(web) == ["a run is stuck"]
+    assert project.column("SELECT status FROM run_history") == ["running"]
+    monkeypatch.undo()
+    web.hold.set()
+    wait_for(lambda: project.column("SELECT status FROM run_history") == ["ok"])
+
+
+def test_a_folder_that_is_moved_alerts_once_and_is_not_made_anew(project, runner, web, tmp_path):
+    project.folder.rename(tmp_path / "moved")
+    web.status = 503
+    runner.run()
+    web.status = 200
+    for _ in range(2):
+        runner.run()
+    assert failures(web) == ["the run failed"] and "has gone" in web.posts[0]["message"]
+    assert runner.last_run() is None and not project.folder.exists()
+    (tmp_path / "moved").rename(project.folder)
+    runner.run()
+    assert project.column("SELECT status FROM run_history") == ["ok"]
