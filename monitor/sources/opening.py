@@ -61,7 +61,7 @@ def _web_input(source: Source, stamp: str | None, is_new: IsNew, downloads: Path
 
     deadline = _deadline(source)
     download = Download(source, downloads, deadline)
-    pages = deadline.keep(lambda: download.pages(stamp, has_news=lambda page: is_new(list(read(page)))))
+    pages = deadline.keep(lambda: download.pages(stamp, read, is_new))
     return Input(WEB, pages[0].stamp, lambda: chain.from_iterable(map(read, pages)))
 
 

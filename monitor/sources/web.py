@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -22,7 +22,7 @@ from monitor.settings.schema import Source
 from monitor.sources import limits
 from monitor.sources.dates import BadDate, date_in_path
 from monitor.sources.deadline import Deadline
-from monitor.sources.documents import read_errors
+from monitor.sources.documents import Document, Item, read_errors
 from monitor.sources.files import UNPACKERS, File
 from monitor.sources.formats import FORMATS, is_json_feed
 
@@ -36,6 +36,7 @@ _SUFFIX_OF_TYPE = {
 }
 _TELLING = {*FORMATS, ".zip"} - {".html", ".htm", ".js"}  # at an address, those three say nothing of what comes
 _WEB_PAGE = re.compile(rb"[^<]*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
+_EMPTY_PAGES = 3  # one may have had its entries withdrawn, but some servers link to empty pages without end
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
@@ -52,11 +53,18 @@ class Download:
         self._source, self._folder, self._deadline = source, folder, deadline
         self._url, self._place = expand(source.path or ""), redact_address(source.path or "")
 
-    def pages(self, last_stamp: str | None, has_news: Callable[[File], bool]) -> list[File]:
-        """The file, or a feed's pages until one has nothing new. An unchanged file keeps `last_stamp`."""
+    def pages(
+        self, last_stamp: str | None, read: Callable[[File], Iterable[Item]], is_new: Callable[[list[Item]], bool]
+    ) -> list[File]:
+        """The file, or a feed's pages until one has only stored entries. An unchanged file keeps `last_stamp`."""
         pages = [page := self._fetch(self._url, 1, last_stamp)]
+        empty_in_a_row = 0
         while not page.is_unchanged and (link := self._link_to_next(page)):
-            if (url := urljoin(page.url, link)) in [each.url for each in pages] or not has_news(page.file):
+            if (url := urljoin(page.url, link)) in [each.url for each in pages]:
+                break
+            entries: list[Item] = [each for each in read(page.file) if isinstance(each, Document)]
+            empty_in_a_row = 0 if entries else empty_in_a_row + 1
+            if empty_in_a_row == _EMPTY_PAGES or (entries and not is_new(entries)):
                 break
             if _host(url) not in (_host(self._url), _host(pages[0].url)):
                 log.warning("%s has its next page on another host, which is not followed.", self._place)

@@ -206,6 +206,13 @@ def test_pages_are_followed_until_nothing_is_new(poll, web, monkeypatch, caplog)
     assert len(poll(paged(2, [9]))) == 9 and "limit of 2 pages" in caplog.text
 
 
+def test_a_page_with_no_entry_to_read_is_passed_over_but_not_without_end(poll, web):
+    undated = rss(feed_item(9, date=""), head='<atom:link rel="next" href="/p4"/>')
+    web.pages |= {"/p2": paged(3, []), "/p3": undated, "/p4": paged(5, [2, 1])}
+    web.pages |= {f"/p{number}": paged(number + 1, []) for number in range(5, 20)}
+    assert poll(paged(2, [3])) == ["Entry 1", "Entry 2", "Entry 3"] and len(web.answers) == 7
+
+
 def test_a_json_feed_is_paged_and_keeps_what_it_drops(poll, project, web, caplog):
     def page(number, text="Entry", **more):
         item = {"id": str(number), "content_text": f"{text} {number}", "date_published": "2020-03-03T10:00:00Z"}
