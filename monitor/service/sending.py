@@ -3,6 +3,7 @@
 import logging
 import re
 import time
+from concurrent.futures import wait
 from contextlib import nullcontext
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -16,6 +17,7 @@ from monitor.results.database import Database, Session, StoredRow
 from monitor.service.alerts import Message, asking_for, queue
 from monitor.service.redirects import refusing_lossy_redirects
 from monitor.settings.schema import Settings
+from monitor.threads import in_spare_thread
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +51,11 @@ class Recipient:
         guard = nullcontext() if self.trusts_redirects else refusing_lossy_redirects(self.number)
         with guard, LogCapture(level=logging.WARNING) as captured:
             # Declared as text, so that Apprise escapes it for services that read markup.
-            sent = bool(self.service.notify(title=title, body=body, body_format="text"))
+            outcome = in_spare_thread(lambda: self.service.notify(title=title, body=body, body_format="text"))
+            if not wait([outcome], timeout=_SECONDS_OF_FAILING).done:
+                log.warning("alerts[%d] did not finish its answer in %d seconds.", self.number, _SECONDS_OF_FAILING)
+                return False
+            sent = bool(outcome.result())
             status = _STATUS_IN_APPRISE_S_LOG.search(captured.getvalue())  # the rest of it may spell out the address
         if status and not sent:
             log.warning("alerts[%d] answered %s.", self.number, status[1])
@@ -63,7 +69,8 @@ def recipients_of(settings: Settings) -> list[Recipient]:
 def recipient_of(settings: Settings, number: int) -> Recipient:
     import apprise
 
-    alert, service = settings.alerts[number - 1], apprise.Apprise()
+    # Apprise's own limit of time leaves a thread behind that keeps the process from ending.
+    alert, service = settings.alerts[number - 1], apprise.Apprise(asset=apprise.AppriseAsset(service_timeout=0))
     if not service.add(url := expand(alert.url)):
         raise SettingsError(
             f"alerts[{number}].url is not an address that Apprise knows. Use one such as "

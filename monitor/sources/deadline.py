@@ -1,14 +1,14 @@
 """Gives up on a source that does not deliver in time, wherever it hangs."""
 
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from datetime import timedelta
 from typing import TypeVar
 
 from monitor.errors import InputError
 from monitor.sources import limits
+from monitor.threads import in_spare_thread
 
 T = TypeVar("T")
 
@@ -25,16 +25,7 @@ class Deadline:
         self._check()
 
     def keep(self, work: Callable[[], T]) -> T:
-        """A read can block for good, so the work has a thread that can be left behind."""
-        outcome: Future[T] = Future()
-
-        def attempt() -> None:
-            try:
-                outcome.set_result(work())
-            except BaseException as error:
-                outcome.set_exception(error)
-
-        threading.Thread(target=attempt, daemon=True).start()
+        outcome = in_spare_thread(work)
         while not wait([outcome], timeout=0.1).done:
             self._check()
         return outcome.result()

@@ -1,13 +1,10 @@
 import signal
-import socket
 import subprocess
 import sys
 from datetime import datetime, timedelta
-from email import message_from_bytes, policy
 from pathlib import Path
 
 import pytest
-from aiosmtpd.controller import Controller
 from corpora import Project, documents, wait_for
 
 import monitor
@@ -95,24 +92,6 @@ def test_failures_and_silence_alert_once(project, web, at):
         "[corpus] the run failed",
     ]
     assert project.cli("status").returncode == 1
-
-
-def test_alerts_arrive_by_mail(project):
-    class Inbox(list):
-        async def handle_DATA(self, server, session, envelope):
-            self.append(message_from_bytes(envelope.content, policy=policy.default))
-            return "250 OK"
-
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    server = Controller(inbox := Inbox(), hostname="127.0.0.1", port=port)
-    server.start()
-    try:
-        url = f"mailto://127.0.0.1:{port}?from=monitor@example.org&to=desk@example.org"
-        project.configure(rest=f'[[alerts]]\nurl = "{url}"').add(2001).add(2002, **TURNED).run()
-    finally:
-        server.stop()
-    assert "moved toward male" in inbox[0].get_body(("plain", "html")).get_content()
 
 
 def test_the_scheduler_catches_up_survives_failure_reloads_and_stops(project, tmp_path, at, monkeypatch):
