@@ -16,7 +16,7 @@ from monitor.service import alerts
 from monitor.service.freshness import why_stale
 from monitor.service.losses import leave_mark, loss_of_documents, was_told
 from monitor.service.outage import Outage, telling_of_bad_settings
-from monitor.service.sending import Recipient, recipients_of, send_queued
+from monitor.service.sending import Recipient, mistyped_mailboxes, recipients_of, send_queued
 from monitor.service.stuck import tell_if_stuck
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
@@ -159,6 +159,9 @@ def _bring_up_to_date(
             return  # every source failed
         stale = why_stale(session, settings)
         problems = alerts.queue_problems(session, settings)
+        for mistake in mistyped_mailboxes(settings):
+            alerts.queue_problem(session, settings, mistake)
+            problems.append(mistake.sentence)
     if stale or refresh_concepts:
         from monitor.results.records import Story
         from monitor.service.telling import tell

@@ -3,8 +3,9 @@
 import logging
 import re
 import time
+from collections.abc import Iterator
 from concurrent.futures import wait
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Any
@@ -14,9 +15,12 @@ from monitor.enums import Occasion
 from monitor.errors import SettingsError
 from monitor.redact import expand
 from monitor.results.database import Database, Session, StoredRow
+from monitor.service import mail
 from monitor.service.alerts import Message, asking_for, queue
+from monitor.service.problems import Problem
 from monitor.service.redirects import refusing_lossy_redirects
 from monitor.settings.schema import Settings
+from monitor.tasks.hashing import digest
 from monitor.threads import in_spare_thread
 
 log = logging.getLogger(__name__)
@@ -40,8 +44,15 @@ class Recipient:
     address: str
     service: Any
     trusts_redirects: bool = False
+    is_mail: bool = False
 
-    def send(self, title: str, body: str, longest: int | None = None) -> bool:
+    def send(self, title: str, body: str) -> bool:
+        """For a message that has no place in the queue. Returns whether anybody took it."""
+        mailing = mail.Mailing(taken_by=())
+        return self.deliver(title, body, mailing) or bool(mailing.taken_by)
+
+    def deliver(self, title: str, body: str, mailing: mail.Mailing, longest: int | None = None) -> bool:
+        """Returns whether all have it now."""
         from apprise import LogCapture
 
         plugin = self.service[0]
@@ -49,7 +60,8 @@ class Recipient:
         if len(body) > room > len(_CUT):
             body = body[: room - len(_CUT)] + _CUT
         guard = nullcontext() if self.trusts_redirects else refusing_lossy_redirects(self.number)
-        with guard, LogCapture(level=logging.WARNING) as captured:
+        watch = mailing.watching() if self.is_mail else nullcontext()
+        with guard, watch, LogCapture(level=logging.WARNING) as captured:
             # Declared as text, so that Apprise escapes it for services that read markup.
             outcome = in_spare_thread(lambda: self.service.notify(title=title, body=body, body_format="text"))
             if not wait([outcome], timeout=_SECONDS_OF_FAILING).done:
@@ -57,7 +69,9 @@ class Recipient:
                 return False
             sent = bool(outcome.result())
             status = _STATUS_IN_APPRISE_S_LOG.search(captured.getvalue())  # the rest of it may spell out the address
-        if status and not sent:
+        if self.is_mail and not sent:
+            log.warning("The mail server of alerts[%d] %s.", self.number, mailing.cause())
+        elif status and not sent:
             log.warning("alerts[%d] answered %s.", self.number, status[1])
         return sent
 
@@ -79,7 +93,24 @@ def recipient_of(settings: Settings, number: int) -> Recipient:
     for plugin in service:
         if plugin.overflow_mode == apprise.OverflowMode.UPSTREAM:  # escaping can lengthen what did fit
             plugin.overflow_mode = apprise.OverflowMode.TRUNCATE
-    return Recipient(number, alert.address, service, trusts_redirects="redirect=yes" in url.lower())
+    return Recipient(
+        number, alert.address, service, trusts_redirects="redirect=yes" in url.lower(), is_mail=mail.is_mail(url)
+    )
+
+
+def mistyped_mailboxes(settings: Settings) -> Iterator[Problem]:
+    for number, alert in enumerate(settings.alerts, 1):
+        with suppress(SettingsError):  # a run tells of that, and whoever asks for the status may lack the variables
+            if not mail.is_mail(url := expand(alert.url)):
+                continue
+            if lost := mail.mailboxes_passed_over(url, recipient_of(settings, number).service[0]):
+                yield Problem(
+                    f"mistyped {alert.address} {digest(lost)}",
+                    Occasion.FAILURE,
+                    "a mailbox gets no alerts",
+                    f"alerts[{number}].url sends nothing to {', '.join(map(repr, lost))}. "
+                    "Write each mailbox as name@example.org, with commas between them.",
+                )
 
 
 def waiting(session: Session, settings: Settings) -> list[StoredRow]:
@@ -130,9 +161,11 @@ def _send_to(recipient: Recipient, database: Database, settings: Settings) -> bo
     for row in rows:
         body = "\n\n".join(filter(None, [row["body"], row["quotation"] if settings.passages else None]))
         began = time.monotonic()
-        sent = recipient.send(row["title"], body, longest=_SHORT_FORM if row["trouble"] else None)
+        mailing = mail.Mailing(taken_by=(row["taken_by"] or "").split())
+        sent = recipient.deliver(row["title"], body, mailing, longest=_SHORT_FORM if row["trouble"] else None)
+        sent_at, taken_by = clock.stamp() if sent else None, " ".join(sorted(mailing.taken_by))
         with database.writing() as session:
-            _update(session, row, attempts=row["attempts"] + 1, sent_at=clock.stamp() if sent else None)
+            _update(session, row, attempts=row["attempts"] + 1, sent_at=sent_at, taken_by=taken_by or None)
         any_taken |= sent
         if not sent:
             failed.append(row)

@@ -86,12 +86,13 @@ def _problems(session: Session, settings: Settings) -> Iterator[str]:
     for source in settings.sources:
         yield from (f"Since {row['since']}: {row['message']}" for row in session.select("failing", source=source.name))
     yield from (each.sentence for each in of_sources(session, settings))
+    yield from (each.sentence for each in sending.mistyped_mailboxes(settings))
     if loss := loss_of_documents(session, settings):
         yield loss.sentence
     if refused := [row for row in sending.waiting(session, settings) if row["attempts"]]:
         yield (
-            f"{len(refused)} alert(s) could not be sent, such as '{refused[0]['title']}'. Check [[alerts]], "
-            "or give them up with `monitor status --dismiss-alerts`."
+            f"{len(refused)} alert(s) could not be sent, such as '{refused[0]['title']}'. Check [[alerts]] "
+            "and the run's log, or give them up with `monitor status --dismiss-alerts`."
         )
 
 
