@@ -150,6 +150,25 @@ def test_a_folder_without_its_tokenizer_is_refused(tmp_path, neural):
         use_vectors(Model.at(str(tmp_path)), PLANES)
 
 
+def test_a_folder_whose_weights_do_not_load_is_refused(tmp_path, neural):
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    def saved(folder, weights):
+        AutoTokenizer.from_pretrained(BI_ENCODER).save_pretrained(folder)
+        model.config.save_pretrained(folder)
+        torch.save(weights, folder / "pytorch_model.bin")
+        return Model.at(str(folder))
+
+    model = AutoModel.from_pretrained(BI_ENCODER)
+    with pytest.raises(monitor.SettingsError, match="lacks .* weights.*random"):
+        use_vectors(saved(tmp_path / "wrapped", torch.nn.DataParallel(model).state_dict()), PLANES)
+    no_pooler = saved(
+        tmp_path / "plain", {key: each for key, each in model.state_dict().items() if "pooler" not in key}
+    )
+    assert use_vectors(no_pooler, PLANES) == pytest.approx(use_vectors(Model.at(BI_ENCODER), PLANES), abs=1e-5)
+
+
 def plane_in(*texts):
     return [(text, text.index("plane"), text.index("plane") + len("plane")) for text in texts]
 

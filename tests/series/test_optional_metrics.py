@@ -346,6 +346,15 @@ def test_a_model_is_audited_on_templates(neural, tmp_path):
         monitor.audit_model(str(tmp_path), settings())
 
 
+def test_a_word_that_the_model_cannot_read_has_no_value_and_no_part_in_its_list(neural, caplog):
+    thai = "พยาบาล"
+    alone, both = (
+        monitor.audit_model(BI_ENCODER, settings(track={"jobs": each})) for each in (["nurse"], ["nurse", thai])
+    )
+    assert both[both.word == thai].value.isna().tolist() == [True] and f"no value: {thai}." in caplog.text
+    assert both.value.dropna().tolist() == pytest.approx(alone.value.dropna().tolist(), abs=1e-5)
+
+
 def test_the_core_names_the_extra_that_it_lacks(project):
     project.configure(rest='[contextual]\nmodel = "any"').add(2001)
     script = "import sys; sys.modules['torch'] = None; from monitor.cli import main; main(sys.argv[1:])"

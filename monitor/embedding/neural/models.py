@@ -12,6 +12,7 @@ import numpy as np
 
 from monitor.embedding.neural import hub
 from monitor.embedding.neural.sense_map import map_for
+from monitor.embedding.neural.soundness import noting_random_weights, require_weights, require_words
 from monitor.errors import SettingsError
 from monitor.sources.files import locate
 from monitor.tasks.hashing import digest
@@ -124,6 +125,14 @@ def word_vectors(model: Model, uses: Sequence[tuple[str, int, int]]) -> np.ndarr
     return np.concatenate(vectors)[np.argsort(order)]
 
 
+def unreadable(model: Model, words: Sequence[str]) -> list[str]:
+    """Those with a piece that the tokenizer lacks. All such pieces look alike to the model."""
+    tokenizer = _load(model, "SentenceTransformer").tokenizer
+    if (unknown := getattr(tokenizer, "unk_token_id", None)) is None:
+        return []
+    return [word for word in words if unknown in tokenizer.encode(word, add_special_tokens=False)]
+
+
 def _has_marks(encoder: Any) -> bool:
     return {"<t>", "</t>"} <= encoder.tokenizer.get_added_vocab().keys()
 
@@ -150,18 +159,11 @@ def _load(model: Model, kind: str) -> Any:
         require_ranking_head(model)
     build: Callable[..., Any] = getattr(sentence_transformers, kind)
     try:
-        loaded = build(model.name, revision=model.revision or None).eval()
+        with noting_random_weights() as random_weights:
+            loaded = build(model.name, revision=model.revision or None).eval()
     except Exception as error:  # the hub, the network and each file format have errors of their own
         raise hub.not_loaded(model.name, model.revision, error) from None
-    _require_words(model, loaded.tokenizer)
+    require_words(model.name, loaded.tokenizer)
+    # Only a cross-encoder's head reads the pooler, which many plain encoders are saved without.
+    require_weights(model.name, [name for name in random_weights if kind == "CrossEncoder" or "pooler" not in name])
     return loaded
-
-
-def _require_words(model: Model, tokenizer: Any) -> None:
-    """Without a tokenizer's files, the library makes one that knows only its own marks."""
-    marks = getattr(tokenizer, "all_special_tokens", [])
-    if marks and len(tokenizer) <= len(marks) + 1:
-        raise SettingsError(
-            f"'{model.name}' has no tokenizer, so it would read every word as unknown. "
-            "Save that beside the model, with `tokenizer.save_pretrained(folder)`."
-        )
