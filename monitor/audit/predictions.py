@@ -5,6 +5,7 @@ import logging
 import pandas as pd
 
 from monitor.errors import InputError, suggestion
+from monitor.probes.doubts import warn_of_doubtful_groups, warn_of_unlabelled_rows
 from monitor.probes.examples import GROUP_NAMES, as_whole_number, concept_of, one_spelling, spelling_key
 from monitor.probes.gaps import Gaps, Predictions
 from monitor.results.frames import frame_of
@@ -53,6 +54,8 @@ def read_predictions(path: FilePath, group: str | None, cluster: str | None) -> 
         if 2 * len(strays) > len(records):
             raise InputError(f"{problem}. Give classes, not scores, and write them alike.")
         log.warning("%s, and count as wrong.", problem)
+    warn_of_doubtful_groups(groups)
+    warn_of_unlabelled_rows(labels[::2], labels[1::2])
     clusters = [normal(each.cells.get("cluster")) or f"row {number}" for number, each in enumerate(records)]
     return Predictions(labels[::2], labels[1::2], groups, clusters)
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from monitor.measures.space import Space, unit
 from monitor.probes.collection import count_terms
+from monitor.probes.doubts import warn_of_doubtful_groups
 from monitor.sources.columns import TEXT_NAMES, Column, normal
 from monitor.sources.tables import FilePath, read_table
 from monitor.tasks.workspace import Workspace
@@ -52,6 +53,7 @@ def read_examples(path: FilePath, rules: Rules, folder: Path = Path(), group: st
     # Copies of one text stay on one side of every split.
     clusters = [normal(each.cells.get("cluster")) or " ".join(text) for each, text in zip(records, tokens, strict=True)]
     labels, groups = (one_spelling(record.text(role) for record in records) for role in ("label", "group"))
+    warn_of_doubtful_groups(groups)
     return Examples(tokens, labels, groups, clusters)
 
 

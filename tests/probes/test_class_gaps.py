@@ -77,3 +77,18 @@ def test_the_group_that_no_bias_has_is_named(project):
     write_lines(project.folder / "bios.csv", ["text,label,group", "a1,x,Female", "a2,y,MALE", "a3,x,nonbinary"])
     with pytest.raises(monitor.SettingsError, match=r"'gender' \(female, male\) lacks: nonbinary\. "):
         project.configure(rest='[classifier]\nexamples = "bios.csv"').add(2001).run()
+
+
+@pytest.mark.parametrize(
+    ("row", "warning"),
+    [
+        (("a", "a", "NA"), "'NA' counts as a group, of 1 row(s)"),
+        (("a", "a", "W"), "'W' and 'woman' count as two groups"),
+        (("-1", "a", "man"), "'-1' counts as a class, of 1 row(s)"),
+        (("-1", "-1", "X"), ""),
+    ],
+)
+def test_a_value_that_may_be_no_group_or_class_is_named(tmp_path, unfair, caplog, row, warning):
+    unfair.loc[len(unfair)] = row
+    audited(tmp_path, unfair, toward="woman")
+    assert len(caplog.messages) == bool(warning) and warning in caplog.text
