@@ -46,6 +46,8 @@ class Sorter:
         self.labels: dict[str, list[str]] = workspace.read(before, "labels") if before else {}
         # For each sense, the index of the period in which it was told apart.
         self.since: dict[str, list[int]] = workspace.read(before, "since") if before else {}
+        # For each sense, how many of its label's words stood near a use when it got that label.
+        self.first_rates: dict[str, list[float]] = workspace.read(before, "first_rates") if before else {}
         self._words = list(self.numbers)
         space = None if self._is_encoded else load_space(workspace, model)
         concepts = self._comparison.question.concepts.values()
@@ -88,10 +90,21 @@ class Sorter:
         )
         pool = replace(pool, sense=senses, is_founder=pool.is_founder & (senses == pool.sense))
         self.memories[word], centres = pool.thinned(), centres_of(pooled, senses)
-        for sense in range(known, len(centres)):
-            own = senses[is_new] == sense
-            self._introduce(word, sense, pool, uses[own], vectors[own] @ centres[sense])
         return centres
+
+    def introduce(self, word: str, uses: Uses, vectors: np.ndarray, centres: np.ndarray) -> None:
+        """A new sense gets its label and its passages once, from the uses that the period's share counts."""
+        senses = nearest_sense(vectors, centres)
+        sample = _sample_of_each(word, senses)
+        uses, vectors = uses[sample], vectors[sample]
+        counted = replace(self._as_memory(uses, vectors), sense=senses[sample])
+        for sense in range(len(self.labels[word]), len(centres)):
+            is_own = counted.sense == sense
+            # Small periods make a sense together.
+            tokens = self._label(word, sense, counted if is_own.sum() >= FEWEST_USES else self.memories[word])
+            shown = np.flatnonzero(is_own | ~is_own.any())
+            self._choose_passages(word, sense, uses[shown], vectors[shown] @ centres[sense], tokens)
+            self.since.setdefault(word, []).append(self._comparison.periods[0].index)
 
     def shares(self, word: str, uses: Uses, senses: np.ndarray) -> Iterator[Share]:
         unit = self._comparison.design.unit_of_document[uses.document]
@@ -141,11 +154,14 @@ class Sorter:
         nothing = np.zeros(len(uses), np.int32)
         return Memory(nothing, nothing > 0, unit, uses.context, vectors if self._is_encoded else vectors[:, :0])
 
-    def _introduce(self, word: str, sense: int, pool: Memory, uses: Uses, centrality: np.ndarray) -> None:
-        """A sense gets its label and its passages once, when it first appears."""
-        tokens = self._telling(word, pool.context, pool.unit, pool.sense == sense)
+    def _label(self, word: str, sense: int, among: Memory) -> list[str]:
+        is_own = among.sense == sense
+        tokens = self._telling(word, among.context, among.unit, is_own)
         self.labels[word].append(self._spelled(tokens) or _UNLABELLED)
-        self.since.setdefault(word, []).append(self._comparison.periods[0].index)
+        self.first_rates.setdefault(word, []).append(self._label_rate(word, sense, among.context[is_own]))
+        return tokens
+
+    def _choose_passages(self, word: str, sense: int, uses: Uses, centrality: np.ndarray, tokens: list[str]) -> None:
         is_scrap = (uses.context != 0).mean(axis=1) < 1 / 2
         ranked = np.lexsort((-centrality, is_scrap))
         one_a_document = ranked[np.sort(np.unique(uses.document[ranked], return_index=True)[1])]
@@ -155,11 +171,12 @@ class Sorter:
 
     def _lacks_label(self, word: str, sense: int, context: np.ndarray) -> bool:
         """Whether the label's words are rare near these uses. Which three words come first varies by chance."""
-        memory, token = self.memories[word], self._comparison.question.rewriting.token
+        return self._label_rate(word, sense, context) < _RARE * self.first_rates[word][sense]
+
+    def _label_rate(self, word: str, sense: int, context: np.ndarray) -> float:
+        token = self._comparison.question.rewriting.token
         numbers = [self.numbers.get(token(each), -1) for each in self.labels[word][sense].split(", ")]
-        first = memory.context[memory.is_founder & (memory.sense == sense)]
-        then, now = (np.isin(each, numbers).sum() / max(len(each), 1) for each in (first, context))
-        return bool(now < _RARE * then)
+        return float(np.isin(context, numbers).sum() / max(len(context), 1))
 
     def _telling(self, word: str, context: np.ndarray, units: np.ndarray, is_own: np.ndarray) -> list[str]:
         return [self._words[number] for number in self._company.label(context, units, is_own, self.numbers[word])]

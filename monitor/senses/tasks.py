@@ -48,6 +48,8 @@ def find_senses(workspace: Workspace, question: Question, words: list[str], mode
         if len(uses) and (found := sorter.learn(word, uses, vectors)) is not None:
             own, centres[word] = nearest_sense(vectors, found), found
             senses[examination.rows_of(uses)] = own
+            if len(found) > known.get(word, 0):
+                sorter.introduce(word, uses, vectors, found)
             shares += sorter.shares(word, uses, own)
     yield "shares", shares
     renewed = {word: each for word, each in centres.items() if len(each) > known.get(word, 0)}
@@ -56,6 +58,7 @@ def find_senses(workspace: Workspace, question: Question, words: list[str], mode
     yield "examples", sorter.examples()
     yield "labels", sorter.labels
     yield "since", sorter.since
+    yield "first_rates", sorter.first_rates
     yield "senses", senses
     yield "word_of_use", examination.uses.word.astype(np.int32)
     for word, each in (centres if question.readings else renewed).items():

@@ -23,6 +23,7 @@ class Reasons:
         self._old_settings = json.loads(run["settings"]) if run else {}
         self._had_encoder = bool((self._old_settings.get("contextual") or {}).get("uses"))
         self._has_senses = bool(published and session.count("senses", sense=2))
+        self._has_earlier_labels = bool(published and self._from_earlier("sense_labels") and session.count("senses"))
         may_differ = self._from_earlier("senses") or self._from_earlier("moves")
         self._has_earlier_senses = self._has_senses and bool(may_differ)
         of_meaning = session.select("stories", kind=Kind.DRIFT) if self._from_earlier("further") else []
@@ -114,6 +115,12 @@ class Reasons:
                 f"What the findings in {listed(self._from_earlier('moves'))} say of senses may change, and so may "
                 "`share_before`, because an earlier version knew less of a sense's share before it was told apart, "
                 "and could count unrelated uses in it or put smaller moves in a headline. That changes no verdict."
+            )
+        elif self._has_earlier_labels:
+            yield (
+                f"The senses in {listed(self._from_earlier('sense_labels'))} may get other labels and passages, "
+                "because an earlier version took those from uses that a share does not count. `share_before` may "
+                "change too. The shares stay."
             )
         if old := [label for label in self._from_earlier("further") if label in self._with_stories_of_meaning]:
             yield (

@@ -37,7 +37,7 @@ REVISIONS = {
     "read_uses": 2,
     "gauge": 3,
     "measure_shifts": 1,
-    "find_senses": 9,
+    "find_senses": 10,
     "keep_sense": 2,
     "keep_later_sense": 2,
     "search": 3,
@@ -60,6 +60,7 @@ METHOD_REVISIONS = {
     "gap_sentences": 1,
     "located": 1,
     "marks": 1,
+    "sense_labels": 1,
 }
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

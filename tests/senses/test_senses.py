@@ -72,6 +72,22 @@ def test_a_new_sense_has_its_share_its_label_and_its_passages(office):
         assert "secretary" in [row["passage"][start:end] for start, end, _ in json.loads(row["marks"])]
 
 
+def test_a_label_leaves_out_a_word_that_only_earlier_uses_of_its_sense_had(project):
+    project.configure(track=["secretary"])
+    for year, clerks, company in ((2001, 0, []), (2002, 9, ["typewriter"]), (2003, 14, [])):
+        rows, rng = list(with_secretaries(year, 0)), random.Random(year)
+        for row in rows[:clerks]:
+            row["text"] += (
+                " ".join(["", *rng.choices(CLERK, k=4), *company, "secretary", *rng.choices(CLERK, k=4)]) + "."
+            )
+        project.write(year, rows)
+    project.run()
+    (clerk,) = project.rows("SELECT * FROM senses WHERE sense = 2")
+    assert clerk["period"] == "2003" and "typewriter" not in clerk["label"] and clerk["label"] == clerk["words_near"]
+    own = monitor.uses("secretary", project.config, sense=2, period="2003")
+    assert set(project.column("SELECT passage FROM sense_passages WHERE sense = 2")) <= set(own.passage)
+
+
 def test_each_period_has_the_words_near_a_sense_then_while_its_label_stays(tmp_path, browser):
     project = office_with(tmp_path, [2002, 2003])
     (label,) = project.column("SELECT label FROM senses WHERE sense = 2")
@@ -172,7 +188,12 @@ def test_a_broad_sense_does_not_take_in_the_new_wordings_of_a_narrow_one():
 
 
 @pytest.mark.parametrize(
-    ("method", "said"), [("senses", "senses in 2002, 2003 are sorted anew"), ("moves", "2003 say of senses may change")]
+    ("method", "said"),
+    [
+        ("senses", "senses in 2002, 2003 are sorted anew"),
+        ("moves", "2003 say of senses may change"),
+        ("sense_labels", "2003 may get other labels"),
+    ],
 )
 def test_a_run_says_once_why_senses_changed(tmp_path, monkeypatch, method, said):
     with monkeypatch.context() as earlier_version:
