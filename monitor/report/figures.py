@@ -13,7 +13,8 @@ GAP_KEY = "Lines are 95% intervals. A point is filled if the gap stands when all
 _DRIFT = {  # by lens
     "context": (
         "context_displacement",
-        "How far the words around it are from those of the {} period; 1 is unrelated. Grey is what noise gives.",
+        "How far the words around it are from those of the {} period; 1 is unrelated. Grey is what noise gives. "
+        "The test gives long documents less weight, so its figure can differ.",
     ),
     "encoder": (
         "pair_distance",

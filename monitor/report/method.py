@@ -39,7 +39,7 @@ def _corpus(views: Views) -> list[str]:
         f"We followed {counted(len(views.words), 'word')} through {counted(int(periods.documents.sum()), 'document')} "
         f"in {_span(views)}, with {int(periods.tokens.sum()):,} words of counted text.",
         once if settings.get("repeats") == "once" else "Exact copies of a document counted once in a period.",
-        f"Paragraphs in a language other than '{settings['language']}' were left out ({counted(foreign, 'word')})."
+        f"Paragraphs identified as not in '{settings['language']}' were left out ({counted(foreign, 'word')})."
         if settings.get("language")
         else "",
         "So was text that matched our patterns." if any(each.get("strip") for each in settings["sources"]) else "",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from monitor.enums import Kind, Shortage
+from monitor.enums import Kind, LensName, Shortage
 from monitor.report.cards import PER_USES, Card, with_folded
 from monitor.report.plain_words import SHORTAGES, counted
 from monitor.report.views import Views
@@ -20,10 +20,14 @@ class Summary:
     with_the_text: list[str]  # moved no more than the text as a whole
     leaned_with_the_text: list[str]  # those of them that did so in a bias, and not in meaning alone
     with_senses: list[str]  # of the words with no finding
+    meaning_unjudged: list[str]  # of the words with no finding, those that only a test of lean could judge
+    lean_unjudged: list[str]
     unjudged: list[str]
     tests: int
     shortages: list[str]  # a sentence for each reason
     detectable: float | None  # near every 100 uses, for the middle word
+    detectable_drift: float | None  # likewise, in the unit of `drift_lens`
+    drift_lens: LensName
     no_discoveries: str  # why there may be none
 
 
@@ -35,6 +39,10 @@ def summarise(views: Views, cards: Sequence[Card]) -> Summary:
     quiet = changes[(changes.scope == "word") & (changes.verdict == "no_evidence") & (changes.test == "period")]
     limits = quiet.detectable[quiet.lens == "direct"].dropna()
     leaned = set(changes.word[(changes.verdict == "corpus_wide") & (changes.kind == Kind.BIAS)])
+    drift_lens = LensName.ENCODER if (quiet.lens == LensName.ENCODER).any() else LensName.CONTEXT
+    drift_limits = quiet.detectable[quiet.lens == drift_lens].dropna()
+    judged = changes[changes.verdict != "too_little_data"]
+    judged_for = {kind: set(judged.word[judged.kind == kind]) for kind in Kind}
     headline, explanation = _state(views, cards)
     return Summary(
         headline=headline,
@@ -44,10 +52,14 @@ def summarise(views: Views, cards: Sequence[Card]) -> Summary:
         with_the_text=[word for word, own in rest.items() if "corpus_wide" in own],
         leaned_with_the_text=[word for word in rest if word in leaned],
         with_senses=[word for word in views.words_with_senses if rest.get(word)],
+        meaning_unjudged=[word for word, own in rest.items() if own and word not in judged_for[Kind.DRIFT]],
+        lean_unjudged=[word for word, own in rest.items() if own and word not in judged_for[Kind.BIAS]],
         unjudged=[word for word, own in rest.items() if not own],
         tests=len(changes),
         shortages=_shortages(views),
         detectable=PER_USES * float(limits.median()) if len(limits) else None,
+        detectable_drift=float(drift_limits.median()) if len(drift_limits) else None,
+        drift_lens=drift_lens,
         no_discoveries=_no_discoveries(views),
     )
 

@@ -44,7 +44,7 @@ REVISIONS = {
     "classify": 4,
 }
 ROWS_REVISION = 18  # how artefacts become rows and sentences
-REPORT_REVISION = 11
+REPORT_REVISION = 12
 # These are stored with each period, so that a run can say why its values changed.
 METHOD_REVISIONS = {
     "bands": 3,

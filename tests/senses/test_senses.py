@@ -227,6 +227,16 @@ def test_the_words_with_no_finding_say_what_did_move(office, kind, said):
     assert re.findall(r">(\w+)</a>", watched.partition("without a finding")[2]) == ["secretary"]
 
 
+@pytest.mark.parametrize(("kind", "lacking"), [("bias", "lean"), ("drift", "meaning")])
+def test_a_word_that_only_one_kind_of_test_could_judge_is_named_as_such(office, kind, lacking):
+    views = views_of(office)
+    assert "meaning would have to move by about 0." in render(views, "") and "but not for" not in render(views, "")
+    changes = views["changes"]
+    changes.loc[(changes.word == "nurse") & (changes.kind == kind), "verdict"] = "too_little_data"
+    unjudged = render(views, "").partition('id="unjudged"')[2].partition("</div>")[0]
+    assert re.findall(r"but not for (\w+):.*?>(\w+)</a>", unjudged) == [(lacking, "nurse")]
+
+
 def test_what_is_tested_is_what_is_drawn(tmp_path):
     project = office_with(tmp_path, [2002, 2003])
     drawn = "SELECT value - noise_floor FROM drift_trend WHERE metric = 'context_displacement' AND reference = 'first'"
