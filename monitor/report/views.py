@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from monitor.errors import InputError
 from monitor.report.plain_words import from_to
 from monitor.results.database import Session
+from monitor.settings.schema import Contextual
 from monitor.text.lexicon import Contrast, contrasts_of
 
 _SERIES = ("bias_trend", "association_trend", "drift_trend", "score_trend", "neighbours", "senses")
@@ -92,6 +93,11 @@ class Views:
         labels, version = self["period_stats"].period, json.loads(self.run["versions"])["corpus-monitor"]
         made = f"corpus-monitor {version}, run {self.run['id']} of {self.run['started_at'][:10]}"
         return f"{self.corpus}, {from_to(labels.iloc[0], labels.iloc[-1])}. Measured by {made}."
+
+    @property
+    def encoder_misfit(self) -> str | None:
+        encoder = self.settings.get("contextual")
+        return Contextual(model=encoder["model"]).misfit_note(self.settings.get("language")) if encoder else None
 
     def contrast(self, bias: str, toward: str) -> Contrast:
         return next(each for each in self.contrasts if (each.bias, each.toward) == (bias, toward))

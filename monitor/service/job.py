@@ -172,6 +172,8 @@ def _bring_up_to_date(
 
         if settings.idle_concepts_note:
             log.warning("%s", settings.idle_concepts_note)
+        if settings.contextual and (misfit := settings.contextual.misfit_note(settings.language)):
+            log.warning("%s", misfit)
         update = Update(database, settings, workers, result.run_id, refresh_concepts, on_publish, warm_up, result.notes)
         try:
             update.perform()

@@ -219,6 +219,14 @@ class Contextual(Section):
     uses: int = Field(default=100, ge=0, le=2000)
     sentences: int = Field(default=40, ge=2, le=10_000)
 
+    def misfit_note(self, language: str | None) -> str | None:
+        if language in (None, "en") or self.model.partition("@")[0] != Contextual().model:
+            return None
+        return (
+            f"The default encoder is for English, and the text is in '{language}', so its senses and verdicts of "
+            "meaning may be wrong. Set `model` under [contextual] to one for that language."
+        )
+
 
 class Search(Section):
     queries: str | None = None

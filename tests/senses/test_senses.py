@@ -16,6 +16,7 @@ from monitor.report.summary import summarise
 from monitor.report.views import Views
 from monitor.results.database import Database
 from monitor.results.records import ConceptChoice
+from monitor.settings.schema import Contextual
 from monitor.stats.senses import centres_of, nearest_sense, with_new_senses
 from monitor.study.sense_moves import Move
 from monitor.tasks.revisions import METHOD_REVISIONS
@@ -235,6 +236,15 @@ def test_a_word_that_only_one_kind_of_test_could_judge_is_named_as_such(office, 
     changes.loc[(changes.word == "nurse") & (changes.kind == kind), "verdict"] = "too_little_data"
     unjudged = render(views, "").partition('id="unjudged"')[2].partition("</div>")[0]
     assert re.findall(r"but not for (\w+):.*?>(\w+)</a>", unjudged) == [(lacking, "nurse")]
+
+
+@pytest.mark.parametrize(
+    ("language", "model", "warns"), [("de", None, True), ("en", None, False), ("de", "xlm-roberta-base", False)]
+)
+def test_the_report_warns_of_the_english_encoder_on_another_language(office, language, model, warns):
+    views = views_of(office)
+    views.settings.update(language=language, contextual={"model": model or Contextual().model})
+    assert ("default encoder is for English" in render(views, "")) == warns
 
 
 def test_what_is_tested_is_what_is_drawn(tmp_path):
