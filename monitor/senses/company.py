@@ -1,7 +1,6 @@
 """What the words around a use say of its sense: a vector, and a label."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +12,7 @@ from monitor.text.uses import DIRECT_REACH
 _COMMON_SHARE = 1e-3
 _NEARNESS = np.repeat(1 / np.arange(1, DIRECT_REACH + 1, dtype=np.float32), 2)  # the next word tells the sense best
 _LABEL_WORDS = 3
+_SHORTEST_STEM, _LONGEST_ENDING = 4, 2
 
 
 class Company:
@@ -47,4 +47,16 @@ class Company:
         score = own * np.log(np.maximum(own, 1e-9) / expected) * (self._tells[present] & (present != word))
         ranked = np.argsort(-score, kind="stable")[: np.sum(score > 0)]
         widespread = (at for at in ranked if len(np.unique(units[is_own & (nearness[:, at] > 0)])) > 1)
-        return [int(present[at]) for at in islice(widespread, _LABEL_WORDS)]
+        label: list[int] = []
+        for number in (int(present[at]) for at in widespread):
+            if not any(_differ_by_an_ending(self._words[number], self._words[other]) for other in label):
+                label.append(number)
+            if len(label) == _LABEL_WORDS:
+                break
+        return label
+
+
+def _differ_by_an_ending(one: str, other: str) -> bool:
+    """After "change", "changes" would tell nothing more."""
+    short, long = sorted((one, other), key=len)
+    return len(short) >= _SHORTEST_STEM and long.startswith(short) and len(long) - len(short) <= _LONGEST_ENDING

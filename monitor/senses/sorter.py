@@ -46,8 +46,8 @@ class Sorter:
         self.labels: dict[str, list[str]] = workspace.read(before, "labels") if before else {}
         # For each sense, the index of the period in which it was told apart.
         self.since: dict[str, list[int]] = workspace.read(before, "since") if before else {}
-        # For each sense, how many of its label's words stood near a use when it got that label.
-        self.first_rates: dict[str, list[float]] = workspace.read(before, "first_rates") if before else {}
+        # For each sense, how often each word of its label stood near a use when it got that label.
+        self.first_rates: dict[str, list[list[float]]] = workspace.read(before, "first_rates") if before else {}
         self._words = list(self.numbers)
         space = None if self._is_encoded else load_space(workspace, model)
         concepts = self._comparison.question.concepts.values()
@@ -113,7 +113,7 @@ class Sorter:
             if len(labels) > 1 and share.uses >= FEWEST_USES:
                 is_own = senses == share.sense
                 near = self._spelled(self._telling(word, uses.context[sample], unit[sample], is_own[sample]))
-                outgrew = self._lacks_label(word, share.sense, uses.context[is_own])
+                outgrew = self._has_outgrown_label(word, share.sense, uses.context[is_own])
                 share = replace(share, words_near=near or None, outgrew_label=outgrew)
             yield share
 
@@ -158,7 +158,7 @@ class Sorter:
         is_own = among.sense == sense
         tokens = self._telling(word, among.context, among.unit, is_own)
         self.labels[word].append(self._spelled(tokens) or _UNLABELLED)
-        self.first_rates.setdefault(word, []).append(self._label_rate(word, sense, among.context[is_own]))
+        self.first_rates.setdefault(word, []).append(self._label_rates(word, sense, among.context[is_own]).tolist())
         return tokens
 
     def _choose_passages(self, word: str, sense: int, uses: Uses, centrality: np.ndarray, tokens: list[str]) -> None:
@@ -171,12 +171,17 @@ class Sorter:
 
     def _lacks_label(self, word: str, sense: int, context: np.ndarray) -> bool:
         """Whether the label's words are rare near these uses. Which three words come first varies by chance."""
-        return self._label_rate(word, sense, context) < _RARE * self.first_rates[word][sense]
+        return bool(self._label_rates(word, sense, context).sum() < _RARE * sum(self.first_rates[word][sense]))
 
-    def _label_rate(self, word: str, sense: int, context: np.ndarray) -> float:
+    def _has_outgrown_label(self, word: str, sense: int, context: np.ndarray) -> bool:
+        """One word that stays does not make the label true."""
+        is_rare = self._label_rates(word, sense, context) < _RARE * np.array(self.first_rates[word][sense])
+        return bool(is_rare.mean() > 1 / 2) or self._lacks_label(word, sense, context)
+
+    def _label_rates(self, word: str, sense: int, context: np.ndarray) -> np.ndarray:
         token = self._comparison.question.rewriting.token
         numbers = [self.numbers.get(token(each), -1) for each in self.labels[word][sense].split(", ")]
-        return float(np.isin(context, numbers).sum() / max(len(context), 1))
+        return np.array([np.sum(context == number) for number in numbers]) / max(len(context), 1)
 
     def _telling(self, word: str, context: np.ndarray, units: np.ndarray, is_own: np.ndarray) -> list[str]:
         return [self._words[number] for number in self._company.label(context, units, is_own, self.numbers[word])]

@@ -37,7 +37,7 @@ REVISIONS = {
     "read_uses": 2,
     "gauge": 3,
     "measure_shifts": 1,
-    "find_senses": 10,
+    "find_senses": 11,
     "keep_sense": 2,
     "keep_later_sense": 2,
     "search": 3,

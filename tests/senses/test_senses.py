@@ -16,6 +16,7 @@ from monitor.report.summary import summarise
 from monitor.report.views import Views
 from monitor.results.database import Database
 from monitor.results.records import ConceptChoice
+from monitor.senses.company import Company
 from monitor.settings.schema import Contextual
 from monitor.stats.senses import centres_of, nearest_sense, with_new_senses
 from monitor.study.sense_moves import Move
@@ -165,11 +166,12 @@ def test_only_a_great_move_of_a_sense_can_be_a_headline():
     assert [Move("label", *each).is_great for each in shares] == [False, False, True, True, True]
 
 
-def test_a_sense_that_rose_or_fell_among_other_words_is_named_by_those_too(office, tmp_path):
+@pytest.mark.parametrize("words_gone", [2, 3])
+def test_a_sense_that_rose_or_fell_among_other_words_is_named_by_those_too(office, tmp_path, words_gone):
     assert not any("first labelled" in sentence for sentence in office.column("SELECT sentence FROM evidence"))
     project = office_with(tmp_path, [2002, 2003])
     (label,) = project.column("SELECT label FROM senses WHERE sense = 2")
-    of_label = re.compile(rf"\b({label.replace(', ', '|')})\b", re.IGNORECASE)
+    of_label = re.compile(rf"\b({'|'.join(label.split(', ')[-words_gone:])})\b", re.IGNORECASE)
     later = (row | {"text": of_label.sub("the", row["text"])} for row in with_secretaries(2004, 0.9))
     project.write(2004, later).run()
     (near,) = project.column("SELECT words_near FROM senses WHERE sense = 2 AND period = '2004'")
@@ -178,6 +180,14 @@ def test_a_sense_that_rose_or_fell_among_other_words_is_named_by_those_too(offic
     project.write(2005, with_secretaries(2005, 0)).run()
     sentences = project.column("SELECT sentence FROM evidence")
     assert any(f"the sense '{near}' (first labelled '{label}') fell" in sentence for sentence in sentences)
+
+
+def test_a_label_has_one_form_of_a_word():
+    words = ["", "climate", "change", "changes", "global", "effects"]
+    company = Company(words, np.array([10**6, 10, 10, 10, 10, 10]), None, np.zeros(0, int))
+    context = np.tile(np.pad([2, 0, 3, 0, 4, 0, 5], (0, 13)), (10, 1))
+    label = company.label(context, np.arange(10), np.ones(10, bool), word=1)
+    assert [words[number] for number in label] == ["change", "global", "effects"]
 
 
 def test_a_broad_sense_does_not_take_in_the_new_wordings_of_a_narrow_one():
