@@ -5,14 +5,17 @@ import smtplib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from typing import Any
 from unittest.mock import patch
 from urllib.parse import unquote
 
 from monitor.tasks.hashing import text_digest
 
-_LIST = re.compile(r"[?&;](?:to|cc|bcc)=([^&]*)", re.IGNORECASE)
+_LIST = re.compile(r"(?:^|[&;])(?:to|cc|bcc)=([^&]*)", re.IGNORECASE)
 _QUOTED_NAME = re.compile(r'"[^"]*"')
+_BETWEEN_WORDS = re.compile(r"[\s,;:/<>()]")
+_LIKE_A_MAILBOX = re.compile(r"@|\w\.[a-z]{2,}$")
 _WRONG_LOGIN = 535
 _SEND, _REPLY = smtplib.SMTP.sendmail, smtplib.SMTP.getreply
 
@@ -28,10 +31,11 @@ class Mailing:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
+        """The hooks stay, for a thread that is left behind. They change nothing outside this context."""
+        _install_hooks()
         token = _current.set(self)
         try:
-            with patch.object(smtplib.SMTP, "sendmail", _send), patch.object(smtplib.SMTP, "getreply", _reply):
-                yield
+            yield
         finally:
             _current.reset(token)
 
@@ -53,10 +57,11 @@ class Mailing:
         if code >= 400:
             self._last_error = code
 
-    def cause(self) -> str:
+    def cause(self, may_name: Collection[str]) -> str:
         """Without the server's own words, which can repeat a password."""
         if self._refused:
-            return "refused " + ", ".join(f"{mailbox} ({code})" for mailbox, code in self._refused.items())
+            names = {each: each if each.lower() in may_name else "a mailbox" for each in self._refused}
+            return "refused " + ", ".join(f"{names[each]} ({code})" for each, code in self._refused.items())
         if self._last_error == _WRONG_LOGIN:
             return f"refused the user or password ({_WRONG_LOGIN})"
         if self._last_error:
@@ -65,6 +70,11 @@ class Mailing:
 
 
 _current: ContextVar[Mailing | None] = ContextVar("mailing", default=None)  # other threads' mail is left alone
+
+
+@cache
+def _install_hooks() -> None:
+    patch.multiple(smtplib.SMTP, sendmail=_send, getreply=_reply).start()
 
 
 def _send(server: smtplib.SMTP, *arguments: Any, **options: Any) -> Any:
@@ -87,10 +97,22 @@ def is_mail(url: str) -> bool:
     return url.strip().lower().startswith("mailto")
 
 
-def mailboxes_passed_over(url: str, plugin: Any) -> list[str]:
-    """Apprise drops in silence one that is mistyped, or follows a semicolon."""
-    known = [mailbox for _, mailbox in plugin.targets] + [*plugin.cc, *plugin.bcc]
-    lists = (_QUOTED_NAME.sub("", unquote(each)) for each in _LIST.findall(url))
-    written = [part.strip() for each in lists for part in re.split("[,;]", each)]
-    unknown = [part for part in written if part and "=" not in part and not any(each in part for each in known)]
-    return list(dict.fromkeys([*unknown, *getattr(plugin, "invalid_targets", [])]))
+def mailboxes_in_query(url: str) -> set[str]:
+    """Only these may be shown. What stands in the path can be the end of a password that has a slash."""
+    return {word for each in _LIST.findall(url.partition("?")[2]) for word in _words(each)}
+
+
+def passes_over_a_mailbox(url: str, plugin: Any) -> bool:
+    """Apprise drops in silence one that is mistyped or follows a semicolon, and cuts one at an apostrophe."""
+    known = {each.lower() for each in (*(mailbox for _, mailbox in plugin.targets), *plugin.cc, *plugin.bcc)}
+    place, _, query = url.partition("://")[2].partition("?")
+    for words in map(_words, [place.partition("/")[2], *_LIST.findall(query)]):
+        mailboxes = set(filter(_LIKE_A_MAILBOX.search, words))
+        if (words and not mailboxes) or mailboxes - known:
+            return True
+    return False
+
+
+def _words(mailboxes: str) -> list[str]:
+    words = _BETWEEN_WORDS.split(_QUOTED_NAME.sub("", unquote(mailboxes).lower()))
+    return [word.strip("'") for word in words if word and "=" not in word]  # a semicolon can begin another key

@@ -3,7 +3,7 @@
 import logging
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import wait
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
@@ -20,7 +20,6 @@ from monitor.service.alerts import Message, asking_for, queue
 from monitor.service.problems import Problem
 from monitor.service.redirects import refusing_lossy_redirects
 from monitor.settings.schema import Settings
-from monitor.tasks.hashing import digest
 from monitor.threads import in_spare_thread
 
 log = logging.getLogger(__name__)
@@ -45,6 +44,7 @@ class Recipient:
     service: Any
     trusts_redirects: bool = False
     is_mail: bool = False
+    mailboxes: Collection[str] = ()  # those that the log may name
 
     def send(self, title: str, body: str) -> bool:
         """For a message that has no place in the queue. Returns whether anybody took it."""
@@ -70,7 +70,7 @@ class Recipient:
             sent = bool(outcome.result())
             status = _STATUS_IN_APPRISE_S_LOG.search(captured.getvalue())  # the rest of it may spell out the address
         if self.is_mail and not sent:
-            log.warning("The mail server of alerts[%d] %s.", self.number, mailing.cause())
+            log.warning("The mail server of alerts[%d] %s.", self.number, mailing.cause(self.mailboxes))
         elif status and not sent:
             log.warning("alerts[%d] answered %s.", self.number, status[1])
         return sent
@@ -83,6 +83,7 @@ def recipients_of(settings: Settings) -> list[Recipient]:
 def recipient_of(settings: Settings, number: int) -> Recipient:
     import apprise
 
+    logging.getLogger("apprise").propagate = False  # its messages can spell out an address, password and all
     # Apprise's own limit of time leaves a thread behind that keeps the process from ending.
     alert, service = settings.alerts[number - 1], apprise.Apprise(asset=apprise.AppriseAsset(service_timeout=0))
     if not service.add(url := expand(alert.url)):
@@ -93,9 +94,8 @@ def recipient_of(settings: Settings, number: int) -> Recipient:
     for plugin in service:
         if plugin.overflow_mode == apprise.OverflowMode.UPSTREAM:  # escaping can lengthen what did fit
             plugin.overflow_mode = apprise.OverflowMode.TRUNCATE
-    return Recipient(
-        number, alert.address, service, trusts_redirects="redirect=yes" in url.lower(), is_mail=mail.is_mail(url)
-    )
+    trusts_redirects = "redirect=yes" in url.lower()
+    return Recipient(number, alert.address, service, trusts_redirects, mail.is_mail(url), mail.mailboxes_in_query(url))
 
 
 def mistyped_mailboxes(settings: Settings) -> Iterator[Problem]:
@@ -103,13 +103,13 @@ def mistyped_mailboxes(settings: Settings) -> Iterator[Problem]:
         with suppress(SettingsError):  # a run tells of that, and whoever asks for the status may lack the variables
             if not mail.is_mail(url := expand(alert.url)):
                 continue
-            if lost := mail.mailboxes_passed_over(url, recipient_of(settings, number).service[0]):
+            if mail.passes_over_a_mailbox(url, recipient_of(settings, number).service[0]):
                 yield Problem(
-                    f"mistyped {alert.address} {digest(lost)}",
+                    f"mistyped {alert.address}",
                     Occasion.FAILURE,
                     "a mailbox gets no alerts",
-                    f"alerts[{number}].url sends nothing to {', '.join(map(repr, lost))}. "
-                    "Write each mailbox as name@example.org, with commas between them.",
+                    f"A mailbox in alerts[{number}].url cannot be read, and gets nothing. Write each as "
+                    "name@example.org, with commas between them, and a / in the password as %2F.",
                 )
 
 
@@ -152,10 +152,10 @@ def send_queued(database: Database, settings: Settings, recipients: list[Recipie
 
 
 def _send_to(recipient: Recipient, database: Database, settings: Settings) -> bool:
-    """The oldest first, and one that fails holds up no other. Returns whether all went."""
+    """The oldest first, but those that were refused last, so that they hold up no other. Returns whether all went."""
     with database.reading() as session:
         rows = [row for row in waiting(session, settings) if row["address"] == recipient.address]
-    rows.sort(key=lambda row: (bool(row["trouble"]), row["created_at"]))
+    rows.sort(key=lambda row: (bool(row["trouble"] or row["taken_by"]), row["created_at"]))
     failed: list[StoredRow] = []
     seconds_lost, any_taken = 0.0, False
     for row in rows:
