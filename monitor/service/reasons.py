@@ -119,8 +119,8 @@ class Reasons:
         elif self._has_earlier_labels:
             yield (
                 f"The senses in {listed(self._from_earlier('sense_labels'))} may get other labels and passages, "
-                "because an earlier version took those from uses that a share does not count. `share_before` may "
-                "change too. The shares stay."
+                "because an earlier version took those from uses that a share does not count. `words_near`, "
+                "`share_before` and what findings say of senses may follow. That changes no share and no verdict."
             )
         if old := [label for label in self._from_earlier("further") if label in self._with_stories_of_meaning]:
             yield (
@@ -160,7 +160,7 @@ class Reasons:
         elif self._old_settings.get("contextual") and (old := self._from_earlier("located")):
             yield (
                 f"The encoder's values, senses and verdicts in {listed(old)} may change, because an earlier version "
-                "took a word's hyphens for part of its meaning, and in a long sentence could read another of its uses."
+                "could point it at more than the word, such as its hyphens, or at another of the word's uses."
             )
 
     def _from_earlier(self, method: str) -> list[str]:

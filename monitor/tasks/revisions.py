@@ -58,7 +58,7 @@ METHOD_REVISIONS = {
     "class_gaps": 1,
     "pairs": 1,
     "gap_sentences": 1,
-    "located": 1,
+    "located": 2,
     "marks": 1,
     "sense_labels": 1,
 }

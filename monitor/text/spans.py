@@ -96,8 +96,12 @@ class _Window:
     def _place_of(self, form: Form) -> Place | None:
         if not self._low <= form.chunk < self._high:
             return None
-        place, shift = places_in(self._sentence[form.chunk])[form.number], self._starts[form.chunk - self._low]
-        return Place(shift + place.start, shift + place.end) if place.end <= _LONGEST_CHUNK else None
+        whole, own = self._sentence[form.chunk], slice(form.number, form.number + 1)
+        shown = whole[:_LONGEST_CHUNK]
+        if chunk_tokens(shown)[own] != chunk_tokens(whole)[own]:
+            return None  # it is cut off
+        place, shift = places_in(shown)[form.number], self._starts[form.chunk - self._low]
+        return Place(shift + place.start, shift + place.end)
 
 
 def uses_at(

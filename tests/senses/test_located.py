@@ -63,6 +63,13 @@ def test_a_passage_marks_each_word_of_a_chunk_by_itself(sentence, marked):
     assert [excerpt.text[mark.start : mark.end] for mark in excerpt.marks] == marked
 
 
+def test_a_long_chunk_has_marks_only_for_the_whole_words_that_are_shown():
+    excerpt = Use("nurse", [",".join(["nurse", "ward"] * 10_000)], 0).excerpt({"nurse": "word", "ward": "near"}, RULES)
+    marked = [excerpt.text[mark.start : mark.end] for mark in excerpt.marks]
+    assert marked == ["nurse", "ward"] * 11
+    assert Use("nurse", ["x" * 116 + ",nurse"], 0).located(RULES) is None
+
+
 SPELLINGS = [
     "War",
     "co-op",
