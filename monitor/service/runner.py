@@ -1,6 +1,7 @@
 """Runs one project for the scheduler, and tells of the failures that a run cannot tell of itself."""
 
 import logging
+import os
 import subprocess
 import sys
 import threading
@@ -31,14 +32,14 @@ class Runner:
         recipients_of(self.settings)
         self.problem: str | None = None  # with the file as it is now
         self._stuck_run: threading.Thread | None = None
-        self._told_of_lost_folder: set[str] = set()  # addresses
+        self._told_that_it_has_gone: set[str] = set()  # addresses
 
     def wait_for_stuck_run(self) -> None:
         if self._stuck_run:
             self._stuck_run.join()
 
     def last_run(self) -> StoredRow | None:
-        if self._has_lost_folder:
+        if self._has_gone:
             return None  # opening the database would make the folder anew
         try:
             with Database(self.settings).reading() as session:
@@ -51,10 +52,10 @@ class Runner:
         """Each run is a child process: it can be stopped, and neither its crash nor its memory stays here."""
         if self._stopping.is_set() or (self._stuck_run and self._stuck_run.is_alive()):
             return
-        if self._has_lost_folder:
-            self._tell_of_lost_folder()
+        if self._has_gone:
+            self._tell_that_it_has_gone()
             return
-        self._told_of_lost_folder.clear()
+        self._told_that_it_has_gone.clear()
         before = self.last_run()
         log.info("%s: run started.", self.settings.name)
         command = [sys.executable, "-P", "-m", "monitor", "run", "--config", str(self._path), *self._options]
@@ -67,14 +68,15 @@ class Runner:
         self._stuck_run.start()
 
     @property
-    def _has_lost_folder(self) -> bool:
-        return not self._path.parent.is_dir()
+    def _has_gone(self) -> bool:
+        """By its settings file, since a volume leaves its mount point behind. A stale mount has none either."""
+        return not os.path.isfile(self._path)
 
     def _gets_stuck(self, child: subprocess.Popen[bytes]) -> bool:
         """Waits until it does, or ends, or the scheduler stops. Each look tells the addresses that have not heard."""
         asked = time.monotonic()
         while child.poll() is None and not self._stopping.wait(0.2):
-            if time.monotonic() - asked > _ASK_IF_STUCK_EVERY and not self._has_lost_folder:
+            if time.monotonic() - asked > _ASK_IF_STUCK_EVERY and not self._has_gone:
                 asked = time.monotonic()
                 with suppress(MonitorError, OSError):
                     if tell_if_stuck(self.settings):
@@ -90,28 +92,28 @@ class Runner:
             return
         log.error("%s: run failed with exit code %d; the schedule goes on.", name, code)
         last = self.last_run()
-        if self._has_lost_folder:
-            self._tell_of_lost_folder()
+        if self._has_gone:
+            self._tell_that_it_has_gone()
         elif (code < 0 and last and last["status"] == "running") or (code != 1 and last == before):
             try:
                 record_lost_run(self.settings, self.problem or f"The run's process ended with code {code}.")
             except MonitorError as error:
                 log.error("%s: %s", name, error)
 
-    def _tell_of_lost_folder(self) -> None:
+    def _tell_that_it_has_gone(self) -> None:
         """From memory. A database made in its place would pass for the project's own, or hide a volume's return."""
         settings = self.settings
         message = (
-            f"The folder {self._path.parent} has gone, so no run can start. "
+            f"The settings file {self._path} has gone, so no run can start. "
             "Bring it back, or restart the scheduler with the new path."
         )
         log.error("%s: %s", settings.name, message)
         for number in sorted(asking_for(settings, Occasion.FAILURE)):
             with suppress(SettingsError):
                 recipient = recipient_of(settings, number)
-                is_news = recipient.address not in self._told_of_lost_folder
+                is_news = recipient.address not in self._told_that_it_has_gone
                 if is_news and recipient.send(title_of(settings, "the run failed"), message):
-                    self._told_of_lost_folder.add(recipient.address)
+                    self._told_that_it_has_gone.add(recipient.address)
 
 
 def _ended(child: subprocess.Popen[bytes]) -> int:

@@ -39,15 +39,19 @@ def test_a_stuck_run_alerts_once_gives_up_its_turn_and_may_still_end(project, ru
     wait_for(lambda: project.column("SELECT status FROM run_history") == ["ok"])
 
 
-def test_a_folder_that_is_moved_alerts_once_and_is_not_made_anew(project, runner, web, tmp_path):
+@pytest.mark.parametrize("leaves_mount_point", [False, True])
+def test_a_folder_that_goes_alerts_once_and_is_not_made_anew(project, runner, web, tmp_path, leaves_mount_point):
     project.folder.rename(tmp_path / "moved")
+    if leaves_mount_point:
+        project.folder.mkdir()
     web.status = 503
     runner.run()
     web.status = 200
     for _ in range(2):
         runner.run()
     assert failures(web) == ["the run failed"] and "has gone" in web.posts[0]["message"]
-    assert runner.last_run() is None and not project.folder.exists()
+    assert runner.last_run() is None and project.folder.exists() == leaves_mount_point
+    assert not list(project.folder.glob("*"))
     (tmp_path / "moved").rename(project.folder)
     runner.run()
     assert project.column("SELECT status FROM run_history") == ["ok"]
