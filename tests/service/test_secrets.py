@@ -171,7 +171,8 @@ def test_a_migration_clears_the_rest_of_a_query(any_project):
     address = f'https://example.org/feed?*** "change"&key={TOKEN}'
     recorded = {"sources": [{"path": address}, {"path": "199?"}], "segments": {"a": {"table": f"s3://b:{TOKEN}@c"}}}
     message = f"{address} answered 404."
-    with (old := database_of_format("0016", any_project)).writing() as session:
+    old = database_of_format("0016", any_project)
+    with patch.object(database, "_SHAPES", {}), old.writing() as session:
         session.insert("runs", [{"id": 1, "status": "failed", "message": message, "settings": json.dumps(recorded)}])
         session.insert("alerts", [{"alert_key": "k", "destination": 1, "body": message}])
         session.insert("failing", [{"source": "news", "message": message}])
