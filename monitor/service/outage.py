@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from monitor import clock
-from monitor.enums import Occasion
 from monitor.errors import MonitorError, SettingsError
 from monitor.redact import redact
-from monitor.service.alerts import asking_for, title_of
-from monitor.service.sending import recipient_of
+from monitor.service.alerts import title_of
+from monitor.service.sending import recipients_of_failures
 from monitor.settings.loading import Config, alert_settings
 from monitor.settings.schema import Settings
 from monitor.tasks.workspace import Workspace
@@ -40,14 +39,11 @@ class Outage:
 
     def alert(self, subject: str, message: str) -> None:
         """Each address hears once, until a run gets through."""
-        for number in sorted(asking_for(self._settings, Occasion.FAILURE)):
+        for recipient in recipients_of_failures(self._settings):
             try:
-                recipient = recipient_of(self._settings, number)
                 is_news = recipient.address not in self._notes.listing()
                 if is_news and recipient.send(title_of(self._settings, subject), message):
                     self._notes.write(recipient.address, [])
-            except SettingsError:
-                continue  # this entry may be the very mistake, of which the others are to hear
             except OSError as error:
                 log.warning("The workspace cannot remember this alert, so the next run repeats it: %s", error)
 

@@ -9,13 +9,12 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from monitor.enums import Occasion
-from monitor.errors import MonitorError, SettingsError
+from monitor.errors import MonitorError
 from monitor.results import runs
 from monitor.results.database import Database, StoredRow
-from monitor.service.alerts import asking_for, title_of
+from monitor.service.alerts import title_of
 from monitor.service.job import record_lost_run
-from monitor.service.sending import recipient_of, recipients_of
+from monitor.service.sending import recipients_of, recipients_of_failures
 from monitor.service.stuck import tell_if_stuck
 from monitor.settings.loading import load_settings
 
@@ -108,12 +107,10 @@ class Runner:
             "Bring it back, or restart the scheduler with the new path."
         )
         log.error("%s: %s", settings.name, message)
-        for number in sorted(asking_for(settings, Occasion.FAILURE)):
-            with suppress(SettingsError):
-                recipient = recipient_of(settings, number)
-                is_news = recipient.address not in self._told_that_it_has_gone
-                if is_news and recipient.send(title_of(settings, "the run failed"), message):
-                    self._told_that_it_has_gone.add(recipient.address)
+        for recipient in recipients_of_failures(settings):
+            is_news = recipient.address not in self._told_that_it_has_gone
+            if is_news and recipient.send(title_of(settings, "the run failed"), message):
+                self._told_that_it_has_gone.add(recipient.address)
 
 
 def _ended(child: subprocess.Popen[bytes]) -> int:

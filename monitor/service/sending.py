@@ -80,6 +80,13 @@ def recipients_of(settings: Settings) -> list[Recipient]:
     return [recipient_of(settings, number) for number in range(1, len(settings.alerts) + 1)]
 
 
+def recipients_of_failures(settings: Settings) -> Iterator[Recipient]:
+    """Without an entry that has a mistake: it may be the very failure, of which the others are to hear."""
+    for number in sorted(asking_for(settings, Occasion.FAILURE)):
+        with suppress(SettingsError):
+            yield recipient_of(settings, number)
+
+
 def recipient_of(settings: Settings, number: int) -> Recipient:
     import apprise
 
