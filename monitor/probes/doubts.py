@@ -15,11 +15,12 @@ _FOR_UNLABELLED = {*_FOR_MISSING, "-1", "-100", "none"}
 def warn_of_doubtful_groups(groups: Sequence[str]) -> None:
     rows = Counter(groups)
     for group, count in rows.items():
-        longer = [other for other in rows if other != group and normal(other).startswith(normal(group))]
         if normal(group) in _FOR_MISSING:
             log.warning("'%s' counts as a group, of %d row(s). If it means no value, take those out.", group, count)
-        elif len(group) == 1 and group.isalpha() and len(longer) == 1:
-            log.warning("'%s' and '%s' count as two groups. If they are one, write them alike.", group, longer[0])
+        elif len(group) == 1 and group.isalpha():
+            longer = [other for other in rows if other != group and normal(other).startswith(normal(group))]
+            if len(longer) == 1:
+                log.warning("'%s' and '%s' count as two groups. If they are one, write them alike.", group, longer[0])
 
 
 def warn_of_unlabelled_rows(true: Sequence[str], predicted: Sequence[str]) -> None:

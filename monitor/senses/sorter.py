@@ -92,9 +92,8 @@ class Sorter:
         self.memories[word], centres = pool.thinned(), centres_of(pooled, senses)
         return centres
 
-    def introduce(self, word: str, uses: Uses, vectors: np.ndarray, centres: np.ndarray) -> None:
+    def introduce(self, word: str, uses: Uses, vectors: np.ndarray, senses: np.ndarray, centres: np.ndarray) -> None:
         """A new sense gets its label and its passages once, from the uses that the period's share counts."""
-        senses = nearest_sense(vectors, centres)
         sample = _sample_of_each(word, senses)
         uses, vectors = uses[sample], vectors[sample]
         counted = replace(self._as_memory(uses, vectors), sense=senses[sample])

@@ -49,7 +49,7 @@ def find_senses(workspace: Workspace, question: Question, words: list[str], mode
             own, centres[word] = nearest_sense(vectors, found), found
             senses[examination.rows_of(uses)] = own
             if len(found) > known.get(word, 0):
-                sorter.introduce(word, uses, vectors, found)
+                sorter.introduce(word, uses, vectors, own, found)
             shares += sorter.shares(word, uses, own)
     yield "shares", shares
     renewed = {word: each for word, each in centres.items() if len(each) > known.get(word, 0)}

@@ -17,7 +17,7 @@ from monitor.results.owner import claim
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings, Source
 from monitor.sources import failing
-from monitor.sources.documents import Document, Item, Rejection
+from monitor.sources.documents import Document, Rejection
 from monitor.sources.identity import identified, keys_of
 from monitor.sources.opening import WEB, Input, frame_input, open_inputs
 from monitor.sources.placement import Placement, passes_filter
@@ -133,11 +133,10 @@ class Ingestion:
         except OSError as error:
             return InputError(f"It cannot be read ({error}). Check the path and its permissions.")
 
-    def _is_any_new(self, source: Source, items: list[Item]) -> bool:
-        wanted = [each for each in items if isinstance(each, Document)]
+    def _is_any_new(self, source: Source, entries: list[Document]) -> bool:
         with self._database.reading() as session:
-            known = documents.find(session, source.name, [key for each in wanted for key in keys_of(each)])
-        return any(identified(each, known, self._number).key not in known for each in wanted)
+            known = documents.find(session, source.name, [key for each in entries for key in keys_of(each)])
+        return any(identified(each, known, self._number).key not in known for each in entries)
 
     def _store(self, source: Source, inputs: list[Input] | InputError) -> None:
         try:

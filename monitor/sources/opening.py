@@ -17,7 +17,7 @@ from monitor.results.query import read_only
 from monitor.settings.schema import Source
 from monitor.sources import limits
 from monitor.sources.deadline import Deadline
-from monitor.sources.documents import Item, Siblings, clean, read_errors, read_file, read_records
+from monitor.sources.documents import Document, Item, Siblings, clean, read_errors, read_file, read_records
 from monitor.sources.files import File, locate
 from monitor.sources.rows import Row, frame_rows, table_rows
 from monitor.sources.secrets import is_web
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 WEB = "(web)"
-IsNew = Callable[[list[Item]], bool]  # whether a feed's page has an entry that is not stored
+IsNew = Callable[[list[Document]], bool]  # whether a feed's page has an entry that is not stored
 _BLOCK_BYTES = 2**18
 
 
@@ -39,7 +39,7 @@ class Input:
 
 @contextmanager
 def open_inputs(
-    source: Source, folder: Path, stamps: Mapping[str, str | None], is_new: IsNew = lambda items: True
+    source: Source, folder: Path, stamps: Mapping[str, str | None], is_new: IsNew = lambda entries: True
 ) -> Iterator[list[Input]]:
     """Whatever comes over a network is on this disk first, so that storing it never waits for a server."""
     with tempfile.TemporaryDirectory(prefix="monitor-", ignore_cleanup_errors=True) as downloads:

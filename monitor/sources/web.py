@@ -54,7 +54,7 @@ class Download:
         self._url, self._place = expand(source.path or ""), redact_address(source.path or "")
 
     def pages(
-        self, last_stamp: str | None, read: Callable[[File], Iterable[Item]], is_new: Callable[[list[Item]], bool]
+        self, last_stamp: str | None, read: Callable[[File], Iterable[Item]], is_new: Callable[[list[Document]], bool]
     ) -> list[File]:
         """The file, or a feed's pages until one has only stored entries. An unchanged file keeps `last_stamp`."""
         pages = [page := self._fetch(self._url, 1, last_stamp)]
@@ -62,7 +62,7 @@ class Download:
         while not page.is_unchanged and (link := self._link_to_next(page)):
             if (url := urljoin(page.url, link)) in [each.url for each in pages]:
                 break
-            entries: list[Item] = [each for each in read(page.file) if isinstance(each, Document)]
+            entries = [each for each in read(page.file) if isinstance(each, Document)]
             empty_in_a_row = 0 if entries else empty_in_a_row + 1
             if empty_in_a_row == _EMPTY_PAGES or (entries and not is_new(entries)):
                 break
