@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from monitor.errors import InputError
 from monitor.report.plain_words import from_to
 from monitor.results.database import Session
-from monitor.settings.schema import Contextual
+from monitor.settings.default_encoder import misfit_note
 from monitor.text.lexicon import Contrast, contrasts_of
 
 _SERIES = ("bias_trend", "association_trend", "drift_trend", "score_trend", "neighbours", "senses")
@@ -97,7 +97,7 @@ class Views:
     @property
     def encoder_misfit(self) -> str | None:
         encoder = self.settings.get("contextual")
-        return Contextual(model=encoder["model"]).misfit_note(self.settings.get("language")) if encoder else None
+        return misfit_note(encoder["model"], self.settings.get("language")) if encoder else None
 
     def contrast(self, bias: str, toward: str) -> Contrast:
         return next(each for each in self.contrasts if (each.bias, each.toward) == (bias, toward))

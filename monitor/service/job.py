@@ -18,6 +18,7 @@ from monitor.service.losses import leave_mark, loss_of_documents, was_told
 from monitor.service.outage import Outage, telling_of_bad_settings
 from monitor.service.sending import Recipient, mistyped_mailboxes, recipients_of, send_queued
 from monitor.service.stuck import tell_if_stuck
+from monitor.settings.default_encoder import misfit_note
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings
 from monitor.sources.failing import Failure, raise_for
@@ -172,7 +173,7 @@ def _bring_up_to_date(
 
         if settings.idle_concepts_note:
             log.warning("%s", settings.idle_concepts_note)
-        if settings.contextual and (misfit := settings.contextual.misfit_note(settings.language)):
+        if settings.contextual and (misfit := misfit_note(settings.contextual.model, settings.language)):
             log.warning("%s", misfit)
         update = Update(database, settings, workers, result.run_id, refresh_concepts, on_publish, warm_up, result.notes)
         try:

@@ -25,6 +25,7 @@ from monitor.errors import suggestion
 from monitor.measures.registry import OPTIONAL, STANDARD
 from monitor.settings import wordlists
 from monitor.settings.cron import Cron
+from monitor.settings.default_encoder import DEFAULT_ENCODER
 from monitor.settings.periods import Calendar
 from monitor.settings.word_file import read_words
 
@@ -215,17 +216,9 @@ class Analogies(Section):
 
 
 class Contextual(Section):
-    model: str = Field(default="distilbert/distilbert-base-uncased", min_length=1)
+    model: str = Field(default=DEFAULT_ENCODER, min_length=1)
     uses: int = Field(default=100, ge=0, le=2000)
     sentences: int = Field(default=40, ge=2, le=10_000)
-
-    def misfit_note(self, language: str | None) -> str | None:
-        if language in (None, "en") or self.model.partition("@")[0] != Contextual().model:
-            return None
-        return (
-            f"The default encoder is for English, and the text is in '{language}', so its senses and verdicts of "
-            "meaning may be wrong. Set `model` under [contextual] to one for that language."
-        )
 
 
 class Search(Section):
