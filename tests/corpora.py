@@ -186,3 +186,8 @@ def web_sources(project, web, *names, source="", top="", rest=""):
     project.folder.mkdir(exist_ok=True)
     project.config.write_text(f'period = "month"\n{top}\n{"".join(sources)}[track]\njobs = ["nurse"]\n{alerts}')
     return project
+
+
+def titles(web):
+    """Of the alerts that the webhook took, but for the summary of a first run."""
+    return [post["title"].partition("] ")[2] for post in web.posts if "first results" not in post["title"]]

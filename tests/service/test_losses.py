@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from corpora import feed_item, rss, web_sources
+from corpora import feed_item, rss, titles, web_sources
 
 import monitor
 
@@ -12,10 +12,6 @@ pytestmark = pytest.mark.usefixtures("no_discoveries")
 
 def problems(project):
     return monitor.status(project.config).problems[0] or ""
-
-
-def failures(web):
-    return [post["title"].partition("] ")[2] for post in web.posts if "first results" not in post["title"]]
 
 
 def poll(project, web, entry):
@@ -39,7 +35,7 @@ def test_a_database_that_was_lost_is_told_once(project, web, at, has_mark):
     poll(project, web, 2)
     assert "restore it" in problems(project)
     poll(project, web, 3)
-    assert failures(web) == ["the database lacks earlier runs"] and not problems(project)
+    assert titles(web) == ["the database lacks earlier runs"] and not problems(project)
 
 
 def test_restoring_the_database_ends_the_problem_at_once(project, web, at):
@@ -62,7 +58,7 @@ def test_an_older_backup_is_noticed_also_after_an_ingest(project, web):
     monitor.ingest(project.config)
     assert "The database lacks the run of" in problems(project)
     poll(project, web, 4), poll(project, web, 5)
-    assert failures(web) == ["the database lacks earlier runs"] and not problems(project)
+    assert titles(web) == ["the database lacks earlier runs"] and not problems(project)
 
 
 @pytest.mark.parametrize("rolling", [True, False])
@@ -81,4 +77,4 @@ def test_a_new_name_that_leaves_a_feed_s_entries_behind_is_told_once(any_project
     assert "under the name 'old'" in problems(project)
     assert not problems(web_sources(project, web, "news", top='name = "old"'))
     poll(web_sources(project, web, "news", top='name = "new"'), web, 5)
-    assert failures(web) == ["the corpus has begun anew"] and not problems(project)
+    assert titles(web) == ["the corpus has begun anew"] and not problems(project)

@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from corpora import Project, feed_item, rss, wait_for, web_sources
+from corpora import Project, feed_item, rss, titles, wait_for, web_sources
 
 from monitor.service.runner import Runner
 
@@ -22,17 +22,13 @@ def runner(project):
     runner.wait_for_stuck_run()
 
 
-def failures(web):
-    return [post["title"].partition("] ")[2] for post in web.posts if "first results" not in post["title"]]
-
-
 def test_a_stuck_run_alerts_once_gives_up_its_turn_and_may_still_end(project, runner, web, at, monkeypatch):
     monkeypatch.setattr("monitor.service.runner._ASK_IF_STUCK_EVERY", 0)
     at("2100-01-01")  # the child keeps the true time
     web.hold.clear()
     for _ in range(2):
         runner.run()
-    assert failures(web) == ["a run is stuck"]
+    assert titles(web) == ["a run is stuck"]
     assert project.column("SELECT status FROM run_history") == ["running"]
     monkeypatch.undo()
     web.hold.set()
@@ -49,7 +45,7 @@ def test_a_folder_that_goes_alerts_once_and_is_not_made_anew(project, runner, we
     web.status = 200
     for _ in range(2):
         runner.run()
-    assert failures(web) == ["the run failed"] and "has gone" in web.posts[0]["message"]
+    assert titles(web) == ["the run failed"] and "has gone" in web.posts[0]["message"]
     assert runner.last_run() is None and project.folder.exists() == leaves_mount_point
     assert not list(project.folder.glob("*"))
     (tmp_path / "moved").rename(project.folder)

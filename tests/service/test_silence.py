@@ -6,7 +6,7 @@ import zipfile
 from datetime import UTC, datetime
 
 import pytest
-from corpora import Project, feed_item, rss, wait_for, web_sources
+from corpora import Project, feed_item, rss, titles, wait_for, web_sources
 
 import monitor
 from monitor.errors import AlreadyRunning
@@ -19,10 +19,6 @@ pytestmark = pytest.mark.usefixtures("no_discoveries")
 
 def problems(project):
     return monitor.status(project.config).problems[0] or ""
-
-
-def titles(web):
-    return [post["title"].partition("] ")[2] for post in web.posts if "first results" not in post["title"]]
 
 
 def alerting(web):
