@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _NUMBERS = ["lens", "effect", "detectable", "units", "q_value", "verdict"]
 _GAP_NUMBERS = ["lens", "effect", "low", "high", "units", "q_value", "verdict"]
+_CHANGE = ["kind", "bias", "toward", "period"]
 _DRIVERS_SHOWN = 5
 _PERIODS_SHOWN = 8
 ByOption = Annotated[str | None, typer.Option(help="An entry of \\[segments].")]
@@ -75,7 +76,9 @@ def explain(
     for finding in found.story_findings.itertuples():
         _tell(finding, found)
     findings = found.verdicts[(found.verdicts.verdict == "changed") & found.verdicts.repeats.isna()]
-    for finding in findings.drop_duplicates(["kind", "test", "bias", "toward", "period"]).itertuples():
+    findings = findings.drop_duplicates([*_CHANGE, "test"])  # a tracked word can be discovered too
+    findings = findings.drop_duplicates([*_CHANGE, "baseline_start", "units"])  # a trend with a step's two sides
+    for finding in findings.itertuples():
         _tell(finding, found)
     if findings.empty and found.story_findings.empty:
         title = "No findings, and no uses." if found.passages.empty else "No findings. Some uses:"

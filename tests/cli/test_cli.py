@@ -48,6 +48,14 @@ def test_commands_answer(story, arguments, shown):
     assert json.loads(story.printed(*arguments, "--format", "json"))[0].keys()
 
 
+def test_explain_tells_a_change_between_two_periods_once(project):
+    project.add(2001).add(2002, female_share={"nurse": 0.05}).run()
+    found = project.column("SELECT test FROM changes WHERE word = 'nurse' AND kind = 'bias' AND verdict = 'changed'")
+    assert sorted(found) == ["period", "trend"]
+    shown = " ".join(project.printed("explain", "nurse").split())
+    assert "moved toward male in 2002. " in shown and "over time" not in shown
+
+
 @pytest.mark.parametrize(
     "query",
     [
