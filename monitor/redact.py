@@ -40,7 +40,10 @@ def redact(text: str) -> str:
     """Hide the credentials and query of each URL, and every value that came from a ${VAR}."""
     for secret, variable in _expanded.items():
         text = text.replace(secret, variable)
-    return _QUERY.sub("?***", _CREDENTIALS.sub("***@", without_tokens(text, sorted(_tokens))))
+    # An error page can be read as a table's header, and the names of columns are shown in small letters.
+    tokens = {*_tokens, *filter(_TOKEN.search, _expanded)}
+    text = without_tokens(text, _spellings(tokens | set(map(str.lower, tokens))))
+    return _QUERY.sub("?***", _CREDENTIALS.sub("***@", text))
 
 
 def redact_address(written: str) -> str:
@@ -57,9 +60,10 @@ def secrets_in_address(written: str) -> list[str]:
 
 
 def named_secrets(written: str) -> list[str]:
-    """The tokens that an address calls a key or password, and that therefore are no words."""
+    """The tokens that an address calls a key or password, and that therefore are no words. They are remembered."""
     named = (value or password for value, password in _NAMED_SECRET.findall(expand(written)))
-    return _spellings(filter(_TOKEN.fullmatch, named))
+    _tokens.update(found := _spellings(filter(_TOKEN.fullmatch, named)))
+    return found
 
 
 def _spellings(tokens: Iterable[str]) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from monitor.errors import InputError, suggestion
+from monitor.redact import redact
 from monitor.settings.schema import Source
 from monitor.sources.markup import plain_text
 
@@ -60,7 +61,7 @@ class Column:
     def only(self, role: str, matches: list[str], names: list[str], place: str) -> str:
         if len(matches) == 1:
             return matches[0]
-        listed = ", ".join(name[:40] for name in (matches or names)[:25])
+        listed = ", ".join(redact(name)[:40] for name in (matches or names)[:25])  # a cut token would not be known
         absent = f"no column '{self.given}' is among" if self.given else f"no {role} column was found among"
         cause = f"several columns could hold the {role}" if matches else absent
         fix = f"Name it with {self.option}." if self.option else f"Call it '{role}'."

@@ -60,6 +60,22 @@ def test_the_whole_query_of_a_written_address_is_hidden(project, web, caplog, qu
     assert not any(TOKEN.encode() in path.read_bytes() for path in project.folder.glob("monitor.db*"))
 
 
+@pytest.mark.parametrize("source", ["", 'text = "body"'])
+@pytest.mark.parametrize("token", ["Zq7XkP2mW9vB4nRt", "Zq7XkP2m" + "A0" * 20])
+@pytest.mark.parametrize("is_written_out", [False, True])
+def test_a_token_in_an_error_page_is_not_shown_as_a_column(project, web, monkeypatch, source, token, is_written_out):
+    monkeypatch.setattr("monitor.redact._tokens", set())
+    monkeypatch.setattr("monitor.redact._expanded", {})
+    monkeypatch.setenv("KEY", token)
+    config, key = web_sources(project, web, "a.csv", source=source).config, token if is_written_out else "${KEY}"
+    config.write_text(config.read_text().replace('/a.csv"', f'/a.csv?key={key}"'))
+    web.pages["/a.csv"] = f"Invalid API key {token}\nContact support".encode()
+    with pytest.raises(monitor.InputError, match="invalid api key") as raised:
+        project.run()
+    assert "zq7xkp2m" not in f"{raised.value} {web.posts}".lower() and web.posts
+    assert not any(b"zq7xkp2m" in path.read_bytes().lower() for path in project.folder.glob("monitor.db*"))
+
+
 def test_the_address_of_a_table_of_segments_is_hidden(project, web):
     table = f"http://bob:{TOKEN}@{web.address}/desks.csv?token={TOKEN}"
     project.configure(rest=f'[segments]\ndesk = {{ column = "id", table = "{table}" }}').add(2001, count=3)
