@@ -1,14 +1,12 @@
 """Fetches a source over HTTP, only if it has changed."""
 
-import json
 import logging
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from email.message import Message
-from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urljoin, urlsplit
@@ -25,6 +23,7 @@ from monitor.sources.deadline import Deadline
 from monitor.sources.documents import Document, Item, read_errors
 from monitor.sources.files import UNPACKERS, File
 from monitor.sources.formats import FORMATS, is_json_feed
+from monitor.sources.stamps import conditions_in, moment_of, stamp_of
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +36,6 @@ _SUFFIX_OF_TYPE = {
 _TELLING = {*FORMATS, ".zip"} - {".html", ".htm", ".js"}  # at an address, those three say nothing of what comes
 _WEB_PAGE = re.compile(rb"[^<]*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
 _EMPTY_PAGES = 3  # one may have had its entries withdrawn, but some servers link to empty pages without end
-_CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
 @dataclass(frozen=True)
@@ -90,14 +88,15 @@ class Download:
     def _fetch(self, url: str, number: int, last_stamp: str | None = None) -> Page:
         target = self._folder / str(number)
         place = self._place if number == 1 else f"Page {number} of {self._place}"
-        headers = {"User-Agent": "corpus-monitor"} | json.loads(last_stamp or "{}")
+        conditions = conditions_in(last_stamp)
+        headers = {"User-Agent": "corpus-monitor"} | conditions
         file = File(self._name(number), 0, last_stamp, lambda: target.open("rb"))
         # A link to the next page does not repeat the user and password.
         given = requests.utils.get_auth_from_url(self._url)
         auth = given if number > 1 and any(given) and _host(url) == _host(self._url) else None
         try:
             with requests.get(url, headers=headers, auth=auth, stream=True, timeout=limits.HTTP_SECONDS) as response:
-                if response.status_code == 304:
+                if conditions and response.status_code == HTTPStatus.NOT_MODIFIED:
                     return Page(file, url, is_unchanged=True)
                 _require_success(response, place)
                 file = _as_served(file, response, self._url)
@@ -107,10 +106,10 @@ class Download:
             raise InputError(f"{place} could not be fetched ({_cause(error)}). Check the address.") from None
         if self._is_feed(file):
             _require_feed(target, place)
-        conditions = {ask: response.headers[told] for told, ask in _CONDITIONS.items() if told in response.headers}
-        tokens = secrets_in_address(self._source.path or "")
-        conditions = {ask: value for ask, value in conditions.items() if not any(each in value for each in tokens)}
-        file = replace(_as_saved(file, target), size=size, stamp=json.dumps(conditions) if conditions else None)
+        stamp = stamp_of(response.headers, target, secrets_in_address(self._source.path or ""))
+        if self._format(file) in ("csv", "jsonl") and _may_be_cut_short(response, target):
+            stamp = None
+        file = replace(_as_saved(file, target), size=size, stamp=stamp)
         return Page(file, response.url, response.links.get("next", {}).get("url"))
 
     def _name(self, number: int) -> str:
@@ -126,7 +125,10 @@ class Download:
         return file
 
     def _is_feed(self, file: File) -> bool:
-        return (self._source.format or FORMATS.get(file.suffix)) == "feed"
+        return self._format(file) == "feed"
+
+    def _format(self, file: File) -> str | None:
+        return self._source.format or FORMATS.get(file.suffix)
 
     def _save(self, response: requests.Response, target: Path, limit: int) -> int:
         size = 0
@@ -140,7 +142,7 @@ class Download:
 
 
 def _require_success(response: requests.Response, place: str) -> None:
-    if response.ok:
+    if response.ok and response.status_code != HTTPStatus.NOT_MODIFIED:
         return
     status = response.status_code
     answer = f"{place} answered {status}."
@@ -151,6 +153,15 @@ def _require_success(response: requests.Response, place: str) -> None:
     if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
         raise InputError(f"{answer} Check the address, and that its password or token is still good.")
     raise InputError(f"{answer} Check the address.")
+
+
+def _may_be_cut_short(response: requests.Response, target: Path) -> bool:
+    """The answer stops within a line, and only the closed connection says that this is its end."""
+    if "Content-Length" in response.headers or "chunked" in response.headers.get("Transfer-Encoding", "").lower():
+        return False
+    with target.open("rb") as saved:
+        saved.seek(max(target.stat().st_size - 1, 0))
+        return saved.read() != b"\n"
 
 
 def _require_feed(target: Path, place: str) -> None:
@@ -210,13 +221,11 @@ def _host(url: str) -> str:
 
 
 def _retry_at(header: str) -> datetime | None:
-    try:
-        if header.strip().isdecimal():
-            seconds = float(header)
-        else:
-            moment = parsedate_to_datetime(header)
-            seconds = (moment.replace(tzinfo=moment.tzinfo or UTC) - clock.now()).total_seconds()
-    except ValueError:
+    if header.strip().isdecimal():
+        seconds = float(header)
+    elif moment := moment_of(header):
+        seconds = (moment - clock.now()).total_seconds()
+    else:
         return None
     return clock.now() + timedelta(seconds=min(max(seconds, 0), limits.LONGEST_RETRY_AFTER_SECONDS))
 

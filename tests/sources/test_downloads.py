@@ -84,3 +84,38 @@ def test_a_renamed_download_keeps_the_rows_that_it_has_dropped(download, project
     project.config.write_text(project.config.read_text().replace('name = "news"', 'name = "wire"'))
     monitor.ingest(project.config)
     assert project.column("SELECT source FROM documents WHERE status = 'counted'") == ["wire"] * 3
+
+
+def with_header(body, name, value):
+    """As a server that answers 304 to whoever sends that value back."""
+
+    def answer(request):
+        if value in (request.headers["If-None-Match"], request.headers["If-Modified-Since"]):
+            return request.answer(304)
+        return request.answer(200, body, {name: value})
+
+    return answer
+
+
+@pytest.mark.parametrize(("year", "answers"), [(2020, [200, 304]), (2150, [200, 200])])
+def test_a_date_from_a_clock_that_ran_ahead_is_not_sent_back(download, web, year, answers):
+    for _ in answers:
+        download(with_header(table(20), "Last-Modified", f"Wed, 01 Jan {year} 00:00:00 GMT"))
+    assert web.answers == answers
+
+
+def test_new_rows_under_the_old_etag_are_read(download):
+    download(lambda request: request.answer(200, table(20), {"ETag": '"1"'}))
+    assert len(download(lambda request: request.answer(200, table(20, 21), {"ETag": '"1"'}))) == 2
+
+
+def test_a_table_that_may_have_been_cut_short_is_fetched_again(download):
+    whole = table(20, 21, 22)
+    download(with_header(whole[: whole.index(b"of day 21")], "ETag", '"1"'), source='id = "id"')
+    texts = download(with_header(whole, "ETag", '"1"'), source='id = "id"')
+    assert texts == [f"Words of day {day}" for day in (20, 21, 22)]
+
+
+def test_not_modified_is_no_answer_to_a_first_request(download):
+    with pytest.raises(monitor.InputError, match="answered 304"):
+        download(lambda request: request.answer(304))
