@@ -21,6 +21,11 @@ def selector(source: Source) -> str:
     return digest(source.path, source.query, source.sheet, columns, source.date_format, source.encoding, *origin)
 
 
+def origin(source: Source) -> str:
+    """Where it is read from, however it is read."""
+    return digest(source.path, source.query, source.sheet)
+
+
 def passes_filter(source: Source, fields: Mapping[str, str]) -> bool:
     return all(normal(fields.get(normal(name))) in map(normal, wanted) for name, wanted in source.where.items())
 

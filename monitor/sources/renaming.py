@@ -1,33 +1,40 @@
 """A renamed source reads its files again. What a server or a rolling table may have dropped follows the new name."""
 
 import logging
+from collections.abc import Sequence
 
 from monitor.results import documents
 from monitor.results.database import Session
-from monitor.settings.schema import Settings
+from monitor.settings.schema import Settings, Source
 from monitor.sources.opening import WEB
-from monitor.sources.placement import selector
+from monitor.sources.placement import origin, selector
 
 log = logging.getLogger(__name__)
 
 
 def follow_renamed_sources(session: Session, settings: Settings) -> bool:
-    """A name that has left the settings is the new one that reads the same address, if each is the only such name.
-
-    Returns whether any entry moved.
-    """
-    names, stored = {source.name for source in settings.sources}, documents.count_by(session, "source")
-    newcomers = {source.name: selector(source) for source in settings.sources if source.name not in stored}
-    rolling = {source.name for source in settings.sources if source.rolling}
-    downloads = {row["source"] for row in session.select("files", location=WEB)}
+    """Returns whether any entry moved."""
+    stored = documents.count_by(session, "source").keys()
+    newcomers = [source for source in settings.sources if source.name not in stored]
+    gone = stored - {source.name for source in settings.sources}
     any_moved = False
-    for name, reading in newcomers.items():
-        feeds = documents.sources_with(session, selector=reading, from_feed=True)
-        tables = documents.sources_with(session, selector=reading, from_feed=False)
-        formers = (feeds | (tables if name in rolling else tables & downloads)) - names
-        if len(formers) == 1 == list(newcomers.values()).count(reading):
-            log.info("The entries of '%s' now belong to '%s'.", former := formers.pop(), name)
-            which = {} if name in rolling or former in downloads else {"from_feed": True}
-            session.update("documents", {"source": name}, source=former, **which)
+    for source in newcomers:
+        if not (former := _former_name(session, source, newcomers, gone)):
+            continue
+        keeps_all = source.rolling or session.count("files", source=former, location=WEB)
+        which = {} if keeps_all else {"from_feed": True}
+        if session.count("documents", source=former, **which):
+            log.info("The entries of '%s' now belong to '%s'.", former, source.name)
+            session.update("documents", {"source": source.name}, source=former, **which)
             any_moved = True
     return any_moved
+
+
+def _former_name(session: Session, source: Source, newcomers: Sequence[Source], gone: set[str]) -> str | None:
+    """The name that read in the same way or, if none did, from the same address. Each must be the only such name."""
+    if formers := gone & documents.sources_with(session, selector=selector(source)):
+        heirs = [each for each in newcomers if selector(each) == selector(source)]
+    else:
+        formers = gone & {row["source"] for row in session.select("files", origin=origin(source))}
+        heirs = [each for each in newcomers if origin(each) == origin(source)]
+    return formers.pop() if len(formers) == len(heirs) == 1 else None

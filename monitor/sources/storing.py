@@ -17,7 +17,7 @@ from monitor.sources.formats import SUPPORTED
 from monitor.sources.identity import as_first_dated, as_stored, identified, is_another_text, is_cut_down, keys_of
 from monitor.sources.new_ids import with_former_ids
 from monitor.sources.opening import WEB, Input
-from monitor.sources.placement import Placement, passes_filter, selector
+from monitor.sources.placement import Placement, origin, passes_filter, selector
 from monitor.sources.rereading import READING, Rereading
 from monitor.sources.secrets import Secrets
 from monitor.tasks.hashing import digest, words_digest
@@ -68,6 +68,8 @@ class Intake:
                 files.append(self._read(each))
         for location in self._stored.keys() - {each.location for each in inputs}:
             self._forget(location)
+        if any(file.get("origin") != origin(self._source) for file in files):
+            self._session.update("files", {"origin": origin(self._source)}, source=self._source.name)
         if retired := self._rereading.retire():
             log.info(
                 "%s documents of '%s' give way to a better reading of their files.", f"{retired:,}", self._source.name

@@ -119,3 +119,13 @@ def test_a_table_that_may_have_been_cut_short_is_fetched_again(download):
 def test_not_modified_is_no_answer_to_a_first_request(download):
     with pytest.raises(monitor.InputError, match="answered 304"):
         download(lambda request: request.answer(304))
+
+
+@pytest.mark.parametrize("edit", ['text = "text"', 'encoding = "utf-8"'])
+@pytest.mark.parametrize("identity", ["", 'id = "id"'])
+def test_a_rolling_table_that_is_renamed_and_read_otherwise_at_once_keeps_its_rows(download, project, edit, identity):
+    for days in ((20, 21), (21, 22)):
+        download(table(*days), source=f"rolling = true\n{identity}")
+    project.config.write_text(project.config.read_text().replace('name = "news"', f'name = "wire"\n{edit}'))
+    monitor.ingest(project.config, prune=True)
+    assert project.column("SELECT source FROM documents WHERE status = 'counted'") == ["wire"] * 3

@@ -1,0 +1,12 @@
+"""Where each delivery came from, as a digest, and the columns with content that its reading passed over."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0019"
+down_revision = "0018"
+
+
+def upgrade() -> None:
+    op.add_column("monitor_files", sa.Column("origin", sa.Text))
+    op.add_column("monitor_files", sa.Column("passed_over", sa.Text))
