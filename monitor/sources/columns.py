@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from monitor.errors import InputError, suggestion
@@ -82,6 +82,7 @@ class Columns:
     text: tuple[str, ...]
     date: tuple[str, ...]
     id: str | None
+    passed_over: tuple[str, ...] = field(default=(), compare=False)  # the others that have content
 
 
 def normal(name: Any) -> str:
@@ -107,16 +108,16 @@ def find_columns(sample: Sequence[dict[str, Any]], source: Source, place: str) -
     for key, name in given:
         if normal(name) not in names:
             raise NotATable(f"{place} has no column '{name}' (set as `{key}`). {suggestion(name, names)}")
-    text = tuple(map(normal, source.text)) or _text_columns(sample, names, place)
-    return Columns(text, tuple(map(normal, source.dates)) or _date_columns(names, place), normal(source.id) or None)
-
-
-def _text_columns(sample: Sequence[dict[str, Any]], names: list[str], place: str) -> tuple[str, ...]:
-    if {"title", "selftext"} <= set(names) and "text" not in names:
-        return "title", "selftext"  # most of Reddit's posts are a title alone
     filled = [name for name in names if any(row.get(name) not in (None, "") for row in sample)]
-    matches = _TEXT.among(filled) or _prose(sample) or _TEXT.among(names)
-    return (_TEXT.only("text", _without_twins(matches, sample), names, place),)
+    text, twins = tuple(map(normal, source.text)), []
+    if not text and {"title", "selftext"} <= set(names) and "text" not in names:
+        text = "title", "selftext"  # most of Reddit's posts are a title alone
+    elif not text:
+        twins = _TEXT.among(filled) or _prose(sample) or _TEXT.among(names)
+        text = (_TEXT.only("text", _without_twins(twins, sample), names, place),)
+    date = tuple(map(normal, source.dates)) or _date_columns(names, place)
+    passed_over = tuple(name for name in filled if name not in (*text, *twins, *date))
+    return Columns(text, date, normal(source.id) or None, passed_over)
 
 
 def _without_twins(matches: list[str], sample: Sequence[dict[str, Any]]) -> list[str]:

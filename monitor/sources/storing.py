@@ -12,6 +12,7 @@ from monitor.results.database import Session, StoredRow
 from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Source
 from monitor.sources.documents import A_COPY, Document, Item, Rejection
+from monitor.sources.fallback import ColumnWatch
 from monitor.sources.files import suffix_of
 from monitor.sources.formats import SUPPORTED
 from monitor.sources.identity import as_first_dated, as_stored, identified, is_another_text, is_cut_down, keys_of
@@ -101,7 +102,9 @@ class Intake:
         file: StoredRow = {"source": self._source.name, "location": each.location, "stamp": each.stamp}
         file |= {"settings": self._settings, "accepted": 0, "malformed": 0}
         readable = unreadable = 0
+        columns = ColumnWatch(self._selector, before["passed_over"] if before else None)
         for batch in _batches(each.read()):
+            columns.see(batch)
             unselected = self.counts.not_selected
             rejections = self._store(batch, note)
             self.counts.rejected += len(rejections)
@@ -115,7 +118,7 @@ class Intake:
             self._record_rejections(batch, rejections, each.location)
         if unreadable > readable and self._should_be_readable(each, before):
             file["damaged"] = True
-        self._session.insert("files", [file])
+        self._session.insert("files", [file | {"passed_over": columns.record()}])
         return file
 
     def _should_be_readable(self, delivery: Input, before: StoredRow | None) -> bool:

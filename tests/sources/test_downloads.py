@@ -129,3 +129,31 @@ def test_a_rolling_table_that_is_renamed_and_read_otherwise_at_once_keeps_its_ro
     project.config.write_text(project.config.read_text().replace('name = "news"', f'name = "wire"\n{edit}'))
     monitor.ingest(project.config, prune=True)
     assert project.column("SELECT source FROM documents WHERE status = 'counted'") == ["wire"] * 3
+
+
+def articles(header="date,text,summary,created", text="The whole story of day {0}"):
+    rows = (f"{day},2020-03-{day},{text.format(day)},A summary,2019-01-01" for day in (20, 21))
+    return "\n".join([f"id,{header}", *rows, ""]).encode()
+
+
+@pytest.mark.parametrize(
+    ("changed", "cause"),
+    [
+        (articles("date,story,summary,created"), "text would now come from the column 'summary'"),
+        (articles(text=""), "text would now come from the column 'summary'"),
+        (articles("issued,text,summary,created"), "date would now come from the column 'created'"),
+    ],
+)
+def test_a_column_that_was_passed_over_does_not_replace_one_that_has_gone(download, project, changed, cause):
+    stored = download(articles(), source='id = "id"')
+    download(table(), source='id = "id"')
+    for _ in range(2):
+        with pytest.raises(monitor.InputError, match=cause):
+            download(changed, source='id = "id"')
+    assert sorted(project.column("SELECT text FROM documents WHERE period = '2020-03'")) == stored
+    assert download(changed, source='id = "id"\ntext = "summary"\ndate = "created"') == ["A summary"] * 2
+
+
+def test_a_column_may_get_another_of_the_usual_names(download):
+    stored = download(articles(), source='id = "id"')
+    assert download(articles("published,body,summary,created"), source='id = "id"') == stored
