@@ -95,6 +95,12 @@ def sources_with(session: Session, **equal: Any) -> set[str]:
     return set(session.connection.scalars(sa.select(table.c.source).where(session.matching(table, **equal)).distinct()))
 
 
+def places_of_rejections(session: Session, source: str) -> set[str]:
+    table = session.table("rejected")
+    query = sa.select(table.c.location).where(session.matching(table, source=source))
+    return set(session.connection.scalars(query.distinct()))
+
+
 def left_behind(session: Session, source: str, but_for: Sequence[str]) -> int:
     """How many texts stopped counting under other selectors than these, and were not read again."""
     table = session.table("documents")

@@ -50,6 +50,7 @@ class Intake:
         self._rereading = Rereading(session, source.name, self._selector, ingest)
         stored = session.select("files", source=source.name)
         self._stored = {row["location"]: row for row in stored}
+        self._rejected_before = documents.places_of_rejections(session, source.name)
         self.stamps = {} if reread else stamps_of(session, source, place)
         self.counts = Counts(source.name)
         self.changed = False
@@ -131,13 +132,15 @@ class Intake:
         return {suffix_of(location) for location, file in self._stored.items() if file["accepted"]}
 
     def _record_rejections(self, batch: list[Item], rejections: list[Rejection], location: str) -> None:
-        """A feed's entry has a location of its own, so that word of it stays when the feed drops it."""
+        """An entry of a feed or a rolling table has a location of its own, so that word of it stays when it goes."""
 
         def location_of(item: Item) -> str:
-            return f"{WEB} {item.key}" if location == WEB and item.from_feed and item.key else location
+            rolls = (location == WEB and item.from_feed) or self._source.rolling
+            return f"{location} {item.key}" if rolls and item.key else location
 
-        for seen_again in set(map(location_of, batch)) - {location}:
+        for seen_again in self._rejected_before & {f"{location} {item.key}" for item in batch}:
             self._session.delete("rejected", source=self._source.name, location=seen_again)
+            self._rejected_before.remove(seen_again)
         told = ("file", "line", "reason", "content")
         rows = ({key: getattr(each, key) for key in told} | {"location": location_of(each)} for each in rejections)
         self._session.insert("rejected", (row | {"source": self._source.name} for row in rows))

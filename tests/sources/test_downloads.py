@@ -157,3 +157,12 @@ def test_a_column_that_was_passed_over_does_not_replace_one_that_has_gone(downlo
 def test_a_column_may_get_another_of_the_usual_names(download):
     stored = download(articles(), source='id = "id"')
     assert download(articles("published,body,summary,created"), source='id = "id"') == stored
+
+
+def test_a_rolling_tables_rejected_row_stays_listed_until_it_is_read(download, project):
+    rolling = 'id = "id"\nrolling = true'
+    for days in ((20, 21, 40, 41), (20, 21, 41), (22, 23)):
+        download(table(*days), source=rolling)
+        assert project.column("SELECT COUNT(*) FROM rejected_rows") == [2]
+    download(table(22, 41).replace(b"41/", b"24/"), source=rolling)
+    assert project.column("SELECT COUNT(*) FROM rejected_rows") == [1]
