@@ -166,3 +166,19 @@ def test_a_rolling_tables_rejected_row_stays_listed_until_it_is_read(download, p
         assert project.column("SELECT COUNT(*) FROM rejected_rows") == [2]
     download(table(22, 41).replace(b"41/", b"24/"), source=rolling)
     assert project.column("SELECT COUNT(*) FROM rejected_rows") == [1]
+
+
+def test_a_rolling_table_that_uses_its_ids_again_loses_no_article(download):
+    def issue(day, words):
+        return f"date,id,text\n2020-03-{day},1,{words * 12}\n".encode()
+
+    for served in (issue(20, "The old story. "), issue(21, "Quite another one. "), issue(21, "Quite another one. ")):
+        texts = download(served, source='id = "id"\nrolling = true')
+    assert [text[:5] for text in texts] == ["Quite", "The o"]
+    edited = download(issue(22, "The old story mended. "), source='id = "id"\nrolling = true')
+    assert len(edited) == 2 and "mended" in edited[1]
+
+
+def test_a_rolling_table_that_gets_an_id_counts_no_row_twice(download):
+    download(table(20, 21), source="rolling = true")
+    assert len(download(table(21, 22), source='id = "id"\nrolling = true')) == 3
