@@ -29,7 +29,9 @@ _SHORT_FORM = 300  # characters
 _JOINT = 16  # many services join title and body, with marks between
 _CUT = "… (The rest is in the view alert_history.)"
 _NOTICE = "unsent"
-_STATUS_IN_APPRISE_S_LOG = re.compile(r"error=(\d{3})\b")
+# The rest of Apprise's log may spell out the address.
+_STATUS_IN_THE_LOG = re.compile(r" - (?:WARNING|ERROR) - .*error=(\d{3})\b")
+_BAD_CERTIFICATE_IN_THE_LOG = re.compile(r"Exception: .*CERTIFICATE_VERIFY_FAILED")
 
 
 class Trouble(StrEnum):
@@ -61,19 +63,23 @@ class Recipient:
             body = body[: room - len(_CUT)] + _CUT
         guard = nullcontext() if self.trusts_redirects else refusing_lossy_redirects(self.number)
         watch = mailing.watching() if self.is_mail else nullcontext()
-        with guard, watch, LogCapture(level=logging.WARNING) as captured:
+        with guard, watch, LogCapture(level=logging.DEBUG) as captured:
             # Declared as text, so that Apprise escapes it for services that read markup.
             outcome = in_spare_thread(lambda: self.service.notify(title=title, body=body, body_format="text"))
             if not wait([outcome], timeout=_SECONDS_OF_FAILING).done:
                 log.warning("alerts[%d] did not finish its answer in %d seconds.", self.number, _SECONDS_OF_FAILING)
                 return False
-            sent = bool(outcome.result())
-            status = _STATUS_IN_APPRISE_S_LOG.search(captured.getvalue())  # the rest of it may spell out the address
-        if self.is_mail and not sent:
-            log.warning("The mail server of alerts[%d] %s.", self.number, mailing.cause(self.mailboxes))
-        elif status and not sent:
-            log.warning("alerts[%d] answered %s.", self.number, status[1])
+            if not (sent := bool(outcome.result())):
+                self._log_cause(captured.getvalue(), mailing)
         return sent
+
+    def _log_cause(self, apprise_log: str, mailing: mail.Mailing) -> None:
+        if _BAD_CERTIFICATE_IN_THE_LOG.search(apprise_log):
+            log.warning("The certificate of alerts[%d] has expired, is not trusted or names another host.", self.number)
+        elif self.is_mail:
+            log.warning("The mail server of alerts[%d] %s.", self.number, mailing.cause(self.mailboxes))
+        elif status := _STATUS_IN_THE_LOG.search(apprise_log):
+            log.warning("alerts[%d] answered %s.", self.number, status[1])
 
 
 def recipients_of(settings: Settings) -> list[Recipient]:

@@ -4,6 +4,7 @@ import io
 import logging
 import smtplib
 import socket
+import ssl
 import subprocess
 import sys
 import threading
@@ -14,6 +15,7 @@ from itertools import count
 from types import SimpleNamespace
 
 import pytest
+import trustme
 from aiosmtpd.controller import Controller
 
 import monitor
@@ -175,3 +177,21 @@ def test_a_server_that_never_ends_its_greeting_does_not_keep_the_process_alive(p
         finally:
             has_ended.set()
     assert ended.stdout.strip() == b"False" and b"did not finish its answer" in ended.stderr
+
+
+@pytest.mark.parametrize(("mode", "option"), [("ssl", "ssl_context"), ("starttls", "tls_context")])
+@pytest.mark.parametrize("is_trusted", [True, False])
+def test_mail_over_tls_arrives_or_names_the_certificate(project, monkeypatch, caplog, mode, option, is_trusted):
+    authority, server, context = trustme.CA(), Server(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    (authority if is_trusted else trustme.CA()).cert_pem.write_to_path(trusted := project.folder / "trusted.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(trusted))
+    project.configure(rest=alerting(server.port, f"{TWO}&mode={mode}").replace("mailto:", "mailtos:"))
+    controller = Controller(server, hostname="127.0.0.1", port=server.port, **{option: context})
+    controller.start()
+    try:
+        sent = recipient_of(monitor.load_settings(project.config), 1).send("Title", "Words")
+    finally:
+        controller.stop()
+    assert sent == bool(server.mails) == is_trusted
+    assert ("The certificate of alerts[1]" in caplog.text) != is_trusted
