@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from monitor import clock
 from monitor.enums import Occasion
-from monitor.results.database import Session
+from monitor.results.database import Session, StoredRow
 from monitor.service.problems import DAMAGED, Problem, of_sources
 from monitor.settings.schema import Settings
 from monitor.sources.failing import Failure
+
+_OF_A_RUN, _OF_A_SOURCE = "failure after", "source"  # how the keys of failures begin
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Message:
 
 def queue_failure(session: Session, settings: Settings, message: str, already_told: Collection[str]) -> None:
     """Once for each streak of runs that do not get through. An outage may have begun it, and told some addresses."""
-    key = f"failure after {session.state()['last_complete_run'] or 0}"
+    key = f"{_OF_A_RUN} {session.state()['last_complete_run'] or 0}"
     asking = asking_for(settings, Occasion.FAILURE)
     numbers = {number for number in asking if settings.alerts[number - 1].address not in already_told}
     queue(session, settings, Message(key, "the run failed", message), numbers)
@@ -30,8 +32,15 @@ def queue_failure(session: Session, settings: Settings, message: str, already_to
 
 def queue_source_failure(session: Session, settings: Settings, failure: Failure) -> None:
     subject = f"the run failed on source '{failure.source}'" if len(settings.sources) > 1 else "the run failed"
-    message = Message(f"source {failure.source} failing from {failure.streak}", subject, failure.message)
+    message = Message(f"{_OF_A_SOURCE} {failure.source} failing from {failure.streak}", subject, failure.message)
     queue(session, settings, message, asking_for(settings, Occasion.FAILURE))
+
+
+def delay_note(alert: StoredRow) -> str | None:
+    """A failure may be long over when its alert gets through."""
+    if alert["attempts"] and alert["alert_key"].startswith((_OF_A_RUN, _OF_A_SOURCE)):
+        return f"This failure is of {alert['created_at']}. `monitor status` says whether it has ended."
+    return None
 
 
 def queue_problems(session: Session, settings: Settings) -> list[str]:

@@ -16,7 +16,7 @@ from monitor.errors import SettingsError
 from monitor.redact import expand
 from monitor.results.database import Database, Session, StoredRow
 from monitor.service import mail
-from monitor.service.alerts import Message, asking_for, queue
+from monitor.service.alerts import Message, asking_for, delay_note, queue
 from monitor.service.problems import Problem
 from monitor.service.redirects import refusing_lossy_redirects
 from monitor.settings.schema import Settings
@@ -172,7 +172,9 @@ def _send_to(recipient: Recipient, database: Database, settings: Settings) -> bo
     failed: list[StoredRow] = []
     seconds_lost, any_taken = 0.0, False
     for row in rows:
-        body = "\n\n".join(filter(None, [row["body"], row["quotation"] if settings.passages else None]))
+        body = "\n\n".join(
+            filter(None, [delay_note(row), row["body"], row["quotation"] if settings.passages else None])
+        )
         began = time.monotonic()
         mailing = mail.Mailing(taken_by=(row["taken_by"] or "").split())
         sent = recipient.deliver(row["title"], body, mailing, longest=_SHORT_FORM if row["trouble"] else None)

@@ -46,6 +46,18 @@ def send(project):
     send_queued(Database(settings), settings, recipients_of(settings))
 
 
+def test_a_failure_that_is_told_late_says_when_it_was(project, web, at):
+    web_sources(project, web, "news")
+    at("2020-04-01")
+    web.status = 503
+    with pytest.raises(monitor.InputError):
+        project.run()
+    at("2020-04-08")
+    web.status, web.pages["/news"] = 200, rss(feed_item(1))
+    project.run()
+    assert titles(web) == ["the run failed"] and "This failure is of 2020-04-01" in web.posts[0]["message"]
+
+
 def test_a_healthy_feed_loses_nothing_while_another_is_down(any_project, web):
     project = web_sources(any_project, web, "down", "well")
     for poll in range(7):
