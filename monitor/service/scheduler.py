@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from apscheduler.events import EVENT_JOB_MAX_INSTANCES, JobSubmissionEvent
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.base import BaseTrigger
@@ -47,6 +48,8 @@ def schedule(*configs: str | os.PathLike[str], jobs: int | None = None, dask: st
         executors={"default": ThreadPoolExecutor(1)},
         job_defaults={"misfire_grace_time": None, "coalesce": True},
     )
+    logging.getLogger("apscheduler.scheduler").setLevel(logging.ERROR)  # its own word of this is a dump of objects
+    scheduler.add_listener(_log_passed_over, EVENT_JOB_MAX_INSTANCES)
     paths = dict.fromkeys(Path(config).resolve() for config in configs or [DEFAULT_PATH])
     faulty = _faulty_among(paths)
     projects = [_Project(path, options, scheduler, stopping) for path in paths if path not in faulty]
@@ -71,6 +74,10 @@ def schedule(*configs: str | os.PathLike[str], jobs: int | None = None, dask: st
         for number, handler in handlers.items():
             signal.signal(number, handler)
         log.info("The scheduler has stopped.")
+
+
+def _log_passed_over(event: JobSubmissionEvent) -> None:
+    log.warning("%s: a scheduled time is passed over, since the run before has not ended.", event.job_id)
 
 
 def _faulty_among(paths: Collection[Path]) -> list[Path]:
