@@ -26,9 +26,10 @@ class Sense:
 def senses_of(views: Views, cards: Cards) -> dict[str, list[Sense]]:
     """By word. Those whose shares moved most come first."""
     shares = views["senses"][views["senses"].word.isin(views.words_with_senses)].sort_values("period_start")
-    passages = views["sense_passages"][views["sense_passages"]["rank"] <= _PASSAGES].sort_values("rank")
+    passages = views["sense_passages"].sort_values("rank")
+    is_latest = passages.period == passages.groupby(["word", "sense"]).period.transform("last")
     quoted: dict[tuple[str, int], list[Quote]] = {}
-    for row in records(passages):
+    for row in records(passages[is_latest].groupby(["word", "sense"]).head(_PASSAGES)):
         quoted.setdefault((row["word"], row["sense"]), []).append(cards.quote(row))
     found: dict[str, list[Sense]] = {word: [] for word in views.words_with_senses}
     for _, rows in shares.groupby(["word", "sense"]):
@@ -41,11 +42,15 @@ def senses_of(views: Views, cards: Cards) -> dict[str, list[Sense]]:
 def legend_notes(views: Views) -> list[PageData]:
     """A `note` for each word's sense whose label or whose bars would mislead by themselves."""
     shares = views["senses"][views["senses"].word.isin(views.words_with_senses)].sort_values("period_start")
+    labels = shares.drop_duplicates(["word", "sense"])
+    in_labels = Counter((row["word"], each) for row in records(labels) for each in row["label"].split(", "))
     noted = []
     for _, rows in shares.groupby(["word", "sense"]):
         (first,), notes = records(rows.head(1)), []
         later = _mostly_near(rows.iloc[1:].dropna(subset="words_near"))
-        if later and set(later).isdisjoint(first["label"].split(", ")):
+        label = first["label"].split(", ")
+        has_ceded = in_labels[first["word"], label[0]] > 1 and label[0] not in later
+        if later and (has_ceded or set(later).isdisjoint(label)):
             notes.append(f"later mostly: {', '.join(later)}")
         if first["sense"] > 1 and (before := first["share_before"] or 0) >= _WAS_COMMON:
             notes.append(f"already {before:.0%} before it was told apart")

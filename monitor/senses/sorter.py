@@ -1,6 +1,7 @@
 """Sorts one period's uses into the senses known so far, and splits off new ones."""
 
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -32,6 +33,7 @@ class Example:
     word: str
     sense: int
     quotation: Quotation
+    ranks_taken: int = 0  # kept for the sense's passages from earlier periods
 
 
 class Sorter:
@@ -54,6 +56,7 @@ class Sorter:
         concept_words = np.array([self.numbers.get(word, -1) for words in concepts for word in words], int)
         self._company = Company(self._words, np.pad(totals, (0, len(self._words) - len(totals))), space, concept_words)
         self._spots: dict[Spot, tuple[str, int]] = {}
+        self._ranks_taken = Counter[tuple[str, int]]()
 
     def read(self, examination: Examination, number: int) -> tuple[Uses, np.ndarray]:
         """A word's uses that have a vector, and those vectors. Other periods' uses get this one's word numbers."""
@@ -93,7 +96,12 @@ class Sorter:
         return centres
 
     def introduce(self, word: str, uses: Uses, vectors: np.ndarray, senses: np.ndarray, centres: np.ndarray) -> None:
-        """A new sense gets its label and its passages once, from the uses that the period's share counts."""
+        """A new sense gets its label and its passages, from the uses that the period's share counts.
+
+        An old one whose label now tells of another sense gets further passages, of what is left of it.
+        """
+        old_senses = range(len(self.labels[word]))
+        ceded = [sense for sense in old_senses if self._has_ceded_label(word, sense, uses.context, senses)]
         sample = _sample_of_each(word, senses)
         uses, vectors = uses[sample], vectors[sample]
         counted = replace(self._as_memory(uses, vectors), sense=senses[sample])
@@ -104,6 +112,11 @@ class Sorter:
             shown = np.flatnonzero(is_own | ~is_own.any())
             self._choose_passages(word, sense, uses[shown], vectors[shown] @ centres[sense], tokens)
             self.since.setdefault(word, []).append(self._comparison.periods[0].index)
+        for sense in ceded:
+            is_own = counted.sense == sense
+            tokens = self._telling(word, counted.context, counted.unit, is_own)
+            self._choose_passages(word, sense, uses[is_own], vectors[is_own] @ centres[sense], tokens)
+            self._ranks_taken[word, sense] = _PASSAGES * len(old_senses)
 
     def shares(self, word: str, uses: Uses, senses: np.ndarray) -> Iterator[Share]:
         unit = self._comparison.design.unit_of_document[uses.document]
@@ -113,6 +126,7 @@ class Sorter:
                 is_own = senses == share.sense
                 near = self._spelled(self._telling(word, uses.context[sample], unit[sample], is_own[sample]))
                 outgrew = self._has_outgrown_label(word, share.sense, uses.context[is_own])
+                outgrew |= self._has_ceded_label(word, share.sense, uses.context, senses)
                 share = replace(share, words_near=near or None, outgrew_label=outgrew)
             yield share
 
@@ -140,7 +154,7 @@ class Sorter:
 
     def examples(self) -> list[Example]:
         quotations = quote(self._comparison, self._spots)
-        return [Example(word, sense, quotations[spot]) for spot, (word, sense) in self._spots.items()]
+        return [Example(*of, quotations[spot], self._ranks_taken[of]) for spot, of in self._spots.items()]
 
     def _renumbered(self, examination: Examination, context: np.ndarray) -> np.ndarray:
         """In this period's numbers. A word that it lacks counts as none."""
@@ -176,6 +190,13 @@ class Sorter:
         """One word that stays does not make the label true."""
         is_rare = self._label_rates(word, sense, context) < _RARE * np.array(self.first_rates[word][sense])
         return bool(is_rare.mean() > 1 / 2) or self._lacks_label(word, sense, context)
+
+    def _has_ceded_label(self, word: str, sense: int, context: np.ndarray, senses: np.ndarray) -> bool:
+        """Whether its label's first word has gone over to other senses, as "social" does with "social security"."""
+        if (is_own := senses == sense).sum() < FEWEST_USES:
+            return False
+        own, others = (self._label_rates(word, sense, context[side])[0] for side in (is_own, ~is_own))
+        return bool(own < _RARE * self.first_rates[word][sense][0] <= others)
 
     def _label_rates(self, word: str, sense: int, context: np.ndarray) -> np.ndarray:
         token = self._comparison.question.rewriting.token

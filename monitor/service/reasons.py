@@ -122,6 +122,12 @@ class Reasons:
                 "because an earlier version took those from uses that a share does not count. `words_near`, "
                 "`share_before` and what findings say of senses may follow. That changes no share and no verdict."
             )
+        elif self._has_senses and (old := self._from_earlier("sense_names")):
+            yield (
+                f"Findings and stories in {listed(old)} may name other senses, and a sense may gain passages, because "
+                "an earlier version kept to a label whose uses had gone to another sense, and to a share that had "
+                "not stayed. That changes no share and no verdict."
+            )
         if old := [label for label in self._from_earlier("further") if label in self._with_stories_of_meaning]:
             yield (
                 f"The stories of meaning from {listed(old)} are followed anew, because an earlier version could say "

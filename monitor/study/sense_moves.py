@@ -39,7 +39,8 @@ def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
     for sense in sorted({each.sense for each in (*before, *after)}):
         (then, margin), (now, later_margin) = (_pooled(side, sense) for side in (before, after))
         if abs(now - then) >= max(_LEAST_MOVE, np.hypot(margin, later_margin)):
-            latest = [each for each in (after if now > then else before) if each.sense == sense][-1]
+            own = [each for each in (after if now > then else before) if each.sense == sense]
+            latest = ([each for each in own if each.words_near] or own)[-1]
             found.append(Move(latest.label, then, now, latest.words_near if latest.outgrew_label else None))
     found.sort(key=lambda move: move.before - move.after)
     rose = [move for move in found[:1] if move.after > move.before]

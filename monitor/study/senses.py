@@ -74,12 +74,12 @@ def sense_shares(study: Study, period: str) -> Iterator[SenseShare]:
 
 
 def sense_passages(study: Study, period: str, cited: Callable[[Quotation], Passage | None]) -> Iterator[SensePassage]:
-    """Of the senses that first appear in this period."""
+    """Of the senses that first appear in this period, and of those that lose their label's uses to them."""
     task, ranks = study.sense_tasks.get(period), Counter[tuple[str, int]]()
     for each in study.workers.workspace.read_as(task.name, "examples", list[Example]) if task else []:
         if passage := cited(each.quotation):
             ranks[each.word, each.sense] += 1
-            yield SensePassage.of(each.word, each.sense + 1, ranks[each.word, each.sense], passage)
+            yield SensePassage.of(each.word, each.sense + 1, each.ranks_taken + ranks[each.word, each.sense], passage)
 
 
 def senses_of_uses(study: Study, word: str, periods: Sequence[StoredPeriod]) -> np.ndarray:

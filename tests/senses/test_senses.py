@@ -11,7 +11,9 @@ from corpora import FEMALE, MALE, TOPICS, Project, documents
 
 import monitor
 from monitor.measures.space import unit
+from monitor.report.cards import Cards
 from monitor.report.page import render
+from monitor.report.senses import legend_notes, senses_of
 from monitor.report.summary import summarise
 from monitor.report.views import Views
 from monitor.results.database import Database
@@ -182,6 +184,26 @@ def test_a_sense_that_rose_or_fell_among_other_words_is_named_by_those_too(offic
     assert any(f"the sense '{near}' (first labelled '{label}') fell" in sentence for sentence in sentences)
 
 
+def test_a_sense_whose_label_goes_to_a_new_one_is_shown_by_what_is_left(project, monkeypatch):
+    project.configure(track=["secretary"])
+    for year, clerks in ((2001, 0.1), (2002, 0.7)):
+        rows = with_secretaries(year, clerks)
+        of_clerks = re.compile(rf"secretary ({'|'.join(FEMALE)})")
+        project.write(year, (row | {"text": of_clerks.sub("typing secretary", row["text"])} for row in rows))
+    periods = iter([False, True])
+    monkeypatch.setattr(
+        "monitor.senses.sorter.with_new_senses", lambda *uses: with_new_senses(*uses) if next(periods) else uses[1]
+    )
+    project.run()
+    old, new = project.rows("SELECT * FROM senses WHERE period = '2002' ORDER BY sense")
+    assert old["label"].startswith("typing") and new["label"].startswith("typing")
+    further = project.rows("SELECT rank, passage FROM sense_passages WHERE sense = 1 AND period = '2002' ORDER BY rank")
+    assert [row["rank"] for row in further] == [4, 5, 6] and not any("typing" in row["passage"] for row in further)
+    shown = senses_of(views := views_of(project), Cards(views))["secretary"][0].quotes
+    assert [quote.text for quote in shown] == [row["passage"] for row in further[:2]]
+    assert legend_notes(views)[0] == {"word": "secretary", "sense": 1, "note": f"later mostly: {old['words_near']}"}
+
+
 def test_a_label_has_one_form_of_a_word():
     words = ["", "climate", "change", "changes", "global", "effects"]
     company = Company(words, np.array([10**6, 10, 10, 10, 10, 10]), None, np.zeros(0, int))
@@ -204,6 +226,7 @@ def test_a_broad_sense_does_not_take_in_the_new_wordings_of_a_narrow_one():
         ("senses", "senses in 2002, 2003 are sorted anew"),
         ("moves", "2003 say of senses may change"),
         ("sense_labels", "2003 may get other labels"),
+        ("sense_names", "2003 may name other senses"),
     ],
 )
 def test_a_run_says_once_why_senses_changed(tmp_path, monkeypatch, method, said):
