@@ -17,7 +17,7 @@ from monitor.results.records import Change, ContextWord, Passage, Result
 from monitor.results.segment_records import Driver
 from monitor.study.following import Happening
 from monitor.study.sense_history import SenseHistory
-from monitor.study.sense_moves import Move, moves, told
+from monitor.study.sense_moves import Move, moves, told, told_late
 from monitor.study.study import Answer, Study
 from monitor.study.tables import terms_by_token
 from monitor.tasks.hashing import digest
@@ -153,18 +153,26 @@ class Findings:
             sentence = f"{headline}. {sentences.detail(change, evidence, before, after, carriers)}"
             sentence += sentences.as_a_name(change, evidence)
             sentence += sentences.drivers(evidence, self.study.settings.changes.adjust_for)
-            sentence += told(self.sense_moves(change, labels[: outcome.split], labels[outcome.split :]), change.kind)
+            sentence += self._of_senses(change, labels[: outcome.split], labels[outcome.split :])
             change = replace(change, headline=headline, sentence=sentence, carried_by=", ".join(carriers) or None)
         return self.keep(change, outcome)
 
-    def sense_moves(self, change: Change, before: list[str], after: list[str]) -> list[Move]:
-        """Between the periods before a change of a tracked word, and those after it."""
+    def _of_senses(self, change: Change, before: list[str], after: list[str]) -> str:
+        if not (found := self.sense_moves(change, before, after)):
+            return ""
+        word = self.study.lexicon.tracked[change.word or ""]
+        return told(found, change.kind) + told_late(self._senses.divided_within(word, after))
+
+    def sense_moves(self, change: Change, before: list[str], after: list[str], stays: Sequence[str] = ()) -> list[Move]:
+        """Between the periods before a change of a tracked word and those after it, if they hold through `stays`."""
         if change.family is Family.DISCOVERED or not change.word or self.study.one_sense:
             return []
         if change.bias and self.study.settings.changes.adjust_for:  # the shares would show the mix that it takes out
             return []
-        shares = self._senses.alike(self.study.lexicon.tracked[change.word], [*before, *after])
-        return moves(*([each for each in shares if each.period in side] for side in (before, after)))
+        word = self.study.lexicon.tracked[change.word]
+        shares = self._senses.alike(word, [*before, *after])
+        found = moves(*([each for each in shares if each.period in side] for side in (before, after)))
+        return [move for move in found if move.has_stayed(self._senses.stored(word, stays))]
 
     @cached_property
     def _senses(self) -> SenseHistory:

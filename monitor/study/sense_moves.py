@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from monitor.enums import Kind
+from monitor.findings.sentences import span
 from monitor.senses.shares import Share
 
 _LEAST_MOVE = 0.1
@@ -19,11 +20,16 @@ class Move:
     before: float
     after: float
     new_company: str | None = None  # the words near it on its stronger side, if its label no longer tells of it
+    sense: int = 0
 
     @property
     def is_great(self) -> bool:
         """Enough to stand for a change of meaning. A smaller move may only have come with it."""
         return abs(self.after - self.before) >= _GREAT_MOVE or self.after >= _GREAT_FACTOR * self.before
+
+    def has_stayed(self, later: Sequence[Share]) -> bool:
+        """Whether these periods keep half of it."""
+        return not later or (_pooled(later, self.sense)[0] - self.before) / (self.after - self.before) >= 1 / 2
 
     def __str__(self) -> str:
         verb = "rose" if self.after > self.before else "fell"
@@ -41,7 +47,7 @@ def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
         if abs(now - then) >= max(_LEAST_MOVE, np.hypot(margin, later_margin)):
             own = [each for each in (after if now > then else before) if each.sense == sense]
             latest = ([each for each in own if each.words_near] or own)[-1]
-            found.append(Move(latest.label, then, now, latest.words_near if latest.outgrew_label else None))
+            found.append(Move(latest.label, then, now, latest.words_near if latest.outgrew_label else None, sense))
     found.sort(key=lambda move: move.before - move.after)
     rose = [move for move in found[:1] if move.after > move.before]
     return rose + [move for move in found[-1:] if move.after < move.before]
@@ -49,10 +55,15 @@ def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
 
 def told(found: Sequence[Move], kind: Kind) -> str:
     """How a finding's sentence ends. A word can lean otherwise just because another of its senses is meant."""
-    if not found:
-        return ""
     warning = " Its senses shifted too, and the two may be one change." if kind is Kind.BIAS else ""
     return f"{warning} As a share of its uses, the sense {', and the sense '.join(map(str, found))}."
+
+
+def told_late(period: str | None) -> str:
+    """A reader who looks up the shares would not find these."""
+    if not period:
+        return ""
+    return f" These shares go by the senses of {span([period])}, so the stored ones before then differ."
 
 
 def _pooled(shares: Sequence[Share], sense: int) -> tuple[float, float]:

@@ -59,7 +59,8 @@ class Stories:
             assert arc.event
             baseline = list(map(self._label, range(arc.event.baseline, arc.event.period)))
             after = [self._label(arc.top)]  # a ramp's last period
-            moves = self._findings.sense_moves(first, baseline, after) if first.kind is Kind.DRIFT else []
+            stays = list(map(self._label, range(arc.top + 1, arc.last + 1))) if arc.stands else []
+            moves = self._findings.sense_moves(first, baseline, after, stays) if first.kind is Kind.DRIFT else []
             if great := [move for move in moves if move.is_great]:
                 headline += f": the sense {great[0]} of its uses"
         since = (each.followed_to or len(self._periods) - 1) - arc.start

@@ -3,6 +3,8 @@
 import json
 import random
 import re
+from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pytest
@@ -19,6 +21,7 @@ from monitor.report.views import Views
 from monitor.results.database import Database
 from monitor.results.records import ConceptChoice
 from monitor.senses.company import Company
+from monitor.senses.shares import shares_of
 from monitor.settings.schema import Contextual
 from monitor.stats.senses import centres_of, nearest_sense, with_new_senses
 from monitor.study.sense_moves import Move
@@ -47,6 +50,16 @@ def office_with(folder, years):
         project.write(year, with_secretaries(year, SHARES[year]))
     project.run()
     return project
+
+
+def tell_senses_apart_in_period(number, monkeypatch):
+    """For a project with one tracked word."""
+    periods = count(1)
+
+    def only_then(vectors, senses, *rest):
+        return with_new_senses(vectors, senses, *rest) if next(periods) == number else senses
+
+    monkeypatch.setattr("monitor.senses.sorter.with_new_senses", only_then)
 
 
 def views_of(project):
@@ -120,10 +133,7 @@ def test_a_sense_that_is_told_apart_late_did_not_rise_from_nothing(project, monk
     project.configure(track=["secretary"])
     for year, clerks in ((2001, 0.0), (2002, 0.35), (2003, 0.8)):
         project.write(year, with_secretaries(year, clerks))
-    periods = iter([False, False, True])
-    monkeypatch.setattr(
-        "monitor.senses.sorter.with_new_senses", lambda *uses: with_new_senses(*uses) if next(periods) else uses[1]
-    )
+    tell_senses_apart_in_period(3, monkeypatch)
     project.run()
     (row,) = project.rows("SELECT * FROM senses WHERE sense = 2")
     assert row["period"] == "2003" and row["share_before"] == pytest.approx(0.35, abs=0.08)
@@ -163,6 +173,32 @@ def test_a_period_with_too_few_uses_for_senses_is_sorted_by_the_first_ones(proje
     assert " rose from 0% to " in project.column("SELECT headline FROM stories WHERE kind = 'drift'")[0]
 
 
+@pytest.mark.parametrize(("later", "is_named"), [(0.7, True), (0.3, False)])
+def test_a_lasting_story_names_only_a_sense_that_kept_half_of_its_move(project, monkeypatch, later, is_named):
+    def with_later_share(period, *rest):
+        for share in shares_of(period, *rest):
+            yield replace(share, uses=round(100 * (1 - later, later)[share.sense])) if period > "2003" else share
+
+    monkeypatch.setattr("monitor.senses.sorter.shares_of", with_later_share)
+    project.configure(track=["secretary"])
+    for year in range(2001, 2006):
+        project.write(year, with_secretaries(year, 0.9 * (year >= 2003)))
+    project.run()
+    (headline,) = project.column("SELECT headline FROM stories WHERE kind = 'drift' AND word = 'secretary'")
+    assert "has stayed so" in headline and ("the sense" in headline) == is_named
+
+
+def test_a_sentence_says_when_its_later_shares_are_not_the_stored_ones(project, monkeypatch):
+    project.configure(track=["secretary"])
+    for year, clerks in ((2001, 0), (2002, 0.8), (2003, 0.8)):
+        project.write(year, with_secretaries(year, clerks))
+    tell_senses_apart_in_period(3, monkeypatch)
+    project.run()
+    told = project.rows("SELECT headline, sentence FROM evidence WHERE sentence LIKE '%the sense%'")
+    noted = {"over time" in row["headline"]: "go by the senses of 2003" in row["sentence"] for row in told}
+    assert noted == {True: True, False: False}
+
+
 def test_only_a_great_move_of_a_sense_can_be_a_headline():
     shares = [(0.87, 0.99), (0.13, 0.01), (0.02, 0.15), (0.3, 0.6), (0.6, 0.3)]
     assert [Move("label", *each).is_great for each in shares] == [False, False, True, True, True]
@@ -190,10 +226,7 @@ def test_a_sense_whose_label_goes_to_a_new_one_is_shown_by_what_is_left(project,
         rows = with_secretaries(year, clerks)
         of_clerks = re.compile(rf"secretary ({'|'.join(FEMALE)})")
         project.write(year, (row | {"text": of_clerks.sub("typing secretary", row["text"])} for row in rows))
-    periods = iter([False, True])
-    monkeypatch.setattr(
-        "monitor.senses.sorter.with_new_senses", lambda *uses: with_new_senses(*uses) if next(periods) else uses[1]
-    )
+    tell_senses_apart_in_period(2, monkeypatch)
     project.run()
     old, new = project.rows("SELECT * FROM senses WHERE period = '2002' ORDER BY sense")
     assert old["label"].startswith("typing") and new["label"].startswith("typing")
