@@ -96,6 +96,10 @@ class Card:
         return self.course in (Course.LASTING, Course.GRADUAL)
 
     @property
+    def has_lasted(self) -> bool:
+        return self.stands or self.course == Course.ENDED
+
+    @property
     def address(self) -> str:
         """Opens its subject, under its bias, lens and period."""
         topic = self.topic

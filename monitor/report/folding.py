@@ -34,7 +34,7 @@ def fold_tracked(cards: Sequence[Card], periods: Sequence[str]) -> list[Card]:
         else:
             at_once = (each for each in leads[:_MOST_COMPARED] if set(spans[each]) & set(spans[card]))
             same = (each for each in at_once if _carries(each, card) or _share(passages[each], passages[card]))
-            lead = next(same, card)
+            lead = next((each for each in same if each.has_lasted or not card.has_lasted), card)
         lead_of[card] = lead
         on_subject.append(card)
         (leads if lead is card else lead.folded).append(card)
