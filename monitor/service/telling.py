@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from monitor.enums import Family, Occasion, Side, Span, Verdict
+from monitor.enums import Course, Family, Occasion, Side, Span, Verdict
 from monitor.results.database import Session
 from monitor.results.records import Change, Passage, PeriodStats, Story
 from monitor.service.alerts import Message, asking_for, queue
@@ -36,6 +36,7 @@ def tell(session: Session, settings: Settings, stories: Sequence[Story]) -> list
     reached = (_newly_reached(session, story, labels) for story in sorted(stories, key=_importance))
     news = list(filter(None, ([each for each in milestones if each.period in fresh] for milestones in reached)))
     sentences = [milestones[-1].finding.sentence or "" for milestones in news]
+    ended = _newly_ended(session, stories) if unseen else []
     if unseen and len(unseen) == len(closed):
         numbers = asking_for(settings, Occasion.NEW, Occasion.LASTING, Occasion.DIGEST)
         queue(session, settings, _summary(labels, sentences), numbers)
@@ -47,7 +48,7 @@ def tell(session: Session, settings: Settings, stories: Sequence[Story]) -> list
             queue(session, settings, _alert(session, milestone), numbers)
             served |= numbers
     for period in unseen if (numbers := asking_for(settings, Occasion.DIGEST)) else ():
-        queue(session, settings, _digest(session, period, stories), numbers)
+        queue(session, settings, _digest(session, period, stories, ended if period == unseen[-1] else []), numbers)
     return sentences
 
 
@@ -68,6 +69,14 @@ def _newly_reached(session: Session, story: Story, closed: list[str]) -> list[Mi
             found.append(Milestone(story, occasion, period, _as_told(story, occasion, finding)))
     session.insert("told", ({"story_id": story.story_id, "milestone": each.occasion} for each in found))
     return found
+
+
+def _newly_ended(session: Session, stories: Sequence[Story]) -> list[str]:
+    """Their headlines. They are recorded as told. Without them, the last word on each would be that it has stayed."""
+    told = {row["story_id"] for row in session.select("told", milestone=Course.ENDED)}
+    ended = [each for each in stories if each.course == Course.ENDED and each.story_id not in told]
+    session.insert("told", ({"story_id": each.story_id, "milestone": Course.ENDED} for each in ended))
+    return [each.headline for each in ended]
 
 
 def _as_told(story: Story, occasion: Occasion, finding: Change) -> Change:
@@ -97,7 +106,7 @@ def _summary(periods: list[str], sentences: list[str]) -> Message:
     return Message(f"summary {periods[0]}", f"first results, {len(sentences)} finding(s)", "\n".join(lines))
 
 
-def _digest(session: Session, period: str, stories: Sequence[Story]) -> Message:
+def _digest(session: Session, period: str, stories: Sequence[Story], ended: list[str]) -> Message:
     raised = [each.headline for each in sorted(stories, key=_importance) if period in (each.new_in, each.proven_in)]
     tests = {"family": Family.TRACKED, "test": Span.PERIOD, "period": period}
     made, lacking = (
@@ -113,6 +122,8 @@ def _digest(session: Session, period: str, stories: Sequence[Story]) -> Message:
         )
     lines = [f"In {period}, {gist}.", *_listed(raised)]
     lines.append(f"It has {stats.documents:,} documents. Of {made:,} tests, {lacking:,} had too little data.")
+    if ended:
+        lines += ["These earlier changes have ended:", *_listed(ended)]
     return Message(f"digest {period}", f"digest for {period}: {gist}", "\n".join(lines))
 
 

@@ -88,6 +88,14 @@ def test_a_campaign_is_one_story_that_is_new_then_lasting_then_ended(any_project
         assert [row | {"run_id": 0} for row in whole.rows(NURSE)] == [story | {"run_id": 0}]
 
 
+def test_one_digest_tells_that_a_lasting_story_has_ended(newsroom, web):
+    newsroom.open(web, on=["digest"]).receive([0.15] * 5 + [0.85] * 3).run()
+    newsroom.receive([0.15] * 3, first=8).run()
+    newsroom.replay([0.15], first=11)
+    (digest,) = (post for post in web.posts if "have ended" in post["message"])
+    assert "2001-11" in digest["title"] and "went back after 2001-08" in digest["message"]
+
+
 def test_a_spike_is_no_trend_and_its_return_no_second_finding(newsroom, web):
     newsroom.open(web).receive([0.1] * 5, count=300).run()
     assert len([each for each in newsroom.replay([0.95, 0.1], 5, count=300) if each.startswith("'nurse'")]) == 1
