@@ -148,7 +148,8 @@ class Intake:
     def _store(self, batch: list[Item], note: Callable[..., None] | None) -> list[Rejection]:
         known = documents.find(self._session, self._source.name, [key for item in batch for key in keys_of(item)])
         batch = with_former_ids(self._session, self._source.name, batch, known, self._ingest)
-        stored_keys, touched, texts, rejections = set(known), {}, {}, []
+        stored_keys, touched, rejections = set(known), {}, []
+        texts: dict[str, str] = {}
         for item in batch:
             item = identified(item, known, self._ingest) if isinstance(item, Document) else item
             old = known.get(item.key or "")
@@ -161,7 +162,7 @@ class Intake:
                 rolls = item.from_feed or self._source.rolling
                 # After a change of the settings or a better reading, a difference is not the feed's doing.
                 if old and rolls and old["selector"] == self._selector and not note:
-                    item = self._without_loss(item, old)
+                    item = self._without_loss(item, old, texts)
                     old = known.get(item.key)
                 item = self._checked(item, old)
             if isinstance(item, Rejection):
@@ -184,10 +185,10 @@ class Intake:
             self._replaced(len(replaced))
         return rejections
 
-    def _without_loss(self, entry: Document, old: StoredRow) -> Document:
+    def _without_loss(self, entry: Document, old: StoredRow, unsaved: dict[str, str]) -> Document:
         """A feed cannot give an article again, nor the day on which it first stood there."""
         if entry.text_digest != old["text_digest"]:
-            (stored,) = documents.texts(self._session, [old["text_digest"]])
+            stored = unsaved.get(old["text_digest"]) or next(documents.texts(self._session, [old["text_digest"]]))
             if is_another_text(entry, old, stored):
                 return entry.without_id()
             if is_cut_down(entry.text, stored):

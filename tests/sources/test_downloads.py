@@ -182,3 +182,9 @@ def test_a_rolling_table_that_uses_its_ids_again_loses_no_article(download):
 def test_a_rolling_table_that_gets_an_id_counts_no_row_twice(download):
     download(table(20, 21), source="rolling = true")
     assert len(download(table(21, 22), source='id = "id"\nrolling = true')) == 3
+
+
+def test_a_rolling_table_with_one_new_id_twice_has_the_second_rejected(download, project):
+    twice = table(20, 21) + b"20/03/2020,20,Words of day 20 mended\n"
+    assert download(twice, source='id = "id"\nrolling = true') == ["Words of day 20", "Words of day 21"]
+    assert "already names" in project.column("SELECT reason FROM rejected_rows")[0]
