@@ -204,7 +204,7 @@ def documents_in(rows: Iterator[Row], source: Source, place: str, dates: DateRea
             fields=fields,
             columns=columns,
             former_key=former,
-            naming=Naming.GUID if key and source.rolling and row.naming is Naming.ID else row.naming,
+            naming=Naming.ROLLING if key and source.rolling and row.naming is Naming.ID else row.naming,
             is_dated_by_edit=row.is_dated_by_edit,
         )
 

@@ -23,7 +23,7 @@ def keys_of(item: Item) -> list[str]:
 
 def identified(document: Document, known: Mapping[str, StoredRow], ingest: int) -> Document:
     """The first entry under a name keeps it as its id. Another is its date and text, as a row without an id is."""
-    if document.naming is Naming.ID:
+    if document.naming in (Naming.ID, Naming.ROLLING):
         return document
     nameless, old = document.without_id(), known.get(document.key)
     for stored in (nameless, _in_utc(document).without_id()):
@@ -53,8 +53,13 @@ def _in_utc(document: Document) -> Document:
 
 
 def is_another_text(entry: Document, old: StoredRow, stored: str) -> bool:
-    """Whether it is the next issue under one guid and title, as of a daily bulletin, and no edit."""
-    if entry.naming is not Naming.GUID or entry.date == old["date"] or len(stored) < _MUCH_TEXT:
+    """Whether it is the next article under one id, as of a daily bulletin, and no edit."""
+    is_same_date = entry.date == old["date"]
+    if entry.naming is Naming.ROLLING:
+        may_be_another = not (is_same_date and is_cut_down(entry.text, stored))
+    else:
+        may_be_another = entry.naming is Naming.GUID and not is_same_date and len(stored) >= _MUCH_TEXT
+    if not may_be_another:
         return False
     before, after = (set(re.findall(r"\w+", text.lower())) for text in (stored, entry.text))
     return len(before & after) < min(len(before), len(after)) / 2

@@ -21,7 +21,8 @@ class Naming(Enum):
     """How far a row's id can be trusted to name one document."""
 
     ID = auto()
-    GUID = auto()  # a feed's or a rolling table's own, which it may use again
+    ROLLING = auto()  # a rolling table's, which may only be the number of its row
+    GUID = auto()  # a feed's own, which it may use again
     LINK = auto()  # a feed's entry has only a link or title, which a later entry may have too
     SHARED = auto()  # another entry of the feed has it
 

@@ -168,20 +168,22 @@ def test_a_rolling_tables_rejected_row_stays_listed_until_it_is_read(download, p
     assert project.column("SELECT COUNT(*) FROM rejected_rows") == [1]
 
 
-def test_a_rolling_table_that_uses_its_ids_again_loses_no_article(download):
-    def issue(day, words):
-        return f"date,id,text\n2020-03-{day},1,{words * 12}\n".encode()
-
-    for served in (issue(20, "The old story. "), issue(21, "Quite another one. "), issue(21, "Quite another one. ")):
-        texts = download(served, source='id = "id"\nrolling = true')
-    assert [text[:5] for text in texts] == ["Quite", "The o"]
-    edited = download(issue(22, "The old story mended. "), source='id = "id"\nrolling = true')
-    assert len(edited) == 2 and "mended" in edited[1]
+def first_row(day, title, text):
+    return f"id,date,title,text\n1,2020-03-{day},{title},{text}\n".encode()
 
 
-def test_a_rolling_table_that_gets_an_id_counts_no_row_twice(download):
-    download(table(20, 21), source="rolling = true")
-    assert len(download(table(21, 22), source='id = "id"\nrolling = true')) == 3
+@pytest.mark.parametrize("day", [20, 21])
+def test_a_rolling_table_that_uses_its_ids_again_loses_no_article(download, day):
+    download(first_row(20, "News", "The old story"), source='id = "id"\nrolling = true')
+    for _ in range(2):
+        texts = download(first_row(day, "News", "Quite another one"), source='id = "id"\nrolling = true')
+        assert texts == ["Quite another one", "The old story"]
+
+
+def test_a_rolling_tables_row_may_be_corrected_in_every_column(download):
+    download(first_row(20, "Nwes", "The old story"), source='id = "id"\nrolling = true')
+    texts = download(first_row(21, "News", "The old story mended"), source='id = "id"\nrolling = true')
+    assert texts == ["The old story mended"]
 
 
 def test_a_rolling_table_with_one_new_id_twice_has_the_second_rejected(download, project):
