@@ -11,6 +11,7 @@ from monitor.results import documents
 from monitor.results.database import Session, StoredRow
 from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Source
+from monitor.sources import limits
 from monitor.sources.documents import A_COPY, Document, Item, Rejection
 from monitor.sources.fallback import ColumnWatch
 from monitor.sources.files import suffix_of
@@ -136,9 +137,9 @@ class Intake:
 
         def location_of(item: Item) -> str:
             rolls = (location == WEB and item.from_feed) or self._source.rolling
-            return f"{location} {item.key}" if rolls and item.key else location
+            return _own_location(location, item) if rolls and item.key else location
 
-        for seen_again in self._rejected_before & {f"{location} {item.key}" for item in batch}:
+        for seen_again in self._rejected_before & {_own_location(location, item) for item in batch}:
             self._session.delete("rejected", source=self._source.name, location=seen_again)
             self._rejected_before.remove(seen_again)
         told = ("file", "line", "reason", "content")
@@ -248,6 +249,11 @@ class Intake:
             self.counts.updated += 1
         self.changed |= not (old and (content | placed).items() <= old.items())
         return row | placed
+
+
+def _own_location(location: str, item: Item) -> str:
+    """An id that was rejected for its length would not fit PostgreSQL's index."""
+    return f"{location} {str(item.key)[: limits.ID_CHARACTERS]}"
 
 
 def stamps_of(session: Session, source: Source, place: Placement) -> dict[str, str | None]:

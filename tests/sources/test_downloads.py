@@ -1,5 +1,7 @@
 """Tables at an address, over a long life."""
 
+import random
+
 import pytest
 from corpora import web_sources
 
@@ -190,3 +192,9 @@ def test_a_rolling_table_with_one_new_id_twice_has_the_second_rejected(download,
     twice = table(20, 21) + b"20/03/2020,20,Words of day 20 mended\n"
     assert download(twice, source='id = "id"\nrolling = true') == ["Words of day 20", "Words of day 21"]
     assert "already names" in project.column("SELECT reason FROM rejected_rows")[0]
+
+
+def test_a_rolling_tables_row_with_a_very_long_id_is_rejected_alone(any_project, download):
+    long_id = random.Random(0).randbytes(3000).hex()
+    served = table(20, 21) + f"22/03/2020,{long_id},Words\n".encode()
+    assert len(download(served, source='id = "id"\nrolling = true')) == 2
