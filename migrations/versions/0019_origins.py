@@ -10,3 +10,5 @@ down_revision = "0018"
 def upgrade() -> None:
     op.add_column("monitor_files", sa.Column("origin", sa.Text))
     op.add_column("monitor_files", sa.Column("passed_over", sa.Text))
+    # A download's server may not give a row again, so its columns are noted before they can change.
+    op.execute("UPDATE monitor_files SET stamp = NULL WHERE location = '(web)'")

@@ -22,15 +22,16 @@ class ColumnWatch:
                 self._found.setdefault(item.columns, item.file)
 
     def record(self) -> str | None:
-        """For the next reading. Raises if this one took a column that the last passed over."""
+        """For the next reading. Raises if this one took a column that an earlier one passed over."""
         if len(self._found) != 1:
             return None if self._found else self._last_record
         ((columns, file),) = self._found.items()
         passed_over = json.loads(self._last_record or "{}").get(self._selector, [])
-        for key, names in (("text", columns.text), ("date", columns.date)):
-            if taken := [name for name in names if name in passed_over]:
-                raise InputError(
-                    f"{file}: the {key} would now come from the column '{taken[0]}', which did not give it before. "
-                    f'Its old column is gone or empty. Name the right one with {key} = "..." in [[sources]].'
-                )
-        return json.dumps({self._selector: list(map(redact, columns.passed_over))})
+        roles = {"text": columns.text, "date": columns.date}
+        if taken := {key: name for key, names in roles.items() for name in names if name in passed_over}:
+            causes = " and ".join(f"the {key} would now come from the column '{name}'" for key, name in taken.items())
+            keys = " and ".join(f'{key} = "..."' for key in taken)
+            raise InputError(
+                f"{file}: {causes}, since what gave it before is gone or empty. Set {keys} in [[sources]]."
+            )
+        return json.dumps({self._selector: sorted({*passed_over, *map(redact, columns.passed_over)})})

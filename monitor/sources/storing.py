@@ -104,7 +104,8 @@ class Intake:
         file: StoredRow = {"source": self._source.name, "location": each.location, "stamp": each.stamp}
         file |= {"settings": self._settings, "accepted": 0, "malformed": 0}
         readable = unreadable = 0
-        columns = ColumnWatch(self._selector, before["passed_over"] if before else None)
+        is_of_a_frame = not (self._source.path or self._source.query)  # each is a table of its own
+        columns = ColumnWatch(self._selector, before["passed_over"] if before and not is_of_a_frame else None)
         for batch in _batches(each.read()):
             columns.see(batch)
             unselected = self.counts.not_selected

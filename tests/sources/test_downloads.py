@@ -142,13 +142,15 @@ def articles(header="date,text,summary,created", text="The whole story of day {0
     ("changed", "cause"),
     [
         (articles("date,story,summary,created"), "text would now come from the column 'summary'"),
+        (articles("issued,story,summary,created"), 'Set text = "..." and date = "..."'),
         (articles(text=""), "text would now come from the column 'summary'"),
         (articles("issued,text,summary,created"), "date would now come from the column 'created'"),
     ],
 )
 def test_a_column_that_was_passed_over_does_not_replace_one_that_has_gone(download, project, changed, cause):
     stored = download(articles(), source='id = "id"')
-    download(table(), source='id = "id"')
+    for without_summaries in (table(), articles().replace(b"A summary", b"")):
+        download(without_summaries, source='id = "id"')
     for _ in range(2):
         with pytest.raises(monitor.InputError, match=cause):
             download(changed, source='id = "id"')
