@@ -12,7 +12,7 @@ _CREDENTIALS = re.compile(r"(?<=://)[^\s/]*@")
 _QUERY = re.compile(r"(?<=[\w/])\?[^\s'\"]*=[^\s'\"]*")
 # A password may hold any mark. Only digits after the colon make it a port.
 _CREDENTIALS_OF_AN_ADDRESS = re.compile(r"(?<=://)([^/?:@]*:(?!\d*([/?]|$))[^@]*|[^/?]*)@([^/?]*@)?")
-_SHORTEST_SECRET = 4
+_SHORTEST_SECRET, _SHORTEST_TOKEN = 4, 8
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w~%+=-]{8,}")
 _NUMBERED_NAME = re.compile(r"\D*(\d\d?|(19|20)\d\d)\D*")
 _NAMED_SECRET = re.compile(
@@ -41,8 +41,8 @@ def redact(text: str) -> str:
     for secret, variable in _expanded.items():
         text = text.replace(secret, variable)
     # An error page can be read as a table's header, and the names of columns are shown in small letters.
-    tokens = {*_tokens, *filter(_TOKEN.search, _expanded)}
-    text = without_tokens(text, _spellings(tokens | set(map(str.lower, tokens))))
+    small = {each.lower() for each in (*_tokens, *_expanded) if len(each) >= _SHORTEST_TOKEN}
+    text = without_tokens(text, _spellings(_tokens | small))
     return _QUERY.sub("?***", _CREDENTIALS.sub("***@", text))
 
 
@@ -61,9 +61,9 @@ def secrets_in_address(written: str) -> list[str]:
 
 def named_secrets(written: str) -> list[str]:
     """The tokens that an address calls a key or password, and that therefore are no words. They are remembered."""
-    named = (value or password for value, password in _NAMED_SECRET.findall(expand(written)))
-    _tokens.update(found := _spellings(filter(_TOKEN.fullmatch, named)))
-    return found
+    named = [value or password for value, password in _NAMED_SECRET.findall(expand(written))]
+    _tokens.update(each for each in named if len(each) >= _SHORTEST_TOKEN)
+    return _spellings(filter(_TOKEN.fullmatch, named))
 
 
 def _spellings(tokens: Iterable[str]) -> list[str]:

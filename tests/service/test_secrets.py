@@ -61,7 +61,7 @@ def test_the_whole_query_of_a_written_address_is_hidden(project, web, caplog, qu
 
 
 @pytest.mark.parametrize("source", ["", 'text = "body"'])
-@pytest.mark.parametrize("token", ["Zq7XkP2mW9vB4nRt", "Zq7XkP2m" + "A0" * 20])
+@pytest.mark.parametrize("token", ["Zq7XkP2mW9vB4nRt", "Zq7XkP2m" + "A0" * 20, "Zq7XkP2m.W9v/B4=="])
 @pytest.mark.parametrize("is_written_out", [False, True])
 def test_a_token_in_an_error_page_is_not_shown_as_a_column(project, web, monkeypatch, source, token, is_written_out):
     monkeypatch.setattr("monitor.redact._tokens", set())
