@@ -28,8 +28,13 @@ class Move:
         return abs(self.after - self.before) >= _GREAT_MOVE or self.after >= _GREAT_FACTOR * self.before
 
     def has_stayed(self, later: Sequence[Share]) -> bool:
-        """Whether these periods keep half of it."""
-        return not later or (_pooled(later, self.sense)[0] - self.before) / (self.after - self.before) >= 1 / 2
+        """Whether these periods keep half of it, and the last of them does not clearly fall short of that."""
+        if not later:
+            return True
+        halfway, sign = (self.before + self.after) / 2, np.sign(self.after - self.before)
+        pooled, _ = _pooled(later, self.sense)
+        last, margin = _pooled([each for each in later if each.period == later[-1].period], self.sense)
+        return bool(sign * (pooled - halfway) >= 0 and sign * (last - halfway) >= -margin)
 
     def __str__(self) -> str:
         verb = "rose" if self.after > self.before else "fell"

@@ -173,11 +173,12 @@ def test_a_period_with_too_few_uses_for_senses_is_sorted_by_the_first_ones(proje
     assert " rose from 0% to " in project.column("SELECT headline FROM stories WHERE kind = 'drift'")[0]
 
 
-@pytest.mark.parametrize(("later", "is_named"), [(0.7, True), (0.3, False)])
+@pytest.mark.parametrize(("later", "is_named"), [((0.7, 0.7), True), ((0.3, 0.4), False), ((0.9, 0.2), False)])
 def test_a_lasting_story_names_only_a_sense_that_kept_half_of_its_move(project, monkeypatch, later, is_named):
     def with_later_share(period, *rest):
         for share in shares_of(period, *rest):
-            yield replace(share, uses=round(100 * (1 - later, later)[share.sense])) if period > "2003" else share
+            clerks = {"2004": later[0], "2005": later[1]}.get(period)
+            yield replace(share, uses=round(100 * (1 - clerks, clerks)[share.sense])) if clerks else share
 
     monkeypatch.setattr("monitor.senses.sorter.shares_of", with_later_share)
     project.configure(track=["secretary"])
