@@ -5,33 +5,37 @@ from collections.abc import Iterable
 
 from monitor.errors import InputError
 from monitor.redact import redact
-from monitor.sources.columns import Columns
 from monitor.sources.documents import Document, Item
 
 
 class ColumnWatch:
-    """Over one reading of a file, download or query. It is lifted by a change of the source's selector."""
+    """Over one source. What its first ingest reads has been seen by a person, and so has a change of its selector."""
 
-    def __init__(self, selector: str, last_record: str | None) -> None:
-        self._selector, self._last_record = selector, last_record
-        self._found: dict[Columns, str] = {}  # with the file's name; a zip can have several
+    def __init__(self, selector: str, earlier_records: Iterable[str | None]) -> None:
+        earlier = [each for each in map(json.loads, set(filter(None, earlier_records))) if each["selector"] == selector]
+        self._selector = selector
+        self._taken = {name for each in earlier for name in each["taken"]}
+        self._passed_over = {name for each in earlier for name in each["passed_over"]}
+        self._barred = self._passed_over - self._taken
 
-    def see(self, items: Iterable[Item]) -> None:
-        for item in items:
-            if isinstance(item, Document) and not item.from_feed:
-                self._found.setdefault(item.columns, item.file)
+    def check(self, batch: Iterable[Item]) -> None:
+        """Raises if a column gives the text or date that earlier ingests only ever passed over."""
+        tables = {item.file: item.columns for item in batch if isinstance(item, Document) and not item.from_feed}
+        for file, columns in tables.items():
+            roles = {"text": columns.text, "date": columns.date}
+            if barred := {key: name for key, names in roles.items() for name in names if name in self._barred}:
+                raise InputError(_complaint(file, barred))
+            self._taken.update(columns.text, columns.date)
+            self._passed_over.update(columns.passed_over)
 
-    def record(self) -> str | None:
-        """For the next reading. Raises if this one took a column that an earlier one passed over."""
-        if len(self._found) != 1:
-            return None if self._found else self._last_record
-        ((columns, file),) = self._found.items()
-        passed_over = json.loads(self._last_record or "{}").get(self._selector, [])
-        roles = {"text": columns.text, "date": columns.date}
-        if taken := {key: name for key, names in roles.items() for name in names if name in passed_over}:
-            causes = " and ".join(f"the {key} would now come from the column '{name}'" for key, name in taken.items())
-            keys = " and ".join(f'{key} = "..."' for key in taken)
-            raise InputError(
-                f"{file}: {causes}, since what gave it before is gone or empty. Set {keys} in [[sources]]."
-            )
-        return json.dumps({self._selector: sorted({*passed_over, *map(redact, columns.passed_over)})})
+    @property
+    def record(self) -> str:
+        """All that is known so far, since earlier files may go."""
+        passed_over = sorted(map(redact, self._passed_over))
+        return json.dumps({"selector": self._selector, "taken": sorted(self._taken), "passed_over": passed_over})
+
+
+def _complaint(file: str, column_of: dict[str, str]) -> str:
+    causes = " and ".join(f"the {key} would now come from the column '{name}'" for key, name in column_of.items())
+    keys = " and ".join(f'{key} = "..."' for key in column_of)
+    return f"{file}: {causes}, since what gave it before is gone or empty. Set {keys} in [[sources]]."

@@ -51,6 +51,8 @@ class Intake:
         self._rereading = Rereading(session, source.name, self._selector, ingest)
         stored = session.select("files", source=source.name)
         self._stored = {row["location"]: row for row in stored}
+        is_of_frames = not (source.path or source.query)  # each is a table of its own
+        self._columns = ColumnWatch(self._selector, () if is_of_frames else (row["columns_seen"] for row in stored))
         self._rejected_before = documents.places_of_rejections(session, source.name)
         self.stamps = {} if reread else stamps_of(session, source, place)
         self.counts = Counts(source.name)
@@ -104,10 +106,8 @@ class Intake:
         file: StoredRow = {"source": self._source.name, "location": each.location, "stamp": each.stamp}
         file |= {"settings": self._settings, "accepted": 0, "malformed": 0}
         readable = unreadable = 0
-        is_of_a_frame = not (self._source.path or self._source.query)  # each is a table of its own
-        columns = ColumnWatch(self._selector, before["passed_over"] if before and not is_of_a_frame else None)
         for batch in _batches(each.read()):
-            columns.see(batch)
+            self._columns.check(batch)
             unselected = self.counts.not_selected
             rejections = self._store(batch, note)
             self.counts.rejected += len(rejections)
@@ -121,7 +121,7 @@ class Intake:
             self._record_rejections(batch, rejections, each.location)
         if unreadable > readable and self._should_be_readable(each, before):
             file["damaged"] = True
-        self._session.insert("files", [file | {"passed_over": columns.record()}])
+        self._session.insert("files", [file | {"columns_seen": self._columns.record}])
         return file
 
     def _should_be_readable(self, delivery: Input, before: StoredRow | None) -> bool:

@@ -103,6 +103,18 @@ def test_a_damaged_file_among_others_is_told_once(project, web):
     assert not problems(project)
 
 
+def test_a_later_export_cannot_fall_back_on_a_column_that_the_first_ones_passed_over(project):
+    dated = {"date": "2001-01-01"}
+    project.write(1, [dated | {"id": "a", "text": "The article", "abstract": "Its gist", "summary": "Its summary"}])
+    project.write(2, [dated | {"id": "b", "abstract": "All that there is"}])
+    monitor.ingest(project.config)
+    (project.folder / "texts/1.jsonl").unlink()
+    monitor.ingest(project.write(3, [dated | {"id": "c", "abstract": "Another gist"}]).config)
+    with pytest.raises(monitor.InputError, match=r"4\.jsonl: the text would now come from the column 'summary'"):
+        monitor.ingest(project.write(4, [dated | {"id": "a", "story": "The article", "summary": "Its summary"}]).config)
+    assert project.column("SELECT text FROM documents WHERE id = 'a'") == ["The article"]
+
+
 @pytest.mark.parametrize("row", [{"body": "Words", "date": "2001-01-01"}, {"text": "Words", "date": "never"}])
 def test_a_later_export_that_cannot_be_read_is_told_once(project, web, row):
     project.configure(source='text = "text"', rest=f'[[alerts]]\nurl = "json://{web.address}"').add(2001, count=9)
