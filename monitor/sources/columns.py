@@ -82,7 +82,7 @@ class Columns:
     text: tuple[str, ...]
     date: tuple[str, ...]
     id: str | None
-    passed_over: tuple[str, ...] = field(default=(), compare=False)  # the others that have content
+    passed_over: tuple[str, ...] = field(default=(), compare=False)  # the others that could give either
 
 
 def normal(name: Any) -> str:
@@ -116,8 +116,14 @@ def find_columns(sample: Sequence[dict[str, Any]], source: Source, place: str) -
         twins = _TEXT.among(filled) or _prose(sample) or _TEXT.among(names)
         text = (_TEXT.only("text", _without_twins(twins, sample), names, place),)
     date = tuple(map(normal, source.dates)) or _date_columns(names, place)
-    passed_over = tuple(name for name in filled if name not in (*text, *twins, *date))
+    passed_over = tuple(name for name in filled if name not in (*text, *twins, *date) and _could_serve(name, sample))
     return Columns(text, date, normal(source.id) or None, passed_over)
+
+
+def _could_serve(name: str, sample: Sequence[dict[str, Any]]) -> bool:
+    cells = (row.get(name) for row in sample)
+    is_prose = any(isinstance(cell, str) and cell.count(" ") >= _PROSE_WORDS for cell in cells)
+    return is_prose or bool(_TEXT.among([name]) or _DATE.among([name]))
 
 
 def _without_twins(matches: list[str], sample: Sequence[dict[str, Any]]) -> list[str]:
