@@ -15,12 +15,13 @@ from monitor.sources import limits
 from monitor.sources.documents import A_COPY, Document, Item, Rejection
 from monitor.sources.fallback import ColumnWatch
 from monitor.sources.files import suffix_of
-from monitor.sources.formats import SUPPORTED
+from monitor.sources.formats import FORMATS, SUPPORTED, TABLES
 from monitor.sources.identity import as_first_dated, as_stored, identified, is_another_text, is_cut_down, keys_of
 from monitor.sources.new_ids import with_former_ids
 from monitor.sources.opening import WEB, Input
 from monitor.sources.placement import Placement, origin, passes_filter, selector
 from monitor.sources.rereading import READING, Rereading
+from monitor.sources.rows import NO_TEXT
 from monitor.sources.secrets import Secrets
 from monitor.tasks.hashing import digest, words_digest
 
@@ -29,6 +30,7 @@ log = logging.getLogger(__name__)
 _BATCH_ROWS = 2000
 _BATCH_CHARACTERS = 10_000_000
 _REJECTIONS_SHOWN = 3
+_MANY_WITHOUT_TEXT = 10  # rows; a quiet day's few posts may all be pictures
 _NO_BEARING = {"quiet_after", "strip", "deadline", "rolling"}
 
 
@@ -105,7 +107,7 @@ class Intake:
             note = partial(self._rereading.note, is_unchanged=bool(each.stamp) and each.stamp == before["stamp"])
         file: StoredRow = {"source": self._source.name, "location": each.location, "stamp": each.stamp}
         file |= {"settings": self._settings, "accepted": 0, "malformed": 0}
-        readable = unreadable = 0
+        readable = unreadable = without_text = 0
         for batch in _batches(each.read()):
             self._columns.check(batch)
             unselected = self.counts.not_selected
@@ -115,11 +117,13 @@ class Intake:
             file["malformed"] += sum(rejection.is_malformed for rejection in rejections)
             readable += len(batch) - len(rejections)
             unreadable += sum(rejection.is_malformed and A_COPY not in rejection.reason for rejection in rejections)
+            without_text += sum(rejection.reason == NO_TEXT for rejection in rejections)
             if any(rejection.damaged for rejection in rejections):
                 file |= {"stamp": None, "damaged": True}
             self._examples = most_telling(self._examples + rejections)
             self._record_rejections(batch, rejections, each.location)
-        if unreadable > readable and self._should_be_readable(each, before):
+        has_lost_its_texts = not readable and without_text >= _MANY_WITHOUT_TEXT
+        if (unreadable > readable or has_lost_its_texts) and self._should_be_readable(each, before):
             file["damaged"] = True
         self._session.insert("files", [file | {"columns_seen": self._columns.record}])
         return file
@@ -127,11 +131,11 @@ class Intake:
     def _should_be_readable(self, delivery: Input, before: StoredRow | None) -> bool:
         """What lay among the files from the start has been seen by a person. A later one may be a changed export."""
         is_later = not before or before["damaged"] or before["stamp"] != delivery.stamp
-        return is_later and suffix_of(delivery.location) in self._kinds_read
+        return is_later and _kind_of(delivery.location) in self._kinds_read
 
     @cached_property
     def _kinds_read(self) -> set[str]:
-        return {suffix_of(location) for location, file in self._stored.items() if file["accepted"]}
+        return {_kind_of(location) for location, file in self._stored.items() if file["accepted"]}
 
     def _record_rejections(self, batch: list[Item], rejections: list[Rejection], location: str) -> None:
         """An entry of a feed or a rolling table has a location of its own, so that word of it stays when it goes."""
@@ -250,6 +254,11 @@ class Intake:
             self.counts.updated += 1
         self.changed |= not (old and (content | placed).items() <= old.items())
         return row | placed
+
+
+def _kind_of(location: str) -> str:
+    """An export that goes from CSV to a workbook is still the export."""
+    return "table" if FORMATS.get(suffix := suffix_of(location)) in TABLES else suffix
 
 
 def _own_location(location: str, item: Item) -> str:

@@ -115,6 +115,20 @@ def test_a_later_export_cannot_fall_back_on_a_column_that_the_first_ones_passed_
     assert project.column("SELECT text FROM documents WHERE id = 'a'") == ["The article"]
 
 
+@pytest.mark.parametrize(
+    ("header", "text", "rows", "is_told"),
+    [("id,date,body", "Words", 2, True), ("id,date,text", "", 10, True), ("id,date,text", "", 2, False)],
+)
+def test_a_later_table_that_gives_nothing_is_told_whatever_its_format(project, header, text, rows, is_told):
+    project.configure(source='text = "text"').add(2001, count=9)
+    project.config.write_text(project.config.read_text().replace("*.jsonl", "*"))
+    monitor.ingest(project.config)
+    lines = (f"\nn{number},2001-01-01,{text}" for number in range(rows))
+    (project.folder / "texts/later.csv").write_text(header + "".join(lines))
+    project.run()
+    assert ("later.csv" in (problems(project) or "")) == is_told
+
+
 @pytest.mark.parametrize("row", [{"body": "Words", "date": "2001-01-01"}, {"text": "Words", "date": "never"}])
 def test_a_later_export_that_cannot_be_read_is_told_once(project, web, row):
     project.configure(source='text = "text"', rest=f'[[alerts]]\nurl = "json://{web.address}"').add(2001, count=9)
