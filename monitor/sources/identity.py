@@ -59,9 +59,11 @@ def is_another_text(entry: Document, old: StoredRow, stored: str) -> bool:
         may_be_another = not (is_same_date and is_cut_down(entry.text, stored))
     else:
         may_be_another = entry.naming is Naming.GUID and not is_same_date and len(stored) >= _MUCH_TEXT
-    if not may_be_another:
-        return False
-    before, after = (set(re.findall(r"\w+", text.lower())) for text in (stored, entry.text))
+    return may_be_another and has_other_words(entry.text, stored)
+
+
+def has_other_words(text: str, stored: str) -> bool:
+    before, after = (set(re.findall(r"\w+", each.lower())) for each in (stored, text))
     return len(before & after) < min(len(before), len(after)) / 2
 
 

@@ -16,7 +16,15 @@ from monitor.sources.documents import A_COPY, Document, Item, Rejection
 from monitor.sources.fallback import ColumnWatch
 from monitor.sources.files import suffix_of
 from monitor.sources.formats import FORMATS, SUPPORTED, TABLES
-from monitor.sources.identity import as_first_dated, as_stored, identified, is_another_text, is_cut_down, keys_of
+from monitor.sources.identity import (
+    as_first_dated,
+    as_stored,
+    has_other_words,
+    identified,
+    is_another_text,
+    is_cut_down,
+    keys_of,
+)
 from monitor.sources.new_ids import with_former_ids
 from monitor.sources.opening import WEB, Input
 from monitor.sources.placement import Placement, origin, passes_filter, selector
@@ -61,9 +69,10 @@ class Intake:
         self.changed = False
         self._examples: list[Rejection] = []
         self._cut_down = 0
+        self._locations: set[str] = set()
 
     def take(self, inputs: list[Input]) -> None:
-        files = []
+        files, self._locations = [], {each.location for each in inputs}
         # What was read under these settings had its tokens hidden, so the whole of the text is searched just once.
         is_first_reading = all(file["settings"] != self._settings for file in self._stored.values())
         self.changed = Secrets.of(self._source).clear_stored(self._session, self._source.name, is_first_reading)
@@ -73,7 +82,7 @@ class Intake:
                 self.counts.already_there += files[-1]["accepted"]
             else:
                 files.append(self._read(each))
-        for location in self._stored.keys() - {each.location for each in inputs}:
+        for location in self._stored.keys() - self._locations:
             self._forget(location)
         if any(file.get("origin") != origin(self._source) for file in files):
             self._session.update("files", {"origin": origin(self._source)}, source=self._source.name)
@@ -207,17 +216,23 @@ class Intake:
             start = document.text[:120]
             return Rejection(document.file, document.line, reason, start, document.key, from_feed=document.from_feed)
 
-        if (
-            old
-            and old["seen"] == self._ingest
-            and (old["text_digest"], old["date"]) != (document.text_digest, document.date)
-        ):
+        if old and self._clashes(document, old):
             return rejected(f"the id '{document.id}' already names a different text or date in {old['file']}")
         try:
             self._place.period_of(document.date)
         except TooCoarse as error:
             return rejected(str(error))
         return document
+
+    def _clashes(self, document: Document, old: StoredRow) -> bool:
+        """Where each export numbers its rows anew, a later one must not pass for an edit of one that is still there."""
+        text_differs, date_differs = old["text_digest"] != document.text_digest, old["date"] != document.date
+        if old["seen"] == self._ingest:
+            return text_differs or date_differs
+        is_elsewhere = old["file"] != document.file and old["file"] in self._locations
+        if not (is_elsewhere and text_differs and date_differs and old["selector"] == self._selector):
+            return False
+        return has_other_words(document.text, next(documents.texts(self._session, [old["text_digest"]])))
 
     def _spare(self, rejection: Rejection) -> None:
         """A document whose row or file has gone bad is not gone, so pruning must not take it."""

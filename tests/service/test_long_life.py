@@ -129,6 +129,18 @@ def test_a_later_table_that_gives_nothing_is_told_whatever_its_format(project, h
     assert ("later.csv" in (problems(project) or "")) == is_told
 
 
+def test_an_export_that_numbers_its_rows_anew_overwrites_no_article_of_an_earlier_one(project):
+    def export(name, day, text):
+        rows = ({"id": number, "date": f"2001-01-0{day}", "text": f"{text} {number}"} for number in range(3))
+        project.write(name, rows).run()
+        return project.column("SELECT text FROM documents WHERE id = '0'")
+
+    export("first", 1, "The old story")
+    assert export("second", 2, "The old story, mended") == ["The old story, mended 0"] and not problems(project)
+    assert export("third", 3, "Quite another article") == ["The old story, mended 0"]
+    assert "third.jsonl" in problems(project)
+
+
 @pytest.mark.parametrize("row", [{"body": "Words", "date": "2001-01-01"}, {"text": "Words", "date": "never"}])
 def test_a_later_export_that_cannot_be_read_is_told_once(project, web, row):
     project.configure(source='text = "text"', rest=f'[[alerts]]\nurl = "json://{web.address}"').add(2001, count=9)
