@@ -21,8 +21,9 @@ from monitor.sources.documents import Document, Rejection
 from monitor.sources.identity import identified, keys_of
 from monitor.sources.opening import WEB, Input, frame_input, open_inputs
 from monitor.sources.placement import Placement, passes_filter
+from monitor.sources.rejections import describe, most_telling, require_mostly_sound
 from monitor.sources.renaming import follow_renamed_sources
-from monitor.sources.storing import Counts, Intake, describe, most_telling, require_mostly_sound, stamps_of
+from monitor.sources.storing import Counts, Intake, stamps_of
 
 if TYPE_CHECKING:
     import pandas as pd

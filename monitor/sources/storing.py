@@ -6,16 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from monitor.errors import InputError
 from monitor.results import documents
 from monitor.results.database import Session, StoredRow
 from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Source
-from monitor.sources import limits
 from monitor.sources.documents import A_COPY, Document, Item, Rejection
 from monitor.sources.fallback import ColumnWatch
 from monitor.sources.files import suffix_of
-from monitor.sources.formats import FORMATS, SUPPORTED, TABLES
+from monitor.sources.formats import FORMATS, TABLES
 from monitor.sources.identity import (
     as_first_dated,
     as_stored,
@@ -26,8 +24,9 @@ from monitor.sources.identity import (
     keys_of,
 )
 from monitor.sources.new_ids import with_former_ids
-from monitor.sources.opening import WEB, Input
+from monitor.sources.opening import Input
 from monitor.sources.placement import Placement, origin, passes_filter, selector
+from monitor.sources.rejections import RejectedRows, describe, most_telling, require_mostly_sound
 from monitor.sources.rereading import READING, Rereading
 from monitor.sources.rows import NO_TEXT
 from monitor.sources.secrets import Secrets
@@ -37,7 +36,6 @@ log = logging.getLogger(__name__)
 
 _BATCH_ROWS = 2000
 _BATCH_CHARACTERS = 10_000_000
-_REJECTIONS_SHOWN = 3
 _MANY_WITHOUT_TEXT = 10  # rows; a quiet day's few posts may all be pictures
 _NO_BEARING = {"quiet_after", "strip", "deadline", "rolling"}
 
@@ -63,7 +61,7 @@ class Intake:
         self._stored = {row["location"]: row for row in stored}
         is_of_frames = not (source.path or source.query)  # each is a table of its own
         self._columns = ColumnWatch(self._selector, () if is_of_frames else (row["columns_seen"] for row in stored))
-        self._rejected_before = documents.places_of_rejections(session, source.name)
+        self._rejected = RejectedRows(session, source)
         self.stamps = {} if reread else stamps_of(session, source, place)
         self.counts = Counts(source.name)
         self.changed = False
@@ -130,7 +128,7 @@ class Intake:
             if any(rejection.damaged for rejection in rejections):
                 file |= {"stamp": None, "damaged": True}
             self._examples = most_telling(self._examples + rejections)
-            self._record_rejections(batch, rejections, each.location)
+            self._rejected.record(batch, rejections, each.location)
         has_lost_its_texts = not readable and without_text >= _MANY_WITHOUT_TEXT
         if (unreadable > readable or has_lost_its_texts) and self._should_be_readable(each, before):
             file["damaged"] = True
@@ -145,20 +143,6 @@ class Intake:
     @cached_property
     def _kinds_read(self) -> set[str]:
         return {_kind_of(location) for location, file in self._stored.items() if file["accepted"]}
-
-    def _record_rejections(self, batch: list[Item], rejections: list[Rejection], location: str) -> None:
-        """An entry of a feed or a rolling table has a location of its own, so that word of it stays when it goes."""
-
-        def location_of(item: Item) -> str:
-            rolls = (location == WEB and item.from_feed) or self._source.rolling
-            return _own_location(location, item) if rolls and item.key else location
-
-        for seen_again in self._rejected_before & {_own_location(location, item) for item in batch}:
-            self._session.delete("rejected", source=self._source.name, location=seen_again)
-            self._rejected_before.remove(seen_again)
-        told = ("file", "line", "reason", "content")
-        rows = ({key: getattr(each, key) for key in told} | {"location": location_of(each)} for each in rejections)
-        self._session.insert("rejected", (row | {"source": self._source.name} for row in rows))
 
     def _store(self, batch: list[Item], note: Callable[..., None] | None) -> list[Rejection]:
         known = documents.find(self._session, self._source.name, [key for item in batch for key in keys_of(item)])
@@ -276,11 +260,6 @@ def _kind_of(location: str) -> str:
     return "table" if FORMATS.get(suffix := suffix_of(location)) in TABLES else suffix
 
 
-def _own_location(location: str, item: Item) -> str:
-    """An id that was rejected for its length would not fit PostgreSQL's index."""
-    return f"{location} {str(item.key)[: limits.ID_CHARACTERS]}"
-
-
 def stamps_of(session: Session, source: Source, place: Placement) -> dict[str, str | None]:
     """What each location's stamp was when it was last read under the same settings."""
     stored = session.select("files", source=source.name, settings=_reading(source, place))
@@ -292,28 +271,6 @@ def _reading(source: Source, place: Placement) -> str:
     # Earlier versions left tokens in stored texts, so their reading of such a source counts as another.
     marks = ["tokens hidden"] if Secrets.of(source).tokens else []
     return READING + digest(settings, place.key, *marks)
-
-
-def require_mostly_sound(source: Source, usable: int, malformed: int, examples: list[Rejection]) -> None:
-    if examples and (malformed > usable or not usable):
-        if examples[0].whole_file:
-            raise InputError(examples[0].reason)
-        raise InputError(
-            f"Source '{source.name}' is mostly unusable ({usable:,} usable rows), so nothing was stored. "
-            f"For example, {describe(examples[0])}."
-        )
-
-
-def most_telling(rejections: list[Rejection]) -> list[Rejection]:
-    """A few to show. A wrong format explains more than a bad row, and a bad row more than an empty one."""
-    ranked = sorted(rejections, key=lambda each: (not each.is_malformed, SUPPORTED not in each.reason))
-    return ranked[:_REJECTIONS_SHOWN]
-
-
-def describe(rejection: Rejection) -> str:
-    if rejection.whole_file:
-        return rejection.reason
-    return f"{rejection.file}{f', line {rejection.line}' if rejection.line else ''}: {rejection.reason}"
 
 
 def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
