@@ -2,16 +2,20 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from monitor.enums import Kind
 from monitor.results import runs
 from monitor.results.database import Session
-from monitor.results.records import Change, PeriodStats
+from monitor.results.records import Change, PeriodStats, RelatedWord
 from monitor.settings.schema import Settings
 from monitor.study.prepare import Prepared, from_artefacts
 from monitor.study.pretrained import folder_stamps, models_named
 from monitor.tasks.revisions import METHOD_REVISIONS
 from monitor.text.stored import StoredPeriod
+from monitor.text.tokens import identity
+
+Related = dict[str, dict[str, list[str]]]  # by bias and concept
 
 
 class Reasons:
@@ -22,6 +26,8 @@ class Reasons:
         run = runs.latest(session, id=published[0].run_id) if published else None
         self._old_settings = json.loads(run["settings"]) if run else {}
         self._had_encoder = bool((self._old_settings.get("contextual") or {}).get("uses"))
+        related = session.read(RelatedWord)
+        self._was_used = {(each.bias, each.concept, identity(each.word)): each.used for each in related}
         self._has_senses = bool(published and session.count("senses", sense=2))
         self._has_earlier_labels = bool(published and self._from_earlier("sense_labels") and session.count("senses"))
         may_differ = self._from_earlier("senses") or self._from_earlier("moves")
@@ -32,6 +38,7 @@ class Reasons:
     def notes(self, periods: Sequence[Prepared]) -> Iterator[str]:
         yield from self._new_text(periods)
         yield from self._new_past(periods)
+        yield from self._new_segments(periods)
         yield from self._new_methods()
         yield from self._new_models()
         has_encoder = bool(self.settings.contextual and self.settings.contextual.uses)
@@ -53,20 +60,58 @@ class Reasons:
         verb = "Rereading" if self.settings.vectors else "Retraining"
         for cause, labels in causes.items():
             yield f"{verb} {listed(labels)}, because {cause}. Their values, and comparisons with them, may change."
-        if old:
+        if old and self._old_settings.get("period") not in (None, self.settings.model_dump(mode="json")["period"]):
+            yield f"`period` has changed, so the results of {listed(list(old))} give way to those of the new periods."
+        elif old:
             yield f"No documents count in {listed(list(old))} any more, so those results are removed."
+
+    def _new_segments(self, periods: Sequence[Prepared]) -> Iterator[str]:
+        """A document's fields, or a table of segments, can change while its text stays."""
+        stored = {label: from_artefacts(each) for label, each in self._artefacts.items()}
+        same_text = [each.stored for each in periods if stored.get(each.period.label) == each.stored]
+        for name in self.settings.segments:
+            labels_then = {each.label: stored[each.label].segments.get(name) for each in same_text}
+            if moved := [
+                each.label for each in same_text if labels_then[each.label] not in (None, each.segments[name])
+            ]:
+                adjusted = ", and so may the adjusted scores" if name == self.settings.changes.adjust_for else ""
+                yield (
+                    f"Documents in {listed(moved)} are in other segments of '{name}' than before, so its series, gaps "
+                    f"and drivers may change{adjusted}."
+                )
 
     def _new_past(self, periods: Sequence[Prepared]) -> Iterator[str]:
         """Each period is read in the light of those before it."""
-        tokens = {label: from_artefacts(stored).tokens for label, stored in self._artefacts.items()}
-        changed = (at for at, each in enumerate(periods) if tokens.get(each.period.label) != each.stored.tokens)
-        labels = [each.period.label for each in periods[next(changed, len(periods)) :]]
-        if not (later := [label for label in labels[1:] if label in tokens]):
+        stored = {label: from_artefacts(each) for label, each in self._artefacts.items()}
+        labels_now = {each.period.label for each in periods}
+        gone = [each for label, each in stored.items() if label not in labels_now]
+        first_gone = min(gone, key=lambda each: each.index, default=None)
+        for at, each in enumerate(periods):
+            label, later = each.period.label, [it.period.label for it in periods[at:] if it.period.label in stored]
+            if first_gone and first_gone.index < each.stored.index and later:
+                yield f"Without {first_gone.label}, the drift, comparisons and stories of {listed(later)} may change."
+            elif label not in stored and later:
+                yield f"{label} has arrived late, so the drift and the comparisons of {listed(later)} may change."
+            elif not (later[1:] and replace(stored[label], halves=each.stored.halves) != each.stored):
+                continue
+            if self._has_senses:
+                yield f"The senses from {label} on are found anew, and may have other numbers and labels."
             return
-        if labels[0] not in tokens:
-            yield f"{labels[0]} has arrived late, so the drift and the comparisons of {listed(later)} may change."
-        if self._has_senses:
-            yield f"The senses from {labels[0]} on are found anew, and may have other numbers and labels."
+
+    def of_related_words(self, chosen: Related, used: Related) -> Iterator[str]:
+        """A word that is tracked or under `not_related` leaves the thematic lens, which changes every period."""
+        changed = {
+            word
+            for bias, concepts in chosen.items()
+            for concept, words in concepts.items()
+            for word in words
+            if self._was_used.get((bias, concept, word)) == (word not in used[bias][concept])
+        }
+        if changed:
+            yield (
+                f"The thematic lens now counts other words ({listed(sorted(changed))}), since it leaves out those that "
+                "are tracked or under not_related. Its scores may change in every period."
+            )
 
     def _new_models(self) -> Iterator[str]:
         """`pin_models` tells of a change from one of the hub's models to another."""

@@ -110,6 +110,8 @@ class Update:
         if choices and {old.words for old in choices} - {new.words for new in choice.stored}:
             self._note("The concept words changed, so every period's bias is measured again.")
         study = Study.align(workers, settings, lexicon, choice, periods)
+        for note in reasons.of_related_words(choice.related, study.related):
+            self._note(note)
         keys = period_keys(study, rosters, results_key(settings, documents_revision=0))
         # Artefacts that were made again may differ in their last digits, or in the versions that made them.
         publication = Publication(study, keys, published if self._is_intact else [], self.run)

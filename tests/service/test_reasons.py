@@ -3,6 +3,7 @@
 import pytest
 from corpora import JOBS, documents
 
+import monitor
 from monitor.tasks.revisions import METHOD_REVISIONS
 
 pytestmark = pytest.mark.usefixtures("no_discoveries")
@@ -10,6 +11,10 @@ pytestmark = pytest.mark.usefixtures("no_discoveries")
 PAIRS = '[pairs]\ngender = [["he", "she"], ["her", "him"]]\n'
 THREE_CONCEPTS = '[concepts]\nother = ["j1", "j2", "j3"]\n[biases]\nwide = ["other", "female", "male"]\n'
 SEGMENTS = '[segments]\ndesk = "desk"\n'
+
+
+def notes_of(project):
+    return " ".join(project.run().notes)
 
 
 def of_one_desk(year):
@@ -36,19 +41,16 @@ def test_only_a_project_that_a_correction_touches_is_told(project, monkeypatch, 
 
 
 def test_a_period_that_arrives_late_is_named_with_what_it_changes(project):
-    def notes():
-        return " ".join(project.run().notes)
-
     project.configure(track=["mouse"]).add(2001).run()
     project.add(2003, mouse_topic=5)
-    assert "late" not in (said := notes()) and "senses" not in said
+    assert "late" not in (said := notes_of(project)) and "senses" not in said
     project.add(2002, mouse_topic=6)
-    assert "2002 has arrived late, so the drift and the comparisons of 2003 may change." in (said := notes())
+    assert "2002 has arrived late, so the drift and the comparisons of 2003 may change." in (said := notes_of(project))
     assert "The senses from 2002 on are found anew" in said
     project.write("latest", documents(2003, count=1, seed=1))
-    assert "late" not in (said := notes()) and "senses" not in said
+    assert "late" not in (said := notes_of(project)) and "senses" not in said
     project.write("earliest", documents(2001, count=1, seed=1))
-    assert "late" not in (said := notes()) and "The senses from 2001 on" in said
+    assert "late" not in (said := notes_of(project)) and "The senses from 2001 on" in said
 
 
 def test_a_run_says_once_that_passages_are_marked_anew(project, monkeypatch):
@@ -58,3 +60,35 @@ def test_a_run_says_once_that_passages_are_marked_anew(project, monkeypatch):
         project.add(2001, 2002, count=20).run()
     assert "Passages in 2001, 2002 now mark" in " ".join(project.run().notes)
     assert "now mark" not in " ".join(project.add(2003, count=20).run().notes)
+
+
+def test_a_period_that_goes_is_named_with_what_it_changes(project):
+    project.configure(track=["mouse"]).add(2001, 2002).add(2003, mouse_topic=5).run()
+    (project.folder / "texts/2001.jsonl").unlink()
+    monitor.ingest(project.config, prune=True)
+    assert "Without 2001, the drift, comparisons and stories of 2002, 2003 may change." in (said := notes_of(project))
+    assert "The senses from 2002 on" in said
+    project.config.write_text(project.config.read_text().replace('"year"', '"2y"'))
+    assert "`period` has changed" in (said := notes_of(project)) and "No documents count" not in said
+
+
+def test_new_clusters_have_the_senses_found_anew(project):
+    project.configure(track=["mouse"]).add(2001).add(2002, mouse_topic=5).run()
+    project.write(2001, (row | {"author": number // 2} for number, row in enumerate(documents(2001))))
+    project.write(2002, (row | {"author": row["id"]} for row in documents(2002, mouse_topic=5)))
+    assert "The senses from 2001 on" in notes_of(project.configure(track=["mouse"], source='cluster = "author"'))
+
+
+def test_documents_that_change_their_segment_are_named(project):
+    project.configure(track=JOBS[:2], rest=SEGMENTS).write(2001, of_one_desk(2001)).run()
+    assert "other segments" not in notes_of(project.write(2002, of_one_desk(2002)))
+    project.write(2001, (row | {"desk": "Style"} for row in of_one_desk(2001)))
+    assert "Documents in 2001 are in other segments of 'desk'" in notes_of(project)
+
+
+def test_a_related_word_that_comes_to_be_tracked_is_named(project):
+    project.configure(track=JOBS[:2]).add(2001).run()
+    word = project.column("SELECT word FROM related_words")[0]
+    assert f"counts other words ({word})" in notes_of(project.configure(track=[*JOBS[:2], word]))
+    assert "thematic lens" not in notes_of(project.add(2002))
+    assert f"counts other words ({word})" in notes_of(project.configure(track=JOBS[:2]))
