@@ -23,6 +23,7 @@ class Reasons:
         self.settings = settings
         self._digests = {stats.period: stats.documents_digest for stats in published}
         self._artefacts = {stats.period: json.loads(stats.artefacts) for stats in published}
+        self._stored = {label: from_artefacts(each) for label, each in self._artefacts.items()}
         run = runs.latest(session, id=published[0].run_id) if published else None
         self._old_settings = json.loads(run["settings"]) if run else {}
         self._had_encoder = bool((self._old_settings.get("contextual") or {}).get("uses"))
@@ -50,11 +51,11 @@ class Reasons:
             )
 
     def _new_text(self, periods: Sequence[Prepared]) -> Iterator[str]:
-        old = dict(self._artefacts)
+        old = dict(self._stored)
         causes: dict[str, list[str]] = {}
         for each in periods:
-            stored = old.pop(label := each.period.label, None)
-            if stored and (before := from_artefacts(stored)) != each.stored:
+            before = old.pop(label := each.period.label, None)
+            if before and before != each.stored:
                 cause = self._cause(before, each.stored, self._digests[label] == each.documents_digest)
                 causes.setdefault(cause, []).append(label)
         verb = "Rereading" if self.settings.vectors else "Retraining"
@@ -67,13 +68,10 @@ class Reasons:
 
     def _new_segments(self, periods: Sequence[Prepared]) -> Iterator[str]:
         """A document's fields, or a table of segments, can change while its text stays."""
-        stored = {label: from_artefacts(each) for label, each in self._artefacts.items()}
-        same_text = [each.stored for each in periods if stored.get(each.period.label) == each.stored]
+        same_text = [each.stored for each in periods if self._stored.get(each.period.label) == each.stored]
         for name in self.settings.segments:
-            labels_then = {each.label: stored[each.label].segments.get(name) for each in same_text}
-            if moved := [
-                each.label for each in same_text if labels_then[each.label] not in (None, each.segments[name])
-            ]:
+            then = {each.label: self._stored[each.label].segments.get(name) for each in same_text}
+            if moved := [each.label for each in same_text if then[each.label] not in (None, each.segments[name])]:
                 adjusted = ", and so may the adjusted scores" if name == self.settings.changes.adjust_for else ""
                 yield (
                     f"Documents in {listed(moved)} are in other segments of '{name}' than before, so its series, gaps "
@@ -82,17 +80,20 @@ class Reasons:
 
     def _new_past(self, periods: Sequence[Prepared]) -> Iterator[str]:
         """Each period is read in the light of those before it."""
-        stored = {label: from_artefacts(each) for label, each in self._artefacts.items()}
-        labels_now = {each.period.label for each in periods}
-        gone = [each for label, each in stored.items() if label not in labels_now]
+        labels = [each.period.label for each in periods]
+        gone = (self._stored[label] for label in self._stored.keys() - labels)
         first_gone = min(gone, key=lambda each: each.index, default=None)
         for at, each in enumerate(periods):
-            label, later = each.period.label, [it.period.label for it in periods[at:] if it.period.label in stored]
-            if first_gone and first_gone.index < each.stored.index and later:
+            label, before = labels[at], self._stored.get(labels[at])
+            follows_gone = first_gone is not None and first_gone.index < each.stored.index
+            if not follows_gone and before and replace(before, halves=each.stored.halves) == each.stored:
+                continue
+            later = [it for it in labels[at:] if it in self._stored]
+            if first_gone and follows_gone and later:
                 yield f"Without {first_gone.label}, the drift, comparisons and stories of {listed(later)} may change."
-            elif label not in stored and later:
+            elif not before and later:
                 yield f"{label} has arrived late, so the drift and the comparisons of {listed(later)} may change."
-            elif not (later[1:] and replace(stored[label], halves=each.stored.halves) != each.stored):
+            elif not later[1:]:
                 continue
             if self._has_senses:
                 yield f"The senses from {label} on are found anew, and may have other numbers and labels."
