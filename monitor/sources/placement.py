@@ -17,8 +17,8 @@ _UNPLACED = {"period": None, "period_start": None, "cluster": None}
 def selector(source: Source) -> str:
     """The settings that decide what a source's documents are. Those read under others stop counting."""
     columns = [normal(name) for name in (*source.text, *(source.dates or [""]), source.id)]
-    origin = [str(source.date_origin)] if source.date_origin else []
-    return digest(source.path, source.query, source.sheet, columns, source.date_format, source.encoding, *origin)
+    day_zero = [str(source.date_origin)] if source.date_origin else []
+    return digest(source.path, source.query, source.sheet, columns, source.date_format, source.encoding, *day_zero)
 
 
 def origin(source: Source) -> str:

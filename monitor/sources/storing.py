@@ -82,8 +82,9 @@ class Intake:
                 files.append(self._read(each))
         for location in self._stored.keys() - self._locations:
             self._forget(location)
-        if any(file.get("origin") != origin(self._source) for file in files):
-            self._session.update("files", {"origin": origin(self._source)}, source=self._source.name)
+        read_from = origin(self._source)
+        if any(file.get("origin") != read_from for file in files):
+            self._session.update("files", {"origin": read_from}, source=self._source.name)
         if retired := self._rereading.retire():
             log.info(
                 "%s documents of '%s' give way to a better reading of their files.", f"{retired:,}", self._source.name
