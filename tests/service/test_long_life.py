@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
-from corpora import JOBS, Project, feed_item, rss, web_sources
+from corpora import JOBS, Project, feed_item, rss, titles, web_sources
 
 import monitor
 from monitor.results.database import Database
@@ -22,10 +22,6 @@ def no_report(monkeypatch):
     """It takes longer than all the rest of these runs."""
     monkeypatch.setattr("monitor.service.job.save_report", lambda *_: None)
     monkeypatch.setattr("monitor.service.job.warm_up", lambda: None)
-
-
-def titles(web):
-    return [post["title"].removeprefix("[corpus] ") for post in web.posts if "first results" not in post["title"]]
 
 
 def problems(project):
