@@ -6,11 +6,10 @@ from datetime import datetime, timedelta
 
 from monitor import clock
 from monitor.enums import Occasion
-from monitor.results import documents
 from monitor.results.database import Session
 from monitor.settings.schema import Settings
-from monitor.sources.opening import WEB
-from monitor.sources.placement import RETIRED, selector
+from monitor.sources.left_behind import count_left_behind
+from monitor.sources.placement import selector
 from monitor.tasks.hashing import digest
 
 DAMAGED = "damaged"  # the first word of its key
@@ -62,17 +61,15 @@ def _damaged_files(session: Session, settings: Settings) -> Iterator[Problem]:
 
 
 def _rows_left_behind(session: Session, settings: Settings) -> Iterator[Problem]:
-    """A new token or `date_format` has a download read anew, and its server may give only the latest rows."""
     for source in settings.sources:
-        is_download = session.count("files", source=source.name, location=WEB)
-        if source.rolling or not is_download or session.count("failing", source=source.name):
+        if source.rolling or session.count("failing", source=source.name):
             continue
-        if count := documents.left_behind(session, source.name, but_for=[selector(source), RETIRED]):
+        if count := count_left_behind(session, source):
             yield Problem(
                 f"left behind {source.name} {selector(source)}",
                 Occasion.FAILURE,
                 f"earlier documents of source '{source.name}' no longer count",
-                f"{count:,} text(s) of source '{source.name}' stopped counting when its settings changed, and its "
-                "address does not give them now. To count them, set rolling = true for it in [[sources]]. "
-                "To delete them, run `monitor ingest --prune`.",
+                f"{count:,} text(s) of source '{source.name}' stopped counting when its settings changed, and it "
+                "does not give them now. To count them, deliver them again or set rolling = true for it in "
+                "[[sources]]. To delete them, run `monitor ingest --prune`.",
             )

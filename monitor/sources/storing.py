@@ -244,6 +244,7 @@ class Intake:
             "seen": self._ingest,
             "from_feed": document.from_feed,
             "words_digest": words,
+            "is_missed": None,
         }
         placed = self._place(row)
         if old is None:

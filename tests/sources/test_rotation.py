@@ -1,0 +1,93 @@
+"""Folders, files and queries that hold only the latest documents."""
+
+import sqlite3
+import zipfile
+from contextlib import closing
+
+import pytest
+
+import monitor
+
+pytestmark = pytest.mark.quick
+
+
+def table(*days):
+    rows = (f"2020-03-{day},{day},Words of day {day},Other words on {day}\n" for day in days)
+    return "".join(["date,id,text,remarks\n", *rows])
+
+
+def ingest(project, source='path = "in/*"', **options):
+    """Returns how many documents count, and what needs a person."""
+    project.config.write_text(f'period = "year"\n[[sources]]\n{source}\n[track]\nwords = ["day"]\n')
+    monitor.ingest(project.config, **options)
+    (count,) = project.column("SELECT count(*) FROM documents WHERE status = 'counted'")
+    return count, monitor.status(project.config).problems[0] or ""
+
+
+def deliver(project, **days_of_file):
+    """The folder then holds these files and no other."""
+    (folder := project.folder / "in").mkdir(exist_ok=True)
+    for old in folder.iterdir():
+        old.unlink()
+    for name, days in days_of_file.items():
+        if name.endswith("zip"):
+            with zipfile.ZipFile(folder / f"{name}.zip", "w") as archive:
+                archive.writestr("inner/rows.csv", table(*days))
+        else:
+            (folder / f"{name}.csv").write_text(table(*days))
+
+
+EDITS = ['path = "in/*"\ntext = "remarks"', 'path = "in/*"\nid = "id"', 'path = "in"']
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("later", [{"b": [12, 13, 14]}, {"a": [12, 13, 14]}, {"bzip": [12, 13, 14]}])
+def test_an_edit_tells_of_the_documents_that_had_gone_from_their_source(project, later, edit):
+    deliver(project, a=[10, 11])
+    ingest(project)
+    deliver(project, **later)
+    assert ingest(project) == (5, "")
+    count, problem = ingest(project, edit)
+    assert count == 3 and problem.startswith("2 text(s) of source 'default' stopped counting")
+    assert ingest(project, edit, prune=True) == (3, "")
+
+
+@pytest.mark.parametrize("later", [{"b": [12]}, {"a": [12]}])
+def test_so_it_does_if_they_go_with_the_edit(any_project, later):
+    deliver(any_project, a=[10, 11])
+    ingest(any_project)
+    deliver(any_project, **later)
+    assert ingest(any_project, EDITS[0])[1].startswith("2 text(s)")
+
+
+@pytest.mark.parametrize("cure", ["undo", "rolling", "deliver"])
+def test_what_was_left_behind_can_count_again(project, cure):
+    for days in ([10, 11], [12, 13, 14]):
+        deliver(project, **{f"from{days[0]}": days})
+        ingest(project)
+    assert ingest(project, 'path = "in"')[1]
+    if cure == "deliver":
+        deliver(project, whole=range(10, 15))
+    source = {"undo": 'path = "in/*"', "rolling": 'path = "in"\nrolling = true', "deliver": 'path = "in"'}[cure]
+    assert ingest(project, source) == (5, "")
+
+
+@pytest.mark.parametrize("edit", [*EDITS, 'path = "in/b*"', 'path = "in/azip.zip"'])
+def test_an_edit_needs_nobody_where_all_is_still_there(project, edit):
+    deliver(project, azip=[10, 11], b=[12, 13], c=[14])
+    ingest(project)
+    assert ingest(project, edit)[1] == ""
+    assert ingest(project) == (5, "")
+
+
+def test_a_new_query_tells_of_the_rows_that_its_table_had_dropped(project):
+    def ask(query, change):
+        with closing(sqlite3.connect(project.folder / "cms.db")) as database:
+            database.executescript(change)
+        return ingest(project, f'database = "sqlite:///cms.db"\nquery = "{query}"')
+
+    rows = ", ".join(f"('2020-03-{day}', 'Words of day {day}')" for day in range(10, 15))
+    ask("SELECT * FROM posts", f"CREATE TABLE posts (date, text); INSERT INTO posts VALUES {rows}")
+    assert ask("SELECT * FROM posts", "DELETE FROM posts WHERE date < '2020-03-12'") == (5, "")
+    count, problem = ask("SELECT * FROM posts WHERE date > '2020-03-12'", "")
+    assert count == 2 and problem.startswith("2 text(s)")
