@@ -1,4 +1,4 @@
-"""A renamed source reads its files again. What a server or a rolling table may have dropped follows the new name."""
+"""A renamed source takes its documents along, since what it has dropped cannot be read again."""
 
 import logging
 from collections.abc import Sequence
@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from monitor.results import documents
 from monitor.results.database import Session
 from monitor.settings.schema import Settings, Source
-from monitor.sources.opening import WEB
 from monitor.sources.placement import origin, selector
 
 log = logging.getLogger(__name__)
 
 
 def follow_renamed_sources(session: Session, settings: Settings) -> bool:
-    """Returns whether any entry moved."""
+    """Returns whether any document moved."""
     stored = documents.count_by(session, "source").keys()
     newcomers = [source for source in settings.sources if source.name not in stored]
     gone = stored - {source.name for source in settings.sources}
@@ -21,12 +20,11 @@ def follow_renamed_sources(session: Session, settings: Settings) -> bool:
     for source in newcomers:
         if not (former := _former_name(session, source, newcomers, gone)):
             continue
-        keeps_all = source.rolling or session.count("files", source=former, location=WEB)
-        which = {} if keeps_all else {"from_feed": True}
-        if session.count("documents", source=former, **which):
-            log.info("The entries of '%s' now belong to '%s'.", former, source.name)
-            session.update("documents", {"source": source.name}, source=former, **which)
-            any_moved = True
+        log.info("The documents of '%s' now belong to '%s'.", former, source.name)
+        for table in ("documents", "files", "rejected", "sources"):
+            session.delete(table, source=source.name)
+            session.update(table, {"source": source.name}, source=former)
+        any_moved = True
     return any_moved
 
 

@@ -91,3 +91,14 @@ def test_a_new_query_tells_of_the_rows_that_its_table_had_dropped(project):
     assert ask("SELECT * FROM posts", "DELETE FROM posts WHERE date < '2020-03-12'") == (5, "")
     count, problem = ask("SELECT * FROM posts WHERE date > '2020-03-12'", "")
     assert count == 2 and problem.startswith("2 text(s)")
+
+
+def test_a_renamed_folder_keeps_the_files_that_it_has_dropped_and_lists_a_rejection_once(any_project):
+    deliver(any_project, a=[10, 11])
+    ingest(any_project)
+    deliver(any_project, b=[12, 13, 32])
+    ingest(any_project)
+    assert ingest(any_project, 'name = "wire"\npath = "in/*"') == (4, "")
+    assert any_project.column("SELECT source FROM rejected_rows") == ["wire"]
+    count, problem = ingest(any_project, 'name = "agency"\npath = "in/*"\ntext = "remarks"')
+    assert count == 2 and problem.startswith("2 text(s) of source 'agency'")
