@@ -199,6 +199,24 @@ def test_a_migration_clears_the_rest_of_a_query(any_project):
     assert not any(TOKEN.encode() in path.read_bytes() for path in any_project.folder.glob("monitor.db*"))
 
 
+@pytest.mark.parametrize("path", ["${NEWS_URL}", "https://example.org/news.csv?***", "news.csv"])
+def test_a_migration_clears_the_words_of_an_error_page_that_passed_for_columns(any_project, path):
+    def failure(columns):
+        return f"Source 'news': news.csv: no text column was found among: {columns}. Name it with text = \"...\"."
+
+    message = failure(f"sorry. the key {TOKEN.lower()} is out of date, code")
+    recorded = json.dumps({"sources": [{"path": None}, {"path": path}]})
+    with patch.object(database, "_SHAPES", {}), database_of_format("0018", any_project).writing() as session:
+        session.insert("runs", [{"id": 1, "status": "failed", "message": message, "settings": recorded}])
+        session.insert("alerts", [{"alert_key": "k", "destination": 1, "body": message}])
+        session.insert("failing", [{"source": "news", "message": message}])
+    is_local = path == "news.csv"
+    for query in ("body FROM alert_history", "message FROM monitor_runs", "message FROM failing_sources"):
+        assert any_project.column(f"SELECT {query}") == [message if is_local else failure("***")]
+    files = any_project.folder.glob("monitor.db*")
+    assert is_local or not any(TOKEN.lower().encode() in file.read_bytes() for file in files)
+
+
 @pytest.mark.parametrize("is_set", [True, False])
 def test_a_migration_clears_the_stored_ones(any_project, web, monkeypatch, is_set):
     old = database_of_format("0008", behind_a_variable(any_project, web, monkeypatch))
