@@ -52,15 +52,23 @@ class Reasons:
 
     def _new_text(self, periods: Sequence[Prepared]) -> Iterator[str]:
         old = dict(self._stored)
-        causes: dict[str, list[str]] = {}
+        causes: dict[tuple[str, str], list[str]] = {}
+        too_small = []
         for each in periods:
             before = old.pop(label := each.period.label, None)
-            if before and before != each.stored:
+            if before and before.model and not (each.measured or self.settings.vectors):
+                too_small.append(label)
+            elif before and before != each.stored:
                 cause = self._cause(before, each.stored, self._digests[label] == each.documents_digest)
-                causes.setdefault(cause, []).append(label)
-        verb = "Rereading" if self.settings.vectors else "Retraining"
-        for cause, labels in causes.items():
+                verb = "Retraining" if each.measured and not self.settings.vectors else "Rereading"
+                causes.setdefault((verb, cause), []).append(label)
+        for (verb, cause), labels in causes.items():
             yield f"{verb} {listed(labels)}, because {cause}. Their values, and comparisons with them, may change."
+        if too_small:
+            yield (
+                f"The models of {listed(too_small)} and their values are removed, because the text that counts is now "
+                "too little for training.min_tokens or min_count. Comparisons with those periods may change."
+            )
         if old and self._old_settings.get("period") not in (None, self.settings.model_dump(mode="json")["period"]):
             yield f"`period` has changed, so the results of {listed(list(old))} give way to those of the new periods."
         elif old:

@@ -92,3 +92,11 @@ def test_a_related_word_that_comes_to_be_tracked_is_named(project):
     assert f"counts other words ({word})" in notes_of(project.configure(track=[*JOBS[:2], word]))
     assert "thematic lens" not in notes_of(project.add(2002))
     assert f"counts other words ({word})" in notes_of(project.configure(track=JOBS[:2]))
+
+
+def test_no_period_is_said_to_be_retrained_that_has_no_model(project):
+    project.configure(track=JOBS[:2]).add(2001, count=10).add(2002, count=20).run()
+    project.config.write_text(project.config.read_text().replace("min_tokens = 2000", "min_tokens = 4500"))
+    assert "The models of 2001 and their values are removed" in (said := notes_of(project)) and "Retrain" not in said
+    project.write("more", documents(2001, count=1, seed=1))
+    assert "Rereading 2001, because documents were added" in (said := notes_of(project)) and "Retrain" not in said
