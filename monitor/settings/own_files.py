@@ -1,12 +1,15 @@
 """Keeps an output from taking the place of what a project reads or has stored."""
 
 import os
+import re
 from collections.abc import Iterable
 from fnmatch import fnmatch
 from pathlib import Path
 
 from monitor.errors import InputError
 from monitor.settings.schema import Settings
+
+_DATABASE_FILE = re.compile(r"[\w+]+:///([^?]+)")
 
 
 def require_spared(output: Path, settings: Settings) -> None:
@@ -19,12 +22,17 @@ def require_spared(output: Path, settings: Settings) -> None:
 
 
 def own_places(settings: Settings, *further: str) -> list[Path]:
-    """The files, folders and globs of its sources, tables, database and workspace."""
-    databases = (settings.database, os.environ.get("MONITOR_DATABASE_URL", ""))
-    written = [source.path for source in settings.sources] + settings.side_files
-    written += [settings.workspace, *further, *(url.removeprefix("sqlite:///") for url in databases)]
-    expanded = (Path(os.path.expandvars(each)).expanduser() for each in written if each)
-    return [(settings.folder / each).resolve() for each in expanded]
+    """The files, folders and globs of its sources, tables, databases and workspace."""
+    written = [settings.database, os.environ.get("MONITOR_DATABASE_URL"), settings.workspace, *further]
+    written += [source.path or source.database for source in settings.sources] + settings.side_files
+    return [(settings.folder / _path_in(each)).resolve() for each in written if each]
+
+
+def _path_in(written: str) -> Path:
+    place = os.path.expandvars(written).removeprefix("file://")
+    if database := _DATABASE_FILE.match(place):
+        place = database[1]
+    return Path(place).expanduser()
 
 
 def lies_in(path: Path, places: Iterable[Path]) -> bool:

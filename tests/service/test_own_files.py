@@ -37,3 +37,21 @@ def test_a_bundle_spares_a_zip_that_is_a_source(project):
 def test_the_setting_for_the_report_spares_them_too(project):
     with pytest.raises(monitor.InputError, match="would be lost"):
         project.configure(top='report = "monitor.toml"').add(2001, count=3).run()
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'database = "sqlite:///cms.db"\nquery = "SELECT 1"',
+        'database = "sqlite+pysqlite:///${FOLDER}/cms.db?timeout=5"\nquery = "SELECT 1"',
+        'database = "${CMS}"\nquery = "SELECT 1"',
+        'path = "file://${FOLDER}/cms.db"',
+    ],
+)
+def test_an_output_spares_a_source_that_is_named_by_an_address(project, monkeypatch, source):
+    monkeypatch.setenv("FOLDER", str(project.folder))
+    monkeypatch.setenv("CMS", "sqlite:///cms.db")
+    project.config.write_text(project.config.read_text().replace('path = "texts/*.jsonl"', source))
+    (path := project.folder / "cms.db").write_text("the corpus")
+    with pytest.raises(monitor.InputError, match="would be lost"):
+        monitor.write_report(project.config, output=path)
