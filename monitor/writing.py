@@ -1,8 +1,9 @@
 """Writes a file whole or not at all."""
 
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -10,13 +11,24 @@ from typing import TextIO
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary name with the same ending, which takes the place of `path` once it is written."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    target = path.resolve()  # a link stays, and leads to the new file
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".partial-{os.getpid()}-{path.name}")
     try:
         yield partial
-        partial.replace(path)
+        if target.is_file():
+            _keep_access(target, partial)
+        partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _keep_access(old: Path, new: Path) -> None:
+    """A report quotes documents, so those who could not read the old one must not read this."""
+    with suppress(OSError, AttributeError):  # only a member may pass a file to a group, and Windows has none
+        os.chown(new, -1, old.stat().st_gid)
+    with suppress(OSError):  # some network drives have no modes
+        shutil.copymode(old, new)
 
 
 @contextmanager

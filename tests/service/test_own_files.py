@@ -1,5 +1,7 @@
 """No output takes the place of a project's database, settings or sources."""
 
+import os
+
 import pytest
 from corpora import Project
 
@@ -55,3 +57,12 @@ def test_an_output_spares_a_source_that_is_named_by_an_address(project, monkeypa
     (path := project.folder / "cms.db").write_text("the corpus")
     with pytest.raises(monitor.InputError, match="would be lost"):
         monitor.write_report(project.config, output=path)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no modes")
+def test_a_report_keeps_the_link_and_the_mode_of_the_one_before(finished, tmp_path):
+    (published := tmp_path / "published.html").write_text("old")
+    published.chmod(0o640)
+    (link := tmp_path / "link.html").symlink_to(published)
+    monitor.write_report(finished.config, output=link)
+    assert link.is_symlink() and "nurse" in published.read_text() and published.stat().st_mode & 0o777 == 0o640
