@@ -48,9 +48,13 @@ def redact(text: str) -> str:
 
 def redact_address(written: str) -> str:
     """For one whole address. Within a sentence, a space or a quote would be taken for its end."""
-    place, mark, query = _CREDENTIALS_OF_AN_ADDRESS.sub("***@", written, count=1).partition("?")
+    place, mark, query = redact_credentials(written).partition("?")
     is_query = place.lower().startswith(("http://", "https://")) or "=" in query  # in a glob, ? is a wildcard
     return redact(place + mark + ("***" if query and is_query else query))
+
+
+def redact_credentials(address: str) -> str:
+    return _CREDENTIALS_OF_AN_ADDRESS.sub("***@", address, count=1)
 
 
 def secrets_in_address(written: str) -> list[str]:
