@@ -14,7 +14,7 @@ from monitor.sources.secrets import is_web
 from monitor.tasks.workspace import Workspace
 
 _LAST_CHANGE = "last_change"
-_NO_WAY_BACK = "a feed or a rolling table cannot give its older entries again"
+_NO_WAY_BACK = "a feed or a table cannot give again what it has dropped"
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def leave_mark(session: Session, settings: Settings) -> None:
 
 
 def _forgets(settings: Settings) -> bool:
-    return any(source.rolling or is_web(source) for source in settings.sources)
+    return any(source.rolling or source.query or is_web(source) for source in settings.sources)
 
 
 def _lacking(what: str) -> Problem:

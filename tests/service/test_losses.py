@@ -1,6 +1,8 @@
 """Documents that are gone from the database, and that their source cannot give again."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from corpora import feed_item, rss, titles, web_sources
@@ -78,3 +80,19 @@ def test_a_new_name_that_leaves_a_feed_s_entries_behind_is_told_once(any_project
     assert not problems(web_sources(project, web, "news", top='name = "old"'))
     poll(web_sources(project, web, "news", top='name = "new"'), web, 5)
     assert titles(web) == ["the corpus has begun anew"] and not problems(project)
+
+
+def test_a_query_s_project_tells_of_an_older_backup(project):
+    def deliver(day):
+        with closing(sqlite3.connect(project.folder / "cms.db")) as cms:
+            cms.execute("CREATE TABLE IF NOT EXISTS posts (id, date, text)")
+            cms.executescript(f"DELETE FROM posts; INSERT INTO posts VALUES ({day}, '2020', 'A nurse {day}')")
+        project.run()
+
+    source = 'database = "sqlite:///cms.db"\nquery = "SELECT * FROM posts"'
+    project.config.write_text(project.config.read_text().replace('path = "texts/*.jsonl"', source))
+    deliver(1)
+    backup = backed_up(project)
+    deliver(2)
+    shutil.copy(backup, project.folder / "monitor.db")
+    assert "restore it" in problems(project)
