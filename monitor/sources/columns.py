@@ -100,6 +100,10 @@ def names_date(cells: Iterable[Any], source: Source) -> bool:
     return all(normal(name) in names for name in source.dates) if source.date else bool(_DATE.among(names))
 
 
+def is_named_like_a_date(name: str) -> bool:
+    return bool(_DATE.among([name]))
+
+
 def find_columns(sample: Sequence[dict[str, Any]], source: Source, place: str) -> Columns:
     names = list(dict.fromkeys(name for row in sample for name in row))
     given = [("text", name) for name in source.text] + [("where", name) for name in source.where]

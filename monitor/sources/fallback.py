@@ -1,10 +1,11 @@
-"""When a publisher renames the column of texts or dates, the next best would be taken in silence."""
+"""When a publisher renames or adds a column, another could give the texts or dates in silence."""
 
 import json
 from collections.abc import Iterable
 
 from monitor.errors import InputError
 from monitor.redact import redact
+from monitor.sources.columns import is_named_like_a_date
 from monitor.sources.documents import Document, Item
 
 
@@ -16,15 +17,21 @@ class ColumnWatch:
         self._selector = selector
         self._taken = {name for each in earlier for name in each["taken"]}
         self._passed_over = {name for each in earlier for name in each["passed_over"]}
-        self._barred = self._passed_over - self._taken
+        self._barred, self._usual = self._passed_over - self._taken, self._taken - self._passed_over
+        self._taken_earlier = set(self._taken)
 
     def check(self, batch: Iterable[Item]) -> None:
-        """Raises if a column gives the text or date that earlier ingests only ever passed over."""
-        tables = {item.file: item.columns for item in batch if isinstance(item, Document) and not item.from_feed}
-        for file, columns in tables.items():
+        """Raises if the text or date comes from a column that was passed over, or from one that ousts the usual."""
+        examples = {item.file: item for item in batch if isinstance(item, Document) and not item.from_feed}
+        for file, example in examples.items():
+            columns = example.columns
             roles = {"text": columns.text, "date": columns.date}
             if barred := {key: name for key, names in roles.items() for name in names if name in self._barred}:
-                raise InputError(_complaint(file, barred))
+                raise InputError(_complaint(file, barred, "since what gave it before is gone or empty"))
+            for usual in self._usual.intersection(columns.passed_over):
+                key = "date" if is_named_like_a_date(usual) else "text"
+                if self._taken_earlier.isdisjoint(roles[key]) and not _only_refines(example, usual):
+                    raise InputError(_complaint(file, {key: roles[key][0]}, f"which is new, and not from '{usual}'"))
             self._taken.update(columns.text, columns.date)
             self._passed_over.update(columns.passed_over)
 
@@ -35,7 +42,12 @@ class ColumnWatch:
         return json.dumps({"selector": self._selector, "taken": sorted(self._taken), "passed_over": passed_over})
 
 
-def _complaint(file: str, column_of: dict[str, str]) -> str:
+def _only_refines(example: Document, usual: str) -> bool:
+    """As a full date does beside its year or month."""
+    return usual in example.fields and example.fields[usual] in example.date
+
+
+def _complaint(file: str, column_of: dict[str, str], why: str) -> str:
     causes = " and ".join(f"the {key} would now come from the column '{name}'" for key, name in column_of.items())
     keys = " and ".join(f'{key} = "..."' for key in column_of)
-    return f"{file}: {causes}, since what gave it before is gone or empty. Set {keys} in [[sources]]."
+    return f"{file}: {causes}, {why}. Set {keys} in [[sources]]."

@@ -200,3 +200,28 @@ def test_a_rolling_tables_row_with_a_very_long_id_is_rejected_alone(any_project,
     long_id = random.Random(0).randbytes(3000).hex()
     served = table(20, 21) + f"22/03/2020,{long_id},Words\n".encode()
     assert len(download(served, source='id = "id"\nrolling = true')) == 2
+
+
+def posts(header, *cells):
+    return f"id,{header}\n1,{','.join(cells)}\n".encode()
+
+
+@pytest.mark.parametrize(
+    ("wider", "cause"),
+    [
+        (posts("created_at,body,published_at", "2020-03-20", "A story", "2026-12-01"), "date .* 'published_at'"),
+        (posts("created_at,body,text", "2020-03-20", "A story", "A teaser"), "text .* 'text', which is new"),
+    ],
+)
+def test_a_new_column_does_not_oust_the_usual_one(download, project, wider, cause):
+    download(posts("created_at,body", "2020-03-20", "A story"), source='id = "id"')
+    with pytest.raises(monitor.InputError, match=cause):
+        download(wider, source='id = "id"')
+    assert download(wider, source='id = "id"\ntext = "body"\ndate = "created_at"') == ["A story"]
+    assert project.column("SELECT date FROM documents") == ["2020-03-20"]
+
+
+def test_a_full_date_may_join_its_year_and_month(download, project):
+    download(posts("year,month,body", "2020", "3", "A story"), source='id = "id"')
+    download(posts("year,month,body,date", "2020", "3", "A story", "2020-03-20"), source='id = "id"')
+    assert project.column("SELECT date FROM documents") == ["2020-03-20"]
