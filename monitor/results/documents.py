@@ -52,6 +52,13 @@ def find(session: Session, source: str, keys: Sequence[str]) -> dict[str, Stored
     return {row["key"]: row for row in session.rows(query)}
 
 
+def with_texts(session: Session, source: str, digests: Sequence[str]) -> Iterator[StoredRow]:
+    table = session.table("documents")
+    for batch in batched(digests, _CHUNK):
+        query = sa.select(table).where(session.matching(table, source=source), table.c.text_digest.in_(batch))
+        yield from session.rows(query)
+
+
 def entries_dated(session: Session, source: str, dates: Collection[str]) -> list[StoredRow]:
     table = session.table("documents")
     query = sa.select(table).where(session.matching(table, source=source, from_feed=True), table.c.date.in_(dates))

@@ -10,7 +10,7 @@ from monitor.results.database import StoredRow
 from monitor.sources.documents import Document, Item
 from monitor.sources.rows import Naming
 
-_MUCH_TEXT = 100  # characters
+MUCH_TEXT = 100  # characters
 _NO_DATE = "1970-01-01"  # as earlier versions stored it
 
 
@@ -58,7 +58,7 @@ def is_another_text(entry: Document, old: StoredRow, stored: str) -> bool:
     if entry.naming is Naming.ROLLING:
         may_be_another = not (is_same_date and is_cut_down(entry.text, stored))
     else:
-        may_be_another = entry.naming is Naming.GUID and not is_same_date and len(stored) >= _MUCH_TEXT
+        may_be_another = entry.naming is Naming.GUID and not is_same_date and len(stored) >= MUCH_TEXT
     return may_be_another and has_other_words(entry.text, stored)
 
 
@@ -70,7 +70,7 @@ def has_other_words(text: str, stored: str) -> bool:
 def is_cut_down(text: str, stored: str) -> bool:
     """Whether most of an article has gone, as behind a paywall, or all but its opening."""
     is_under_half = len(text) < len(stored) / 2
-    return is_under_half and (len(stored) - len(text) >= _MUCH_TEXT or stored.startswith(text))
+    return is_under_half and (len(stored) - len(text) >= MUCH_TEXT or stored.startswith(text))
 
 
 def as_stored(entry: Document, old: StoredRow, text: str) -> Document:

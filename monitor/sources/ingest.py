@@ -20,7 +20,7 @@ from monitor.sources import failing
 from monitor.sources.documents import Document, Rejection
 from monitor.sources.identity import identified, keys_of
 from monitor.sources.left_behind import mark_missed
-from monitor.sources.opening import WEB, Input, frame_input, open_inputs
+from monitor.sources.opening import QUERY, WEB, Input, frame_input, open_inputs
 from monitor.sources.placement import Placement, passes_filter
 from monitor.sources.rejections import describe, most_telling, require_mostly_sound
 from monitor.sources.renaming import follow_renamed_sources
@@ -196,7 +196,7 @@ class Ingestion:
         names = {source.name for source in self._settings.sources}
         spared = {source.name for source in self._settings.sources if source.rolling or source.name not in self.counts}
         for name in sorted(documents.count_by(session, "source").keys() - spared):
-            if name in names and self._is_an_empty_download(session, name):
+            if name in names and self._is_an_empty_answer(session, name):
                 log.warning("Source '%s' gave no rows, so none of it is pruned. To delete it all, remove it.", name)
             elif pruned := documents.prune(session, name, self._number):
                 self.counts.setdefault(name, Counts(name)).pruned = pruned
@@ -206,9 +206,9 @@ class Ingestion:
                     session.delete("files", source=name)
                     session.delete("rejected", source=name)
 
-    def _is_an_empty_download(self, session: Session, source: str) -> bool:
+    def _is_an_empty_answer(self, session: Session, source: str) -> bool:
         """A server in trouble may answer with nothing, and call that a success."""
-        is_empty = session.count("files", source=source, location=WEB, accepted=0) > 0
+        is_empty = any(session.count("files", source=source, location=each, accepted=0) for each in (WEB, QUERY))
         has_dropped_all = is_empty and not self.counts[source].not_selected
         return has_dropped_all and session.count("documents", source=source, from_feed=False) > 0
 

@@ -28,6 +28,7 @@ from monitor.sources.opening import Input
 from monitor.sources.placement import Placement, origin, passes_filter, selector
 from monitor.sources.rejections import RejectedRows, describe, most_telling, require_mostly_sound
 from monitor.sources.rereading import READING, Rereading
+from monitor.sources.reused_ids import Displaced
 from monitor.sources.rows import NO_TEXT
 from monitor.sources.secrets import Secrets
 from monitor.tasks.hashing import digest, words_digest
@@ -62,6 +63,7 @@ class Intake:
         is_of_frames = not (source.path or source.query)  # each is a table of its own
         self._columns = ColumnWatch(self._selector, () if is_of_frames else (row["columns_seen"] for row in stored))
         self._rejected = RejectedRows(session, source)
+        self._displaced = Displaced(session, source.name)
         self.stamps = {} if reread else stamps_of(session, source, place)
         self.counts = Counts(source.name)
         self.changed = False
@@ -90,6 +92,11 @@ class Intake:
                 "%s documents of '%s' give way to a better reading of their files.", f"{retired:,}", self._source.name
             )
             self._replaced(retired)
+        if kept := self._displaced.keep():
+            note = "%s ids of '%s' now name other texts of other dates. The earlier documents stay until a --prune."
+            log.warning(note, f"{kept:,}", self._source.name)
+            self.counts.updated -= kept
+            self.counts.added += kept
         if self._cut_down:
             note = "%d of the entries of '%s' came with most of their text gone. The stored text stays."
             log.warning(note, self._cut_down, self._source.name)
@@ -171,6 +178,8 @@ class Intake:
             elif old and old["seen"] == self._ingest:
                 self.counts.already_there += 1
             else:
+                if old and old["selector"] == self._selector and not note:
+                    self._displaced.note(item, old)
                 known[item.key] = touched[item.key] = self._row(item, old)
                 if not old or old["text_digest"] != item.text_digest:
                     texts[item.text_digest] = item.text

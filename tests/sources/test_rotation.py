@@ -102,3 +102,33 @@ def test_a_renamed_folder_keeps_the_files_that_it_has_dropped_and_lists_a_reject
     assert any_project.column("SELECT source FROM rejected_rows") == ["wire"]
     count, problem = ingest(any_project, 'name = "agency"\npath = "in/*"\ntext = "remarks"')
     assert count == 2 and problem.startswith("2 text(s) of source 'agency'")
+
+
+def refill(project, *days, **options):
+    """The table is emptied, and numbers its rows from 1 again."""
+    with closing(sqlite3.connect(project.folder / "cms.db")) as database, database:
+        database.executescript("DROP TABLE IF EXISTS posts; CREATE TABLE posts (id INTEGER PRIMARY KEY, date, text)")
+        rows = [(f"2020-03-{day}", " ".join(f"word{day}x{at}" for at in range(20))) for day in days]
+        database.executemany("INSERT INTO posts (date, text) VALUES (?, ?)", rows)
+    return ingest(project, 'database = "sqlite:///cms.db"\nquery = "SELECT * FROM posts"\nid = "id"', **options)
+
+
+def test_ids_that_go_to_other_articles_overwrite_nothing(any_project, caplog):
+    refill(any_project, 10, 11, 12)
+    for _ in range(2):
+        assert refill(any_project, 13, 14) == (5, "")
+    assert caplog.text.count("2 ids of 'default' now name other texts") == 1
+    assert any_project.rows("SELECT count(DISTINCT text) AS texts, count(DISTINCT id) AS ids FROM documents") == [
+        {"texts": 5, "ids": 5}
+    ]
+    assert refill(any_project, 13, 14, prune=True) == (2, "")
+
+
+def test_rows_that_are_numbered_in_another_order_count_once(project):
+    refill(project, 10, 11, 12)
+    assert refill(project, 13, 12, 11, 10) == (4, "")
+
+
+def test_a_query_with_no_rows_prunes_nothing(project, caplog):
+    refill(project, 10, 11)
+    assert refill(project, prune=True) == (2, "") and "gave no rows" in caplog.text
