@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from monitor import clock
 from monitor.enums import Occasion
 from monitor.results.database import Session, StoredRow
-from monitor.service.problems import DAMAGED, Problem, of_sources
+from monitor.service.problems import DAMAGED, SPOILED, Problem, of_sources
 from monitor.settings.schema import Settings
 from monitor.sources.failing import Failure
 
@@ -46,8 +46,9 @@ def delay_note(alert: StoredRow) -> str | None:
 def queue_problems(session: Session, settings: Settings) -> list[str]:
     """Those that do not stop a run. Returns a note on each."""
     found = of_sources(session, settings)
-    if not any(problem.key.startswith(DAMAGED) for problem in found):
-        _set_keys_aside(session, DAMAGED)  # an export of the same name may be damaged again
+    for kind in (DAMAGED, SPOILED):  # these can end, and come again under the same key
+        if not any(problem.key.startswith(kind) for problem in found):
+            _set_keys_aside(session, kind)
     for problem in found:
         queue_problem(session, settings, problem)
     return [problem.sentence for problem in found]

@@ -6,13 +6,14 @@ from datetime import datetime, timedelta
 
 from monitor import clock
 from monitor.enums import Occasion
-from monitor.results.database import Session
+from monitor.results.database import Session, StoredRow
 from monitor.settings.schema import Settings
 from monitor.sources.left_behind import count_left_behind
 from monitor.sources.placement import selector
 from monitor.tasks.hashing import digest
 
-DAMAGED = "damaged"  # the first word of its key
+DAMAGED, SPOILED = "damaged", "spoiled"  # the first words of their keys
+_MANY_SPOILED = 10  # rows
 _DELIVERIES_FOR_A_HABIT = 4
 _SHORTEST_SILENCE = timedelta(days=7)
 
@@ -26,7 +27,8 @@ class Problem:
 
 
 def of_sources(session: Session, settings: Settings) -> list[Problem]:
-    return [each for find in (_quiet_sources, _damaged_files, _rows_left_behind) for each in find(session, settings)]
+    checks = _quiet_sources, _damaged_files, _spoiled_rows, _rows_left_behind
+    return [each for find in checks for each in find(session, settings)]
 
 
 def _quiet_sources(session: Session, settings: Settings) -> Iterator[Problem]:
@@ -37,7 +39,7 @@ def _quiet_sources(session: Session, settings: Settings) -> Iterator[Problem]:
         for row in session.select("sources", source=source.name):
             habit = max(_SHORTEST_SILENCE, timedelta(seconds=2 * row["longest_gap"]))
             limit = source.quiet_after or (habit if row["deliveries"] >= _DELIVERIES_FOR_A_HABIT else None)
-            if limit and clock.now() - datetime.fromisoformat(row["last_delivery"]) > limit:
+            if limit and not _has_gone_bad(row) and clock.now() - datetime.fromisoformat(row["last_delivery"]) > limit:
                 lack = "no new documents since" if row["deliveries"] else "no documents since it was first read, at"
                 yield Problem(
                     f"quiet {source.name} {row['last_delivery']}",
@@ -57,6 +59,22 @@ def _damaged_files(session: Session, settings: Settings) -> Iterator[Problem]:
                 f"source '{source.name}' has a damaged file",
                 f"Source '{source.name}' has {len(names)} file(s) that cannot be read, such as {names[0]}. "
                 "The view rejected_rows says why. Replace or remove them, or correct [[sources]].",
+            )
+
+
+def _has_gone_bad(deliveries: StoredRow) -> bool:
+    return bool((deliveries["spoiled"] or 0) >= _MANY_SPOILED)
+
+
+def _spoiled_rows(session: Session, settings: Settings) -> Iterator[Problem]:
+    for source in settings.sources:
+        for row in filter(_has_gone_bad, session.select("sources", source=source.name)):
+            yield Problem(
+                f"{SPOILED} {source.name}",
+                Occasion.FAILURE,
+                f"the new rows of source '{source.name}' are rejected",
+                f"Source '{source.name}' has lately had more new rows rejected than stored: {row['spoiled']:,} so far. "
+                "The view rejected_rows says why. Correct them, or [[sources]].",
             )
 
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import asdict
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,7 +16,7 @@ from monitor.results.database import Database, Session, StoredRow
 from monitor.results.owner import claim
 from monitor.settings.loading import DEFAULT_PATH, Config, load_settings
 from monitor.settings.schema import Settings, Source
-from monitor.sources import failing
+from monitor.sources import deliveries, failing
 from monitor.sources.documents import Document, Rejection
 from monitor.sources.identity import identified, keys_of
 from monitor.sources.left_behind import mark_missed
@@ -151,10 +151,7 @@ class Ingestion:
             with self._database.writing() as session:
                 intake = Intake(session, source, self._place, self._number, reread=self._prune)
                 intake.take(inputs)
-                if intake.counts.added:
-                    _note_delivery(session, source.name)
-                elif not session.count("sources", source=source.name):
-                    _note_first_silence(session, source.name)
+                deliveries.record(session, intake)
                 if intake.counts.updated:
                     documents.forget_unused_texts(session)
                 if intake.changed:
@@ -265,20 +262,6 @@ def _warn_of_future_dates(session: Session) -> None:
             ahead[0].source,
             ahead[0].date[:10],
         )
-
-
-def _note_delivery(session: Session, source: str) -> None:
-    row = {"source": source, "last_delivery": clock.stamp(), "deliveries": 1, "longest_gap": 0.0}
-    for old in (each for each in session.select("sources", source=source) if each["deliveries"]):
-        gap = (clock.now() - datetime.fromisoformat(old["last_delivery"])).total_seconds()
-        row |= {"deliveries": old["deliveries"] + 1, "longest_gap": max(gap, old["longest_gap"])}
-    session.delete("sources", source=source)
-    session.insert("sources", [row])
-
-
-def _note_first_silence(session: Session, source: str) -> None:
-    """So that `quiet_after` counts for a source that never delivers."""
-    session.insert("sources", [{"source": source, "last_delivery": clock.stamp(), "deliveries": 0, "longest_gap": 0.0}])
 
 
 def _summary(counts: Counts, named: bool) -> str:

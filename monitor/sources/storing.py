@@ -31,6 +31,7 @@ from monitor.sources.rereading import READING, Rereading
 from monitor.sources.reused_ids import Displaced
 from monitor.sources.rows import NO_TEXT
 from monitor.sources.secrets import Secrets
+from monitor.sources.spoilage import Spoilage
 from monitor.tasks.hashing import digest, words_digest
 
 log = logging.getLogger(__name__)
@@ -64,6 +65,7 @@ class Intake:
         self._columns = ColumnWatch(self._selector, () if is_of_frames else (row["columns_seen"] for row in stored))
         self._rejected = RejectedRows(session, source)
         self._displaced = Displaced(session, source.name)
+        self.spoilage = Spoilage(stored, self._settings)
         self.stamps = {} if reread else stamps_of(session, source, place)
         self.counts = Counts(source.name)
         self.changed = False
@@ -121,8 +123,9 @@ class Intake:
         if before and not before["settings"].startswith(READING):
             note = partial(self._rereading.note, is_unchanged=bool(each.stamp) and each.stamp == before["stamp"])
         file: StoredRow = {"source": self._source.name, "location": each.location, "stamp": each.stamp}
-        file |= {"settings": self._settings, "accepted": 0, "malformed": 0}
-        readable = unreadable = without_text = 0
+        file |= {"settings": self._settings, "accepted": 0, "malformed": 0, "without_text": 0}
+        readable = unreadable = 0
+        added_before = self.counts.added
         for batch in _batches(each.read()):
             self._columns.check(batch)
             unselected = self.counts.not_selected
@@ -132,14 +135,15 @@ class Intake:
             file["malformed"] += sum(rejection.is_malformed for rejection in rejections)
             readable += len(batch) - len(rejections)
             unreadable += sum(rejection.is_malformed and A_COPY not in rejection.reason for rejection in rejections)
-            without_text += sum(rejection.reason == NO_TEXT for rejection in rejections)
+            file["without_text"] += sum(rejection.reason == NO_TEXT for rejection in rejections)
             if any(rejection.damaged for rejection in rejections):
                 file |= {"stamp": None, "damaged": True}
             self._examples = most_telling(self._examples + rejections)
             self._rejected.record(batch, rejections, each.location)
-        has_lost_its_texts = not readable and without_text >= _MANY_WITHOUT_TEXT
+        has_lost_its_texts = not readable and file["without_text"] >= _MANY_WITHOUT_TEXT
         if (unreadable > readable or has_lost_its_texts) and self._should_be_readable(each, before):
             file["damaged"] = True
+        self.spoilage.note(file, added=self.counts.added - added_before)
         self._session.insert("files", [file | {"columns_seen": self._columns.record}])
         return file
 

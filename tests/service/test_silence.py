@@ -150,3 +150,34 @@ def test_a_bundle_warns_of_documents_that_its_results_lack(project, caplog, monk
     assert "other documents" not in readme() + caplog.text
     monitor.ingest(project.add(2002, count=3).config)
     assert "other documents" in readme() and "other documents" in caplog.text
+
+
+def grown(good, undated=0, empty=0):
+    rows = [f"{n},2020-03-01,Words {n}" for n in range(good)]
+    rows += [f"u{n},2459000.5,Words" for n in range(undated)] + [f"e{n},2020-03-01," for n in range(empty)]
+    return "\n".join(["id,date,text", *rows, ""])
+
+
+@pytest.mark.parametrize("names", ["aaaaaaaa", "abcdefgh"])
+@pytest.mark.parametrize("fault", ["undated", "empty"])
+def test_a_growing_table_whose_new_rows_are_rejected_shows_and_alerts_once(project, web, names, fault):
+    project.configure(rest=alerting(web)).write("none", [])
+    project.config.write_text(project.config.read_text().replace("*.jsonl", "*.csv"))
+    deliveries = [(100, 12), (103, 12), (103, 18), (103, 24), (103, 24), (103, 30), (105, 30), (105, 45)]
+    shown = []
+    for name, (good, bad) in zip(names, deliveries, strict=True):
+        (project.folder / f"texts/{name}.csv").write_text(grown(good, **{fault: bad}))
+        project.run()
+        shown.append("more new rows rejected than stored" in problems(project))
+    assert shown == [False, False, False, True, True, True, False, True]
+    assert titles(web).count("the new rows of source 'default' are rejected") == 2
+
+
+def test_rows_with_no_text_beside_sound_ones_need_nobody_and_a_repair_ends_the_problem(any_project):
+    any_project.write("none", []).config.write_text(any_project.config.read_text().replace("*.jsonl", "*.csv"))
+    shown = []
+    for content in (grown(50), grown(51, empty=20), grown(52, 20, empty=20), grown(52, empty=20)):
+        (any_project.folder / "texts/all.csv").write_text(content)
+        monitor.ingest(any_project.config)
+        shown.append(bool(problems(any_project)))
+    assert shown == [False, False, True, False]
