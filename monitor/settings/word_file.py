@@ -12,6 +12,8 @@ _HEADINGS = ("word", "words", "term", "terms")
 _LONGEST_TITLE = 4  # rows, with the empty ones
 # A comment, the fence of a pasted code block, or Excel's hint at the separator.
 _NOT_WORDS = re.compile(r'\s*(#|```|"?sep=)', re.IGNORECASE)
+_COMMENT = re.compile(r"\s#.*")
+_NUMBERING = re.compile(r'\s*(?:"?\d+"?[,;\t]|\d+[.)]\s|"\d+" )\s*(?=\S)')
 _MARKUP = re.compile(r"</?[a-z][^<>]*>|&#?\w+;|\x1b\[", re.IGNORECASE)
 
 Row = list[str]
@@ -19,7 +21,8 @@ Row = list[str]
 
 def read_words(path: Path, name: str) -> list[str]:
     """`name` is the file as the settings spell it."""
-    lines = [line for line in read_text(path).splitlines() if not _NOT_WORDS.match(line)]
+    lines = [_COMMENT.sub("", line) for line in read_text(path).splitlines() if not _NOT_WORDS.match(line)]
+    lines = _without_numbering(lines)
     if marked := next(filter(_MARKUP.search, lines), None):
         log.warning("%s: %r holds markup, which is read as part of the word. Keep the plain words alone.", name, marked)
     rows = list(map(_cells, lines))
@@ -30,6 +33,15 @@ def read_words(path: Path, name: str) -> list[str]:
         raise ValueError(f"{name} has several columns. Keep the words alone, one on each line")
     terms = [term for row in rows for term in row]
     return terms if header is None else terms[1:]
+
+
+def _without_numbering(lines: list[str]) -> list[str]:
+    """Of a numbered list, or of a table from pandas or R. A first line with no number is their header."""
+    filled = list(filter(_cells, lines))
+    rows = filled if filled and _NUMBERING.match(filled[0]) else filled[1:]
+    is_numbered = len(filled) > 1 and all(map(_NUMBERING.match, rows))
+    words = [_NUMBERING.sub("", row, count=1) for row in rows]
+    return words if is_numbered and not any(word.strip('",; ').isdecimal() for word in words) else lines
 
 
 def _cells(line: str) -> Row:
