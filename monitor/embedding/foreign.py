@@ -93,13 +93,19 @@ class Forms:
 
 
 def folded(space: Space, preferred: Collection[str] = ()) -> Space:
-    """The vocabulary spelled as tokens are. Of several forms, a `preferred` one wins, then lower case."""
+    """The vocabulary spelled as tokens are."""
+    rows = rows_of_tokens(space, preferred)
+    return Space(list(rows), space.vectors[list(rows.values())])
+
+
+def rows_of_tokens(space: Space, preferred: Collection[str]) -> dict[str, int]:
+    """Of several forms, a `preferred` one wins, then lower case."""
     rows: dict[str, int] = {}
     for row, word in enumerate(space.words):
         held = space.words[rows.setdefault(token := fold(word), row)]
         if (word in preferred, word == token) > (held in preferred, held == token):
             rows[token] = row
-    return Space(list(rows), space.vectors[list(rows.values())])
+    return rows
 
 
 def fold(word: str) -> str:

@@ -229,7 +229,7 @@ class Reasons:
 
     def _cause(self, before: StoredPeriod, now: StoredPeriod, same_documents: bool) -> str:
         if self.settings.vectors:
-            return "the file of vectors, or how the settings spell its words, changed"
+            return "the file of vectors, or which of its spellings stand for the settings' words, changed"
         if not same_documents:
             return "documents were added, changed or removed"
         strips = any(source.strip for source in self.settings.sources)

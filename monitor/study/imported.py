@@ -1,17 +1,21 @@
 """A series of vector files, one for each period, in the place of training."""
 
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, timedelta
+from functools import cache, partial
 
 from monitor import clock
 from monitor.embedding.foreign import fold, folded, read_vectors
 from monitor.errors import InputError
+from monitor.measures.space import Space
 from monitor.settings.periods import Calendar, Period, TooCoarse
 from monitor.settings.schema import Settings, Source
 from monitor.sources.dates import BadDate, DateReader, date_in_path, years_in_path
 from monitor.sources.files import File
 from monitor.sources.tables import files_at
+from monitor.study.letter_case import Cases, capitals, in_one_case
 from monitor.study.prepare import Prepared, Roster, tokenise_periods, with_artefacts
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Members, artefact_name
@@ -27,13 +31,16 @@ def import_periods(workers: Workers, settings: Settings, lexicon: Lexicon) -> li
     lists = [*settings.concepts_in_use.values(), *settings.track.values()]
     lists += [pair for pairs in settings.pairs.values() for pair in pairs]
     spelled = sorted({term.replace(" ", "_") for terms in lists for term in terms if fold(term) != term})
-    _warn_of_two_cases(sorted({term for terms in lists for term in terms}))
-    periods = []
+    _warn_of_two_cases(terms := sorted({term for each in lists for term in each}))
+    periods, cases = [], []
     for each in tokenise_periods(workers, settings, lexicon, [Roster(period, [], iter) for period in sorted(files)]):
         file = files[each.period]
-        name = artefact_name("vectors", (file.name, file.stamp or clock.stamp(), spelled))
-        workers.store(name, _model(file, spelled))
+        key, read = (file.name, file.stamp or clock.stamp(), spelled), cache(partial(read_vectors, file))
+        workers.store(name := artefact_name("vectors", key), _model(read, file.name, spelled))
+        workers.store(of_cases := artefact_name("capitals", key), capitals(read, spelled))
         periods.append(with_artefacts(each, model=name))
+        cases.append(Cases.of(workers.workspace, name, of_cases, terms))
+    periods = list(in_one_case(workers, periods, cases))
     widths = {workers.workspace.read(each.stored.model, "provenance")["dimensions"]: each for each in periods}
     if len(widths) > 1:
         found = ", ".join(f"{files[each.period].name} has {width}" for width, each in widths.items())
@@ -60,7 +67,10 @@ def _period_of(name: str, calendar: Calendar) -> Period | None:
     """By a date in the name, or by a label or a span of years such as 2014-Q1 or 1990-1999."""
     with suppress(BadDate, TooCoarse):
         if written := date_in_path(name, None):
-            return calendar.place(DateReader(name, Source(path=name), list).read(written))
+            day = DateReader(name, Source(path=name), list).read(written)
+            if set(years_in_path(name)) - {int(day[:4])}:
+                log.warning("%s holds several years, and is dated %s. If that is wrong, rename it.", name, day)
+            return calendar.place(day)
     years = years_in_path(name)
     touched = {calendar.containing(date(year, 1, 1) + timedelta(day)) for year in years for day in range(365)}
     labelled = {period for period in touched if period and period.label in name}
@@ -83,10 +93,10 @@ def _warn_of_two_cases(terms: list[str]) -> None:
             )
 
 
-def _model(file: File, spelled: list[str]) -> Members:
-    space = folded(read_vectors(file), set(spelled))
+def _model(read: Callable[[], Space], name: str, spelled: list[str]) -> Members:
+    space = folded(read(), set(spelled))
     yield "words", list(space.words)
     yield "vectors", space.vectors
     yield from (("counts", None), ("contexts", None))
     size = {"vocabulary": len(space.words), "dimensions": space.vectors.shape[1]}
-    yield "provenance", size | {"epochs": None, "versions": library_versions() | {"file": file.name}}
+    yield "provenance", size | {"epochs": None, "versions": library_versions() | {"file": name}}

@@ -5,6 +5,7 @@ REVISIONS = {
     "units": 1,
     "origins": 1,
     "vectors": 1,
+    "capitals": 1,
     "sift": 5,
     "sift_segments": 4,
     "labels": 1,

@@ -307,6 +307,26 @@ def test_a_name_does_not_pass_unnoticed_for_a_job(project, caplog):
     assert "'Baker' and 'baker' are one word" in caplog.text
 
 
+def test_a_name_does_not_stand_in_for_a_job_in_some_periods(project, caplog):
+    words, vectors = planted_vectors(size=20)
+    words = [word.title() if word == "judge" else word for word in words]
+    write_vectors(project.folder / "1990.txt", [*words, "Baker"], np.vstack([vectors, -vectors[14]]))
+    write_vectors(project.folder / "1991.txt", [word.title() if word == "baker" else word for word in words], vectors)
+    write_vectors(project.folder / "1992.txt", [word.lower() for word in words], vectors)
+    project.config.write_text('period = "year"\nvectors = "*.txt"\n[track]\njobs = ["baker", "judge"]')
+    project.run()
+    lacking = project.rows("SELECT word, period, status FROM bias_trend WHERE metric = 'cosine' AND value IS NULL")
+    assert lacking == [{"word": "baker", "period": "1991", "status": "word_missing"}]
+    assert "1991 has these only in another letter case" in caplog.text
+
+
+def test_a_second_year_in_the_name_of_a_file_is_not_passed_over_in_silence(project, caplog):
+    write_vectors(project.folder / "model_1980_2024-05-01.txt", *planted_vectors(size=20))
+    project.config.write_text('period = "year"\nvectors = "*.txt"\n[track]\njobs = ["nurse"]')
+    project.run()
+    assert "holds several years, and is dated 2024-05-01" in caplog.text
+
+
 def test_contextual_vectors_follow_the_sentences_and_are_cached(project, neural):
     def year(number, nurse, mouse):
         places = ["morning", "evening", "winter", "summer", "town", "city", "village", "country", "hospital", "station"]
