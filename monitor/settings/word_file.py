@@ -39,7 +39,8 @@ def _without_numbering(lines: list[str]) -> list[str]:
     """Of a numbered list, or of a table from pandas or R. A first line with no number is their header."""
     filled = list(filter(_cells, lines))
     rows = filled if filled and _NUMBERING.match(filled[0]) else filled[1:]
-    is_numbered = len(filled) > 1 and all(map(_NUMBERING.match, rows))
+    is_sure = len(rows) > 1 or (rows and filled[0].startswith((",", '""')))
+    is_numbered = is_sure and all(map(_NUMBERING.match, rows))
     words = [_NUMBERING.sub("", row, count=1) for row in rows]
     return words if is_numbered and not any(word.strip('",; ').isdecimal() for word in words) else lines
 

@@ -73,6 +73,6 @@ def test_row_numbers_and_comments_are_no_words(tmp_path, content, name):
     assert words_in(tmp_path, content, name) == ["nurse", "police officer"]
 
 
-@pytest.mark.parametrize("words", [["2016 election", "2020 election"], ["c#", "1984"], ["nurse", "1. mai", "clerk"]])
+@pytest.mark.parametrize("words", [["2016 election", "2020 election"], ["c#", "1984"], ["nurse", "1. mai"]])
 def test_a_word_may_have_a_number_or_a_hash(tmp_path, words):
     assert words_in(tmp_path, "\n".join(words)) == words
