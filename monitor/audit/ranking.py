@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 from pydantic import ValidationError
 
-from monitor.embedding.foreign import folded, read_vectors
+from monitor.embedding.foreign import vectors_for
 from monitor.errors import InputError
 from monitor.probes.collection import Run
 from monitor.probes.matching_ids import Ids, check_judged, require_alike, spelt_otherwise, warn_of_unmatched
@@ -139,7 +139,7 @@ def audit_rankers(
     lexicon = Lexicon.of(settings)
     contest = contest_of(settings, lexicon, wanted, read_queries(queries, lexicon).neutral)
     documents = read_collection(collection, lexicon.rules, None, id_column, text_column)
-    space = folded(read_vectors(vectors)) if vectors else None
+    space = vectors_for(vectors, documents.word_counts) if vectors else None
     judgements = _judgements(qrels, Ids(queries, contest.queries))
     if qrels:
         check_judged(Ids(qrels, _judged_documents(judgements)), Ids(collection, documents.ids))

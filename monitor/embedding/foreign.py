@@ -5,7 +5,8 @@ import re
 import shutil
 import tempfile
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from itertools import islice
 
@@ -22,6 +23,7 @@ from monitor.text.lexicon import Rules
 log = logging.getLogger(__name__)
 
 MOST_NUMBERS = 2_000_000_000
+_MOST_WORDS, _HARDLY_ANY_WORDS = 0.5, 0.05  # of the running text
 _FEWEST_NUMBERED = 10  # fewer could be a small vector
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d+)[ \t]+(\d+)[ \t]*\r?\n")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
@@ -67,6 +69,20 @@ def read_vectors(source: FilePath | File, limit: int | None = None) -> Space:
             *(file.name, f"{COMMON_WORDS:,}"),
         )
     return Space(list(first), vectors if len(first) == len(words) else vectors[list(first.values())])
+
+
+def vectors_for(path: FilePath, counts: Mapping[str, int]) -> Space:
+    """For texts with these tokens. Vectors that know none of them would show no bias, and no use either."""
+    space = folded(read_vectors(path))
+    unknown = Counter({token: count for token, count in counts.items() if token not in space.index})
+    known = 1 - unknown.total() / max(sum(counts.values()), 1)
+    if known < _MOST_WORDS:
+        lacking = ", ".join(token for token, _ in unknown.most_common(3))
+        found = f"The vectors know {known:.0%} of the texts' words. They have '{space.words[0]}', and lack {lacking}."
+        if known < _HARDLY_ANY_WORDS:
+            raise InputError(f"{found} Give vectors of plain words in the texts' language.")
+        log.warning("%s", found)
+    return space
 
 
 class Forms:

@@ -71,6 +71,10 @@ class Collection:
     def tokens(self) -> list[list[int]]:
         return self._numbered[1]
 
+    @property
+    def word_counts(self) -> dict[str, int]:
+        return dict(zip(self.vocabulary, self.term_counts.sum(axis=0).tolist(), strict=True))
+
     @cached_property
     def term_counts(self) -> sparse.csr_array:
         return count_terms(self.tokens, len(self.vocabulary))

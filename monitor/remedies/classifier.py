@@ -1,8 +1,10 @@
 """Narrows a classifier's gaps: by training it differently, or by adjusting its decisions."""
 
 import csv
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Unpack
 
@@ -11,7 +13,7 @@ import pandas as pd
 
 from monitor.audit.predictions import read_predictions, towards_of
 from monitor.embedding import neural
-from monitor.embedding.foreign import folded, read_vectors
+from monitor.embedding.foreign import vectors_for
 from monitor.embedding.store import load_space
 from monitor.errors import InputError, suggestion
 from monitor.measures.space import Space
@@ -66,12 +68,11 @@ def debias_classifier(
             raise InputError("equalised-odds adjusts a file of predictions. Name one.")
         return trial.run(each_seed(_adjuster(read_predictions(path, group, cluster), label)))
     neural.require(f"--method {method}")
-    space = (
-        folded(read_vectors(vectors))
-        if vectors
-        else load_space(Workspace.of(settings), _period(settings, period).model)
-    )
     examples = _examples(settings, path, group, period, trial.bias)
+    if vectors:
+        space = vectors_for(vectors, Counter(chain.from_iterable(examples.tokens)))
+    else:
+        space = load_space(Workspace.of(settings), _period(settings, period).model)
     return trial.run(each_seed(partial(_trained, examples, examples.features(space), space, settings, method)))
 
 

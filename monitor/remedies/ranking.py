@@ -8,7 +8,7 @@ import pandas as pd
 
 from monitor.audit.ranking import Experiment
 from monitor.embedding import neural
-from monitor.embedding.foreign import folded, read_vectors
+from monitor.embedding.foreign import vectors_for
 from monitor.errors import InputError
 from monitor.measures.ranking import MAGNITUDES
 from monitor.measures.space import Space
@@ -52,7 +52,7 @@ def debias_ranking(
     given = Experiment.read(settings, run, collection, queries, qrels, None, [cutoff], (id_column, text_column))
     if not (counts := given.scorer.counts[trial.bias]).any():
         raise InputError(f"No ranked document holds a concept word of '{trial.bias}'. Check [concepts].")
-    space = folded(read_vectors(vectors)) if vectors else None
+    space = vectors_for(vectors, given.scorer.collection.word_counts) if vectors else None
 
     def apply(strength: float, seed: int) -> Remedied:
         if method == "rerank":

@@ -165,6 +165,20 @@ def test_a_classifier_is_trained_out_of_a_planted_gap(biographies, tmp_path, neu
     assert audited.value["rms_tpr_gap"] == pytest.approx(rows.after[0])
 
 
+def test_vectors_that_know_none_of_the_words_are_refused(biographies, tmp_path, neural):
+    words, vectors = planted_vectors(size=20)
+    tagged = write_vectors(tmp_path / "tagged.txt", [f"{word}_NOUN" for word in words], vectors)
+    files = search_files(tmp_path)
+    attempts = [
+        lambda: monitor.debias_classifier(biographies[0], DEFAULTS, vectors=tagged),
+        lambda: monitor.debias_ranking(**files, config=DEFAULTS, method="policy", vectors=tagged),
+        lambda: monitor.audit_rankers(files["collection"], files["queries"], DEFAULTS, vectors=tagged),
+    ]
+    for attempt in attempts:
+        with pytest.raises(monitor.InputError, match="know 0% of the texts' words. They have 'she_noun'"):
+            attempt()
+
+
 def test_a_saved_classifier_predicts_as_the_manual_says(biographies, tmp_path, neural):
     monitor.debias_classifier(biographies[0], DEFAULTS, vectors=biographies[1], seeds=1, output=tmp_path / "m.npz")
     model = np.load(tmp_path / "m.npz")
