@@ -1,5 +1,6 @@
 """Measures the bias and usefulness of word vectors, on words that a remedy is not shown."""
 
+import logging
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,8 @@ from monitor.sources.columns import Column
 from monitor.sources.tables import FilePath, read_table
 from monitor.text.lexicon import Contrast
 
+log = logging.getLogger(__name__)
+
 _COMMONEST, _PER_CONCEPT, _FEWEST_PER_CONCEPT = 20_000, 500, 10
 _NEIGHBOURS, _NEIGHBOURS_OF, _NEIGHBOURS_AMONG = 10, 1000, 5000
 _FEWEST_PAIRS = 10
@@ -47,6 +50,7 @@ class Assessment:
         self._contrasts = [Contrast(name, each, tuple(other for other in names if other != each)) for each in names]
         spared = {*spared, *(word for each in names for word in asked.chosen[each])}
         self._tracked = [word for word in asked.words if word in reference.index and word not in spared]
+        _warn_of_missing([word for word in asked.words if word not in reference.index], len(self._tracked))
         self.shown, self._held_out = self._labelled({*spared, *self._tracked})
         self._rated = [pair for pair in rated if min(reference.rows(pair[:2])) >= 0]
         if rated and len(self._rated) < _FEWEST_PAIRS:
@@ -105,6 +109,14 @@ class Assessment:
         similarity = vectors[:_NEIGHBOURS_OF] @ vectors.T
         np.fill_diagonal(similarity, -np.inf)
         return np.argpartition(-similarity, _NEIGHBOURS, axis=1)[:, :_NEIGHBOURS]
+
+
+def _warn_of_missing(missing: list[str], left: int) -> None:
+    if not left:
+        log.warning("The vectors have no tracked word to measure, so the leans are of the words that lean furthest.")
+    elif len(missing) >= left:
+        note = "The vectors lack %d tracked words, such as '%s'. The leans are of the other %d."
+        log.warning(note, len(missing), missing[0], left)
 
 
 def read_similarity(path: FilePath | None, form_of: Callable[[str], str]) -> Rated:

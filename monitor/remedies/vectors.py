@@ -55,8 +55,11 @@ def debias_vectors(
     if method == "hard":
         if not pairs:
             raise InputError(f"`hard` needs word pairs that the vectors have. Add some to [pairs] for '{trial.bias}'.")
-        entries = _in_any_case(_entries_in(equalise, len(swapped)) if equalise else pairs, space)
-        _require_apart(entries)
+        entries = _to_equalise(_entries_in(equalise, len(swapped)) if equalise else pairs, space)
+        if not entries:
+            raise InputError("The vectors have no entry of --equalise whole. Check it, or leave it out.")
+        if keep and not len(space.known_rows(_words_in(keep))):
+            raise InputError("The vectors have no word of --keep. Check it, or leave it out.")
         remedied = projection.hard(space, projection.bias_subspace(space, pairs), kept, entries)
     else:
         remove = projection.inlp if method == "inlp" else projection.leace
@@ -75,6 +78,18 @@ def debias_vectors(
 def _in_any_case(entries: Iterable[Sequence[str]], space: Space) -> Entries:
     spelled = (tuple(map(case, entry)) for entry in entries for case in (str, str.lower, str.title, str.upper))
     return [entry for entry in dict.fromkeys(spelled) if min(space.rows(entry)) >= 0]
+
+
+def _to_equalise(given: Sequence[Sequence[str]], space: Space) -> Entries:
+    """Each also in its other letter cases. A file may have only one of Jewish and jewish, and that serves once."""
+    entries = [entry for entry in dict.fromkeys(map(tuple, given)) if min(space.rows(entry)) >= 0]
+    _require_apart(entries)
+    taken = {word for entry in entries for word in entry}
+    for entry in _in_any_case(given, space):
+        if taken.isdisjoint(entry):
+            entries.append(entry)
+            taken.update(entry)
+    return entries
 
 
 def _require_apart(entries: Entries) -> None:

@@ -87,6 +87,27 @@ def test_the_probe_shows_a_bias_that_was_only_hidden(tmp_path):
     assert rows.after["direct_bias"] < 0.01 and rows.after["probe_accuracy"] > 0.95
 
 
+def test_a_word_that_has_only_its_capital_is_equalised_once(tmp_path):
+    words, vectors = planted_vectors()
+    words = ["He" if word == "he" else word for word in words]
+    path = write_vectors(tmp_path / "v.txt", [*words, "She"], np.vstack([vectors, vectors[0] + 0.1]))
+    assert ratios(monitor.debias_vectors(path, DEFAULTS))["mean_lean"] < 0.3
+
+
+@pytest.mark.parametrize("option", ["keep", "equalise"])
+def test_a_list_that_matches_nothing_is_refused(tmp_path, option):
+    path, unknown = write_vectors(tmp_path / "v.txt", *planted_vectors()), write_lines(tmp_path / "list", ["xx yy"])
+    with pytest.raises(monitor.InputError, match=f"--{option}"):
+        monitor.debias_vectors(path, DEFAULTS, **{option: unknown})
+
+
+@pytest.mark.parametrize(("words", "said"), [(["Ärztin"], "no tracked word"), (["Ärztin", "nurse"], "the other 1")])
+def test_leans_of_other_words_than_the_tracked_are_named_so(tmp_path, caplog, words, said):
+    config = write_lines(tmp_path / "monitor.toml", ["[track]", f"jobs = {json.dumps(words)}"])
+    monitor.debias_vectors(write_vectors(tmp_path / "v.txt", *planted_vectors()), config)
+    assert said in caplog.text
+
+
 def test_three_groups_are_erased_and_equalised():
     random, groups = np.random.default_rng(0), np.arange(90) % 3
     vectors = random.normal(size=(90, 10)) + random.normal(size=(3, 10))[groups]
