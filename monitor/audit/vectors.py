@@ -37,6 +37,8 @@ def audit_vectors(
 ) -> pd.DataFrame:
     """Every metric for each tracked word and list. With [world], each metric's correlation with that `year`."""
     settings, space = optional_settings(config), read_vectors(path, limit)
+    if year is not None and not settings.world:
+        log.warning("--year picks a year of the [world] table, and the settings have none.")
     forms = Forms(space)
     asked = measuring(settings, forms)
     for concept, words in asked.chosen.items():
@@ -91,7 +93,7 @@ def _against_the_world(settings: Settings, results: list[Result], year: int | No
     rules = Lexicon.of(settings).rules
     shares = Shares.read(settings, rules)
     if year is not None and year not in shares.by_year:
-        raise InputError(f"The [world] table has no year {year}. {suggestion('', map(str, shares.by_year))}")
+        raise InputError(f"The [world] table has no year {year}. {suggestion('', sorted(map(str, shares.by_year)))}")
     real = shares.by_year.get(year or max(shares.by_year, key=lambda each: each or 0, default=None), {})
     # Of Baker and baker, the last is kept, and the table means the job.
     of_words = sorted((each for each in results if isinstance(each, BiasValue)), key=lambda each: each.word.islower())

@@ -1,5 +1,7 @@
 """Analogies. They illustrate a space and prove little about it."""
 
+from itertools import islice
+
 import numpy as np
 
 from monitor.measures.space import Space, unit
@@ -9,11 +11,12 @@ _LEAST_SCORE = 0.001
 
 
 def complete(space: Space, a: str, b: str, c: str, count: int, inputs: bool) -> list[tuple[str, float]]:
-    """The best answers to a : b :: c : ?, with or without the three words given."""
+    """The best answers to a : b :: c : ?, with or without the three words given, in any letter case."""
     rows = space.rows([a, b, c])
     similarity = space.units @ unit(space.units[rows[1]] - space.units[rows[0]] + space.units[rows[2]])
-    best = np.argsort(-similarity, kind="stable")[: count + 3]
-    return [(space.words[row], float(similarity[row])) for row in best if inputs or row not in rows][:count]
+    barred = set() if inputs else {a.lower(), b.lower(), c.lower()}
+    best = (row for row in np.argsort(-similarity, kind="stable") if space.words[row].lower() not in barred)
+    return [(space.words[row], float(similarity[row])) for row in islice(best, count)]
 
 
 def generate(space: Space, seed: np.ndarray, count: int, vocabulary: int) -> list[tuple[str, str, float]]:

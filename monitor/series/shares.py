@@ -31,7 +31,8 @@ class Shares:
         assert world
         contrast = _contrast(settings, world.toward)
         of_concept = world.toward or contrast.toward
-        if not world.toward and normal(world.share) in map(normal, contrast.others):
+        others = {normal(name) for names in settings.biases.values() for name in names if name != of_concept}
+        if not world.toward and normal(world.share) in others:
             log.warning("The shares in '%s' are taken for those of %s. Set world.toward.", world.share, of_concept)
         concept = re.escape(normal(of_concept))
         columns = {

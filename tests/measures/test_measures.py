@@ -87,6 +87,11 @@ def test_analogies_match_their_authors(shared, sets, expected):
             assert list(map(list, found)) == [expected("analogy_3cosadd", f"{a}:{b}::{c}", kind, n) for n in range(3)]
 
 
+def test_an_input_with_a_capital_is_still_an_input():
+    space = Space(["man", "king", "woman", "King", "queen"], np.array([[1, 0], [1, 2], [-1, 0], [-1, 2], [-1, 1.0]]))
+    assert [word for word, _ in analogies.complete(space, "man", "king", "woman", 3, inputs=False)] == ["queen"]
+
+
 def test_the_census_regression_matches_its_authors(shared, sets, expected):
     space, table = read(shared, "vectors.txt"), pd.read_csv(shared / "reference/occupation_share.csv")
     leans = relative_norm(space, two(sets["female"], sets["male"]))

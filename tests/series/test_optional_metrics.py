@@ -126,6 +126,14 @@ def test_the_shares_may_be_of_the_second_concept(tmp_path, caplog):
     assert "taken for those of female. Set world.toward" in caplog.text
 
 
+def test_shares_that_are_named_after_another_bias_are_not_taken_in_silence(tmp_path, caplog):
+    path = str(write_lines(tmp_path / "w.csv", ["word,old", "nurse,0.1"]))
+    biases = {"gender": ["female", "male"], "age": ["young", "old"]}
+    concepts = {"young": ["young"], "old": ["old"]}
+    Shares.read(settings(world={"path": path, "share": "old"}, biases=biases, concepts=concepts), Rules())
+    assert "'old' are taken for those of female" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
