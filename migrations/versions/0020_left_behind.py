@@ -1,4 +1,4 @@
-"""Whether a person should hear of it if a change of the settings does not read this document again."""
+"""Whether a document had gone from its source when the settings changed, so that it could not be read again."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,4 +8,4 @@ down_revision = "0019"
 
 
 def upgrade() -> None:
-    op.add_column("monitor_documents", sa.Column("is_missed", sa.Boolean))
+    op.add_column("monitor_documents", sa.Column("had_gone", sa.Boolean))

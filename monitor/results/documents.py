@@ -108,31 +108,25 @@ def places_of_rejections(session: Session, source: str) -> set[str]:
     return set(session.connection.scalars(query.distinct()))
 
 
-def leaving(session: Session, source: str, selector: str) -> list[StoredRow]:
-    """Those that were read under another selector and are still selected, unless it is known if they are missed."""
+def read_otherwise(session: Session, source: str, selector: str) -> list[StoredRow]:
+    """The places of those that were read under another selector, and are still selected."""
     table = session.table("documents")
-    which = session.matching(table, source=source, from_feed=False, is_missed=None), table.c.selector != selector
+    which = session.matching(table, source=source, from_feed=False), table.c.selector != selector
     query = sa.select(*table.c["source", "key", "file", "seen"]).where(*which, table.c.status != "not_selected")
     return session.rows(query)
 
 
-def left_behind(session: Session, source: str, but_for: Sequence[str], by_day: bool = False, **equal: Any) -> int:
-    """How many texts stopped counting under other selectors than these, and were not read again.
-
-    With `by_day`, any text of the same file and date passes for it.
-    """
+def left_behind(session: Session, source: str, but_for: Sequence[str], only_gone: bool) -> int:
+    """How many texts stopped counting under other selectors than these, and were not read again."""
     table = session.table("documents")
     own = session.matching(table, source=source, from_feed=False)
-    is_current = own & table.c.selector.in_(but_for)
-    is_earlier = own & table.c.selector.not_in(but_for) & session.matching(table, status="not_selected", **equal)
-
-    def not_read_again(*columns: sa.Column[Any]) -> sa.CompoundSelect[Any]:
-        return sa.select(*columns).where(is_earlier).except_(sa.select(*columns).where(is_current))
-
-    if by_day:
-        is_earlier &= sa.tuple_(table.c.file, table.c.date).in_(not_read_again(table.c.file, table.c.date))
-    texts_left = not_read_again(table.c.text_digest).subquery()
-    return session.connection.scalar(sa.select(sa.func.count()).select_from(texts_left)) or 0
+    current = sa.select(table.c.text_digest).where(own, table.c.selector.in_(but_for))
+    earlier = sa.select(table.c.text_digest).where(
+        own, table.c.selector.not_in(but_for), table.c.status == "not_selected"
+    )
+    if only_gone:
+        earlier = earlier.where(table.c.had_gone)
+    return session.connection.scalar(sa.select(sa.func.count()).select_from(earlier.except_(current).subquery())) or 0
 
 
 def mentioning(session: Session, source: str, parts: Sequence[str], texts_too: bool) -> list[StoredRow]:

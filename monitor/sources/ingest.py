@@ -19,7 +19,6 @@ from monitor.settings.schema import Settings, Source
 from monitor.sources import deliveries, failing
 from monitor.sources.documents import Document, Rejection
 from monitor.sources.identity import identified, keys_of
-from monitor.sources.left_behind import mark_missed
 from monitor.sources.opening import QUERY, WEB, Input, frame_input, open_inputs
 from monitor.sources.placement import Placement, passes_filter
 from monitor.sources.rejections import describe, most_telling, require_mostly_sound
@@ -117,12 +116,8 @@ class Ingestion:
         with self._database.writing() as session:
             is_placed = self._before["placement"] == self._place.key
             session.set_state(ingests=self._number, placement=self._place.key if is_placed else None)
-            if is_placed:
-                return
-            if follow_renamed_sources(session, self._settings):
+            if not is_placed and follow_renamed_sources(session, self._settings):
                 _note_change(session)
-            for source in self._settings.sources:
-                mark_missed(session, source)
 
     def _fetch(self, source: Source, downloads: ExitStack) -> list[Input] | InputError:
         if source.name in self._frames:

@@ -25,7 +25,7 @@ from monitor.sources.secrets import is_web
 if TYPE_CHECKING:
     import pandas as pd
 
-WEB, QUERY, FRAME = "(web)", "(query)", "(DataFrame)"  # the locations that are no files
+WEB, QUERY = "(web)", "(query)"  # in the place of a file's name
 IsNew = Callable[[list[Document]], bool]  # whether a feed's page has an entry that is not stored
 _BLOCK_BYTES = 2**18
 
@@ -108,7 +108,7 @@ def frame_input(frame: "pd.DataFrame", source: Source) -> Input:
     if not hasattr(frame, "to_dict"):
         raise InputError(f"`frame` takes a pandas DataFrame, not a {type(frame).__name__}. Pass pd.DataFrame(records).")
     rows = partial(frame_rows, frame)
-    return Input(FRAME, None, partial(read_records, rows, source, "the DataFrame"))
+    return Input("(DataFrame)", None, partial(read_records, rows, source, "the DataFrame"))
 
 
 def _query_rows(source: Source, folder: Path) -> Iterator[Row]:

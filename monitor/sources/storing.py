@@ -23,6 +23,7 @@ from monitor.sources.identity import (
     is_cut_down,
     keys_of,
 )
+from monitor.sources.left_behind import mark_those_gone
 from monitor.sources.new_ids import with_former_ids
 from monitor.sources.opening import Input
 from monitor.sources.placement import Placement, origin, passes_filter, selector
@@ -78,6 +79,8 @@ class Intake:
         # What was read under these settings had its tokens hidden, so the whole of the text is searched just once.
         is_first_reading = all(file["settings"] != self._settings for file in self._stored.values())
         self.changed = Secrets.of(self._source).clear_stored(self._session, self._source.name, is_first_reading)
+        if is_first_reading and (self._source.path or self._source.query):
+            mark_those_gone(self._session, self._source, self._locations)
         for each in inputs:
             if each.stamp and self.stamps.get(each.location) == each.stamp:
                 files.append(self._stored[each.location])
@@ -257,7 +260,7 @@ class Intake:
             "seen": self._ingest,
             "from_feed": document.from_feed,
             "words_digest": words,
-            "is_missed": None,
+            "had_gone": None,
         }
         placed = self._place(row)
         if old is None:

@@ -52,12 +52,24 @@ def test_an_edit_tells_of_the_documents_that_had_gone_from_their_source(project,
     assert ingest(project, edit, prune=True) == (3, "")
 
 
-@pytest.mark.parametrize("later", [{"b": [12]}, {"a": [12]}])
-def test_so_it_does_if_they_go_with_the_edit(any_project, later):
+def test_so_it_does_if_a_file_goes_with_the_edit(any_project):
     deliver(any_project, a=[10, 11])
     ingest(any_project)
-    deliver(any_project, **later)
+    deliver(any_project, b=[12])
     assert ingest(any_project, EDITS[0])[1].startswith("2 text(s)")
+
+
+@pytest.mark.parametrize("typo", ['path = "inn/*"', 'path = "in/*"\ntext = "txet"'])
+def test_a_mistake_that_was_undone_neither_hides_a_loss_nor_invents_one(project, typo):
+    deliver(project, a=[10, 11], b=[12])
+    ingest(project)
+    with pytest.raises(monitor.InputError):
+        ingest(project, typo)
+    assert ingest(project) == (3, "")
+    (project.folder / "in/b.csv").unlink()
+    (project.folder / "in/d.csv").write_text(table(13))
+    ingest(project)
+    assert ingest(project, 'path = "in/d*"')[1].startswith("1 text(s)")
 
 
 @pytest.mark.parametrize("cure", ["undo", "rolling", "deliver"])
@@ -72,7 +84,7 @@ def test_what_was_left_behind_can_count_again(project, cure):
     assert ingest(project, source) == (5, "")
 
 
-@pytest.mark.parametrize("edit", [*EDITS, 'path = "in/b*"', 'path = "in/azip.zip"'])
+@pytest.mark.parametrize("edit", [*EDITS, f'{EDITS[0]}\nid = "id"', 'path = "in/b*"', 'path = "in/azip.zip"'])
 def test_an_edit_needs_nobody_where_all_is_still_there(project, edit):
     deliver(project, azip=[10, 11], b=[12, 13], c=[14])
     ingest(project)
