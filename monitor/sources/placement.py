@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+from monitor.redact import redact_credentials
 from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Settings, Source
 from monitor.sources.columns import LINK_NAMES, TITLE_NAMES, normal
@@ -23,7 +24,8 @@ def selector(source: Source) -> str:
 
 def origin(source: Source) -> str:
     """Where it is read from, however it is read."""
-    return digest(source.path, source.query, source.sheet)
+    database = [redact_credentials(source.database)] if source.database else []
+    return digest(source.path, source.query, source.sheet, *database)
 
 
 def passes_filter(source: Source, fields: Mapping[str, str]) -> bool:

@@ -30,9 +30,14 @@ def follow_renamed_sources(session: Session, settings: Settings) -> bool:
 
 def _former_name(session: Session, source: Source, newcomers: Sequence[Source], gone: set[str]) -> str | None:
     """The name that read in the same way or, if none did, from the same address. Each must be the only such name."""
-    if formers := gone & documents.sources_with(session, selector=selector(source)):
+    if not (source.path or source.query or source.rolling):
+        return None  # nothing tells one DataFrame's source from another
+    formers = gone & documents.sources_with(session, selector=selector(source))
+    if formers and (source.path or source.rolling):  # a selector does not say which database a query asks
         heirs = [each for each in newcomers if selector(each) == selector(source)]
     else:
         formers = gone & {row["source"] for row in session.select("files", origin=origin(source))}
         heirs = [each for each in newcomers if origin(each) == origin(source)]
+    if latest := formers & documents.sources_with(session, status="counted"):
+        formers = latest
     return formers.pop() if len(formers) == len(heirs) == 1 else None

@@ -1,5 +1,6 @@
 """A table that is emptied and filled again may give its old ids to other articles. Those are no edits."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from monitor.results import documents
@@ -15,6 +16,7 @@ class Displaced:
 
     session: Session
     source: str
+    selector: str
     rows: dict[str, StoredRow] = field(default_factory=dict)
 
     def note(self, newcomer: Document, old: StoredRow) -> None:
@@ -23,12 +25,25 @@ class Displaced:
             return
         (stored,) = documents.texts(self.session, [old["text_digest"]])
         if len(stored) >= MUCH_TEXT and has_other_words(newcomer.text, stored):
-            key = key_without_id(old["date"], old["text_digest"])
-            self.rows[key] = old | {"key": key, "id": cited_as(key)}
+            key = _own_key(old)
+            self.rows[key] = old | {"key": key, "id": cited_as(key), "had_gone": True}
+
+    def forget_returned(self, stored: Iterable[StoredRow]) -> None:
+        """One that was displaced earlier may be among these, under an id again."""
+        keys = [key for row in stored if (key := _own_key(row)) != row["key"]]
+        twins = documents.find(self.session, self.source, keys).values() if keys else []
+        returned = [row["key"] for row in twins if row["had_gone"] and row["selector"] == self.selector]
+        documents.delete(self.session, self.source, returned)
 
     def keep(self) -> int:
         """Stores them under their date and text, unless they only have another id now. Returns how many."""
         for row in documents.with_texts(self.session, self.source, [row["text_digest"] for row in self.rows.values()]):
-            self.rows.pop(key_without_id(row["date"], row["text_digest"]), None)
+            if row["selector"] == self.selector:
+                self.rows.pop(_own_key(row), None)
+        documents.delete(self.session, self.source, list(self.rows))  # as they were read before the source had an id
         self.session.insert("documents", self.rows.values())
         return len(self.rows)
+
+
+def _own_key(row: StoredRow) -> str:
+    return key_without_id(row["date"], row["text_digest"])

@@ -65,7 +65,7 @@ class Intake:
         is_of_frames = not (source.path or source.query)  # each is a table of its own
         self._columns = ColumnWatch(self._selector, () if is_of_frames else (row["columns_seen"] for row in stored))
         self._rejected = RejectedRows(session, source)
-        self._displaced = Displaced(session, source.name)
+        self._displaced = Displaced(session, source.name, self._selector)
         self.spoilage = Spoilage(stored, self._settings)
         self.stamps = {} if reread else stamps_of(session, source, place)
         self.counts = Counts(source.name)
@@ -185,7 +185,7 @@ class Intake:
             elif old and old["seen"] == self._ingest:
                 self.counts.already_there += 1
             else:
-                if old and old["selector"] == self._selector and not note:
+                if old and not note:
                     self._displaced.note(item, old)
                 known[item.key] = touched[item.key] = self._row(item, old)
                 if not old or old["text_digest"] != item.text_digest:
@@ -193,6 +193,8 @@ class Intake:
         documents.add_texts(self._session, texts)
         self._session.insert("documents", (row for key, row in touched.items() if key not in stored_keys))
         documents.update(self._session, [row for key, row in touched.items() if key in stored_keys])
+        if self._stored:
+            self._displaced.forget_returned(row for row in touched.values() if row["text_digest"] in texts)
         former = [
             each.former_key for each in batch if isinstance(each, Document) and each.former_key and each.key in touched
         ]

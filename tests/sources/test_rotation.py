@@ -4,6 +4,7 @@ import sqlite3
 import zipfile
 from contextlib import closing
 
+import pandas as pd
 import pytest
 
 import monitor
@@ -116,13 +117,13 @@ def test_a_renamed_folder_keeps_the_files_that_it_has_dropped_and_lists_a_reject
     assert count == 2 and problem.startswith("2 text(s) of source 'agency'")
 
 
-def refill(project, *days, **options):
+def refill(project, *days, source='id = "id"', file="cms.db", **options):
     """The table is emptied, and numbers its rows from 1 again."""
-    with closing(sqlite3.connect(project.folder / "cms.db")) as database, database:
+    with closing(sqlite3.connect(project.folder / file)) as database, database:
         database.executescript("DROP TABLE IF EXISTS posts; CREATE TABLE posts (id INTEGER PRIMARY KEY, date, text)")
         rows = [(f"2020-03-{day}", " ".join(f"word{day}x{at}" for at in range(20))) for day in days]
         database.executemany("INSERT INTO posts (date, text) VALUES (?, ?)", rows)
-    return ingest(project, 'database = "sqlite:///cms.db"\nquery = "SELECT * FROM posts"\nid = "id"', **options)
+    return ingest(project, f'database = "sqlite:///{file}"\nquery = "SELECT * FROM posts"\n{source}', **options)
 
 
 def test_ids_that_go_to_other_articles_overwrite_nothing(any_project, caplog):
@@ -144,3 +145,33 @@ def test_rows_that_are_numbered_in_another_order_count_once(project):
 def test_a_query_with_no_rows_prunes_nothing(project, caplog):
     refill(project, 10, 11)
     assert refill(project, prune=True) == (2, "") and "gave no rows" in caplog.text
+
+
+def test_articles_that_come_back_under_an_id_count_once(project):
+    refill(project, 10, 11, 12)
+    refill(project, 13, 14, 15)
+    assert refill(project, *range(10, 16)) == (6, "")
+
+
+def test_articles_that_were_first_read_without_their_id_are_kept_too(project):
+    refill(project, 10, 11, source="")
+    refill(project, 10, 11)
+    assert refill(project, 12, 13) == (4, "")
+
+
+def test_a_refill_beside_an_edit_deletes_nothing(project):
+    refill(project, 10, 11)
+    assert refill(project, 12, 13, source='id = "id"\ntext = "text"')[1].startswith("2 text(s)")
+    assert refill(project, 12, 13) == (4, "")
+
+
+@pytest.mark.parametrize(("file", "count"), [("cms.db", 3), ("other.db", 1)])
+def test_a_query_under_a_new_name_is_the_same_source_only_on_the_same_database(project, file, count):
+    refill(project, 10, 11)
+    assert refill(project, 12, source='id = "id"\nname = "new"', file=file) == (count, "")
+    assert len(project.column("SELECT id FROM documents")) == 3
+
+
+def test_a_frame_s_source_does_not_inherit_another_s_documents(project):
+    for name in ("one", "other"):
+        assert ingest(project, f'name = "{name}"', frame=pd.DataFrame({"date": ["2020"], "text": [name]})) == (1, "")
