@@ -46,17 +46,19 @@ def delay_note(alert: StoredRow) -> str | None:
 def queue_problems(session: Session, settings: Settings) -> list[str]:
     """Those that do not stop a run. Returns a note on each."""
     found = of_sources(session, settings)
-    for kind in (DAMAGED, SPOILED):  # these can end, and come again under the same key
-        if not any(problem.key.startswith(kind) for problem in found):
-            _set_keys_aside(session, kind)
+    keys = [problem.key for problem in found]
+    if not any(key.startswith(DAMAGED) for key in keys):
+        _set_keys_aside(session, DAMAGED)  # an export of the same name may be damaged again
+    _set_keys_aside(session, SPOILED, but_for=keys)
     for problem in found:
         queue_problem(session, settings, problem)
     return [problem.sentence for problem in found]
 
 
-def _set_keys_aside(session: Session, first_word: str) -> None:
+def _set_keys_aside(session: Session, first_word: str, but_for: Collection[str] = ()) -> None:
     table = session.table("alerts")
-    ended = table.update().where(session.matching(table), table.c.alert_key.startswith(f"{first_word} "))
+    which = table.c.alert_key.startswith(f"{first_word} "), table.c.alert_key.not_in(but_for)
+    ended = table.update().where(session.matching(table), *which)
     prefix = f"ended after run {session.count('runs')}: "
     session.connection.execute(ended.values(alert_key=prefix + table.c.alert_key))
 

@@ -17,6 +17,7 @@ def record(session: Session, intake: Intake) -> None:
         row["longest_gap"] = max(gap.total_seconds(), row["longest_gap"])
     if added:
         row |= {"last_delivery": clock.stamp(), "deliveries": row["deliveries"] + 1}
-    row["spoiled"] = intake.spoilage.total(row.get("spoiled") or 0, added)
+    spoiled = intake.spoilage.total(row.get("spoiled") or 0, added)
+    row["spoiled"] = spoiled and min(spoiled, session.count("rejected", source=source))  # their files may be gone
     session.delete("sources", source=source)
     session.insert("sources", [row])

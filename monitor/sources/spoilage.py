@@ -4,33 +4,39 @@ from collections.abc import Sequence
 
 from monitor.results.database import StoredRow
 
+_NO_REJECTIONS: StoredRow = {"malformed": 0, "without_text": 0}
+
 
 class Spoilage:
-    def __init__(self, earlier_files: Sequence[StoredRow], reading: str) -> None:
-        """Only files that were read in the same way can tell which rejections are new."""
-        known = (file for file in earlier_files if file["settings"] == reading and file["without_text"] is not None)
-        self._earlier = {file["location"]: file for file in known}
-        self._worst = max(self._earlier.values(), key=_rejections, default=None)
-        self._is_read_anew = not any(file["settings"] == reading for file in earlier_files)
+    """A file's new rejections are those beyond what its earlier version had. A repair makes that fewer than none."""
+
+    def __init__(self, earlier_files: Sequence[StoredRow], reading: str, selects_rows: bool) -> None:
+        read_alike = [file for file in earlier_files if file["settings"] == reading]
+        self._is_read_anew, self._selects_rows = not read_alike, selects_rows
+        self._earlier = {file["location"]: file if _is_a_baseline(file) else None for file in read_alike}
+        self._most_rejected = max(filter(_is_a_baseline, read_alike), key=_rejections, default=None)
         self._malformed = self._without_text = 0
 
     def note(self, file: StoredRow, added: int) -> None:
-        """A new file with stored rows is a later export, and has the earlier ones' rejections too."""
-        before = self._earlier.get(file["location"])
-        overlaps = file["accepted"] > added
-        if before is None and overlaps:
-            before = self._worst
-        if file.get("damaged") or self._is_read_anew or (before is None and overlaps):
-            return
-        self._malformed += file["malformed"] - (before["malformed"] if before else 0)
-        self._without_text += file["without_text"] - (before["without_text"] if before else 0)
+        # A new file with stored rows is a later export of the same table, and repeats its old rejections.
+        of_a_new_file = self._most_rejected if file["accepted"] > added else _NO_REJECTIONS
+        before = self._earlier.get(file["location"], of_a_new_file)
+        if before and not file.get("damaged"):
+            self._malformed += file["malformed"] - before["malformed"]
+            self._without_text += file["without_text"] - before["without_text"]
 
     def total(self, so_far: int, added: int) -> int:
         """Since more rows were last stored than rejected. Beside sound rows, those with no text are usual."""
-        rejected = self._malformed + (0 if added else self._without_text)
+        may_have_had_sound_rows = added or self._selects_rows
+        rejected = self._malformed + (0 if may_have_had_sound_rows else self._without_text)
         if self._is_read_anew or (added and added >= rejected):
             return 0
         return max(0, so_far + rejected)
+
+
+def _is_a_baseline(file: StoredRow) -> bool:
+    """An empty answer or a half-written file says nothing of what the table usually has."""
+    return bool(file["accepted"] and not file["damaged"] and file["without_text"] is not None)
 
 
 def _rejections(file: StoredRow) -> int:

@@ -174,10 +174,35 @@ def test_a_growing_table_whose_new_rows_are_rejected_shows_and_alerts_once(proje
 
 
 def test_rows_with_no_text_beside_sound_ones_need_nobody_and_a_repair_ends_the_problem(any_project):
-    any_project.write("none", []).config.write_text(any_project.config.read_text().replace("*.jsonl", "*.csv"))
-    shown = []
-    for content in (grown(50), grown(51, empty=20), grown(52, 20, empty=20), grown(52, empty=20)):
-        (any_project.folder / "texts/all.csv").write_text(content)
-        monitor.ingest(any_project.config)
-        shown.append(bool(problems(any_project)))
-    assert shown == [False, False, True, False]
+    of_tables(any_project)
+    exports = grown(50), grown(51, empty=20), grown(52, 20, empty=20), grown(52, empty=20)
+    assert [bool(ingest_of(any_project, "all.csv", each)) for each in exports] == [False, False, True, False]
+
+
+def ingest_of(project, name, content):
+    (project.folder / "texts" / name).write_text(content)
+    monitor.ingest(project.config)
+    return problems(project)
+
+
+def of_tables(project, source=""):
+    project.configure(source=source).write("none", [])
+    project.config.write_text(project.config.read_text().replace("*.jsonl", "*.csv"))
+    return project
+
+
+def test_old_rejections_are_not_new_after_an_empty_export(project):
+    ingest_of(of_tables(project), "first.csv", grown(1))
+    assert not any(ingest_of(project, "all.csv", each) for each in (grown(100, 12), grown(0), grown(100, 12)))
+
+
+def test_other_desks_rows_without_text_need_nobody(project):
+    ingest_of(of_tables(project, 'where = { id = "0" }'), "all.csv", grown(50))
+    assert not ingest_of(project, "all.csv", grown(90, empty=12))
+
+
+def test_the_problem_of_rejected_rows_ends_with_their_file(project):
+    ingest_of(of_tables(project), "a.csv", grown(50))
+    assert "rejected" in ingest_of(project, "b.csv", grown(50, 12))
+    (project.folder / "texts/b.csv").unlink()
+    assert not ingest_of(project, "a.csv", grown(50))
