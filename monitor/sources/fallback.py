@@ -1,11 +1,13 @@
 """When a publisher renames or adds a column, another could give the texts or dates in silence."""
 
 import json
+import re
 from collections.abc import Iterable
+from itertools import groupby
 
 from monitor.errors import InputError
 from monitor.redact import redact
-from monitor.sources.columns import is_named_like_a_date
+from monitor.sources.columns import DATE_PARTS, is_named_like_a_date
 from monitor.sources.documents import Document, Item
 
 
@@ -22,15 +24,14 @@ class ColumnWatch:
 
     def check(self, batch: Iterable[Item]) -> None:
         """Raises if the text or date comes from a column that was passed over, or from one that ousts the usual."""
-        examples = {item.file: item for item in batch if isinstance(item, Document) and not item.from_feed}
-        for file, example in examples.items():
-            columns = example.columns
+        rows = (item for item in batch if isinstance(item, Document) and not item.from_feed)
+        for (file, columns), documents in groupby(rows, key=lambda row: (row.file, row.columns)):
             roles = {"text": columns.text, "date": columns.date}
             if barred := {key: name for key, names in roles.items() for name in names if name in self._barred}:
                 raise InputError(_complaint(file, barred, "since what gave it before is gone or empty"))
-            for usual in self._usual.intersection(columns.passed_over):
+            for usual in _without_date_parts(self._usual.intersection(columns.passed_over), documents):
                 key = "date" if is_named_like_a_date(usual) else "text"
-                if self._taken_earlier.isdisjoint(roles[key]) and not _only_refines(example, usual):
+                if self._taken_earlier.isdisjoint(roles[key]):
                     raise InputError(_complaint(file, {key: roles[key][0]}, f"which is new, and not from '{usual}'"))
             self._taken.update(columns.text, columns.date)
             self._passed_over.update(columns.passed_over)
@@ -42,9 +43,12 @@ class ColumnWatch:
         return json.dumps({"selector": self._selector, "taken": sorted(self._taken), "passed_over": passed_over})
 
 
-def _only_refines(example: Document, usual: str) -> bool:
-    """As a full date does beside its year or month."""
-    return usual in example.fields and example.fields[usual] in example.date
+def _without_date_parts(names: set[str], documents: Iterable[Document]) -> list[str]:
+    """A full date may take over from the columns of its year, month and day, if the years agree."""
+    year = next((name for name in names if re.fullmatch(DATE_PARTS[0], name)), None)
+    if year and all(each.fields.get(year) in (None, each.date[:4]) for each in documents):
+        return sorted(name for name in names if not re.fullmatch("|".join(DATE_PARTS), name))
+    return sorted(names)
 
 
 def _complaint(file: str, column_of: dict[str, str], why: str) -> str:

@@ -210,6 +210,7 @@ def posts(header, *cells):
     ("wider", "cause"),
     [
         (posts("created_at,body,published_at", "2020-03-20", "A story", "2026-12-01"), "date .* 'published_at'"),
+        (posts("created_at,body,published_at", "2020-03-20", "A story", "2020-03-20"), "date .* 'published_at'"),
         (posts("created_at,body,text", "2020-03-20", "A story", "A teaser"), "text .* 'text', which is new"),
     ],
 )
@@ -221,7 +222,9 @@ def test_a_new_column_does_not_oust_the_usual_one(download, project, wider, caus
     assert project.column("SELECT date FROM documents") == ["2020-03-20"]
 
 
-def test_a_full_date_may_join_its_year_and_month(download, project):
-    download(posts("year,month,body", "2020", "3", "A story"), source='id = "id"')
-    download(posts("year,month,body,date", "2020", "3", "A story", "2020-03-20"), source='id = "id"')
+def test_a_full_date_may_join_its_year_and_month_if_it_agrees(download, project):
+    download(posts("year,month,body", "2020", "March", "A story"), source='id = "id"')
+    with pytest.raises(monitor.InputError, match="which is new"):
+        download(posts("year,month,body,date", "2020", "March", "A story", "2026-12-01"), source='id = "id"')
+    download(posts("year,month,body,date", "2020", "March", "A story", "2020-03-20"), source='id = "id"')
     assert project.column("SELECT date FROM documents") == ["2020-03-20"]
