@@ -38,7 +38,9 @@ def loss_of_documents(session: Session, settings: Settings) -> Problem | None:
         loss = _lacking("the earlier runs")
         if was_told(session, loss) or (not runs.latest(session) and Workspace.of(settings).listing()):
             return loss
-        return _new_name(session, settings)
+        # A corpus that an earlier version has run under this name was meant to have it.
+        if (loss_by_name := _new_name(session, settings)) and not _has_run_without(session, loss_by_name):
+            return loss_by_name
     return None
 
 
@@ -46,6 +48,10 @@ def was_told(session: Session, loss: Problem) -> bool:
     """Whether the last run to get through noted it. The next takes the database as it is."""
     last = runs.latest(session, id=session.state()["last_complete_run"] or 0)
     return bool(last and loss.sentence in last["message"])
+
+
+def _has_run_without(session: Session, loss: Problem) -> bool:
+    return bool(session.state()["last_complete_run"]) and not was_told(session, loss)
 
 
 def leave_mark(session: Session, settings: Settings) -> None:

@@ -80,6 +80,9 @@ def test_a_new_name_that_leaves_a_feed_s_entries_behind_is_told_once(any_project
     assert not problems(web_sources(project, web, "news", top='name = "old"'))
     poll(web_sources(project, web, "news", top='name = "new"'), web, 5)
     assert titles(web) == ["the corpus has begun anew"] and not problems(project)
+    for marks in project.folder.glob("workspace/*/history"):  # as after an upgrade from a version that left none
+        shutil.rmtree(marks)
+    assert not problems(project)
 
 
 def test_a_query_s_project_tells_of_an_older_backup(project):
