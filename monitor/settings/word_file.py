@@ -12,8 +12,8 @@ _HEADINGS = ("word", "words", "term", "terms")
 _LONGEST_TITLE = 4  # rows, with the empty ones
 # A comment, the fence of a pasted code block, or Excel's hint at the separator.
 _NOT_WORDS = re.compile(r'\s*(#|```|"?sep=)', re.IGNORECASE)
-_COMMENT = re.compile(r"\s#.*")
-_NUMBERING = re.compile(r'\s*(?:"?\d+"?[,;\t]|\d+[.)]\s|"\d+" )\s*(?=\S)')
+_COMMENT = re.compile(r"\s#\s.*")
+_INDEX = re.compile(r'\s*(?:"?\d+"?[,;\t]|"\d+" )\s*')
 _MARKUP = re.compile(r"</?[a-z][^<>]*>|&#?\w+;|\x1b\[", re.IGNORECASE)
 
 Row = list[str]
@@ -22,7 +22,7 @@ Row = list[str]
 def read_words(path: Path, name: str) -> list[str]:
     """`name` is the file as the settings spell it."""
     lines = [_COMMENT.sub("", line) for line in read_text(path).splitlines() if not _NOT_WORDS.match(line)]
-    lines = _without_numbering(lines)
+    lines = _without_numbering(_without_index(lines))
     if marked := next(filter(_MARKUP.search, lines), None):
         log.warning("%s: %r holds markup, which is read as part of the word. Keep the plain words alone.", name, marked)
     rows = list(map(_cells, lines))
@@ -35,14 +35,22 @@ def read_words(path: Path, name: str) -> list[str]:
     return terms if header is None else terms[1:]
 
 
-def _without_numbering(lines: list[str]) -> list[str]:
-    """Of a numbered list, or of a table from pandas or R. A first line with no number is their header."""
+def _without_index(lines: list[str]) -> list[str]:
+    """Of a table from pandas or R. A first line with no number is its header."""
     filled = list(filter(_cells, lines))
-    rows = filled if filled and _NUMBERING.match(filled[0]) else filled[1:]
-    is_sure = len(rows) > 1 or (rows and filled[0].startswith((",", '""')))
-    is_numbered = is_sure and all(map(_NUMBERING.match, rows))
-    words = [_NUMBERING.sub("", row, count=1) for row in rows]
-    return words if is_numbered and not any(word.strip('",; ').isdecimal() for word in words) else lines
+    rows = filled if filled and _INDEX.match(filled[0]) else filled[1:]
+    is_a_table = len(rows) > 1 or (rows and filled[0].startswith((",", '""')))
+    words = [_INDEX.sub("", row, count=1) for row in rows]
+    has_numbers_alone = any(word.strip('",; ').isdecimal() for word in words)
+    return words if is_a_table and all(map(_INDEX.match, rows)) and not has_numbers_alone else lines
+
+
+def _without_numbering(lines: list[str]) -> list[str]:
+    """Of a list that counts from 1. "1. Mai, 3. Oktober" and "1. Weltkrieg, 2. Weltkrieg" are none."""
+    filled = list(filter(_cells, lines))
+    found = (re.fullmatch(rf"\s*{number}[.)]\s+(.+)", line) for number, line in enumerate(filled, 1))
+    words = [match[1] for match in found if match]
+    return words if len(set(words)) == len(filled) > 1 else lines
 
 
 def _cells(line: str) -> Row:

@@ -61,7 +61,7 @@ def test_markup_is_not_taken_for_a_word_in_silence(tmp_path, caplog, line, warns
     "content",
     [
         ",word\n0,nurse\n1,police officer\n",
-        ",0\n7,nurse\n3,police officer\n",
+        ",0\n7,nurse\n5,\n3,police officer\n",
         '"","x"\n"1","nurse"\n"2","police officer"\n',
         '"x"\n"1" "nurse"\n"2" "police officer"\n',
         "id\tword\n1\tnurse\n2\tpolice officer\n",
@@ -73,6 +73,15 @@ def test_row_numbers_and_comments_are_no_words(tmp_path, content, name):
     assert words_in(tmp_path, content, name) == ["nurse", "police officer"]
 
 
-@pytest.mark.parametrize("words", [["2016 election", "2020 election"], ["c#", "1984"], ["nurse", "1. mai"]])
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["2016 election", "2020 election"],
+        ["c#", "1984"],
+        ["nurse", "1. mai", "3. oktober"],
+        ["1. weltkrieg", "2. weltkrieg"],
+        ["on #metoo"],
+    ],
+)
 def test_a_word_may_have_a_number_or_a_hash(tmp_path, words):
     assert words_in(tmp_path, "\n".join(words)) == words
