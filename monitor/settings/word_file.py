@@ -21,12 +21,12 @@ Row = list[str]
 
 def read_words(path: Path, name: str) -> list[str]:
     """`name` is the file as the settings spell it."""
-    lines = [_COMMENT.sub("", line) for line in read_text(path).splitlines() if not _NOT_WORDS.match(line)]
-    lines = _without_numbering(_without_index(lines))
+    written = [_COMMENT.sub("", line) for line in read_text(path).splitlines() if not _NOT_WORDS.match(line)]
+    lines = _without_numbering(_without_index(written))
     if marked := next(filter(_MARKUP.search, lines), None):
         log.warning("%s: %r holds markup, which is read as part of the word. Keep the plain words alone.", name, marked)
     rows = list(map(_cells, lines))
-    header = _header_row(rows, name) if path.suffix.lower() == ".csv" else None
+    header = _header_row(rows, name) if path.suffix.lower() == ".csv" and lines == written else None
     rows = [row for row in rows[header:] if row]
     names_columns = header is not None and len(rows[0]) > 1
     if len(rows) > 1 and (names_columns or min(map(len, rows)) > 1):

@@ -85,3 +85,7 @@ def test_row_numbers_and_comments_are_no_words(tmp_path, content, name):
 )
 def test_a_word_may_have_a_number_or_a_hash(tmp_path, words):
     assert words_in(tmp_path, "\n".join(words)) == words
+
+
+def test_a_numbered_row_is_no_header(tmp_path):
+    assert words_in(tmp_path, ",word\n0,term\n1,nurse\n") == ["term", "nurse"]
