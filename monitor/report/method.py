@@ -87,8 +87,9 @@ def _tests(views: Views) -> list[str]:
     )
     if (tested.lens == "encoder").any():
         encoder = views.settings["contextual"]
+        reader = encoder["model"] + (f" ({encoder['layers']} layers)" if encoder.get("layers") else "")
         meaning += (
-            f" For single tracked words, {encoder['model']} read up to {encoder['uses']} uses a period instead, and "
+            f" For single tracked words, {reader} read up to {encoder['uses']} uses a period instead, and "
             f"{rules['min_displacement']:.0%} of them had to go to or from a kind of use that rose or fell sharply."
         )
     return [

@@ -135,6 +135,8 @@ class Reasons:
         for key, size in now.model_dump(include={"uses", "sentences"}).items() if now else ():
             if size and old.get(key) and old[key] != size:
                 yield f"contextual.{key} is {size} and was {old[key]}, so what the encoder gives is made anew."
+        if now and old and old.get("layers") != now.layers:
+            yield "contextual.layers has changed, so what the encoder gives is made anew."
 
     def _new_methods(self) -> Iterator[str]:
         if old := [label for label in self._from_earlier("bands") if self._artefacts[label]["halves"]]:

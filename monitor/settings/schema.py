@@ -219,6 +219,7 @@ class Contextual(Section):
     model: str = Field(default=DEFAULT_ENCODER, min_length=1)
     uses: int = Field(default=100, ge=0, le=2000)
     sentences: int = Field(default=40, ge=2, le=10_000)
+    layers: int | None = Field(default=None, ge=1)
 
 
 class Search(Section):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from monitor.embedding.contextual import FOLDS, encode, sample
-from monitor.embedding.neural.models import Model
+from monitor.embedding.neural.models import encoder_of
 from monitor.measures import bias
 from monitor.measures.drift import Standing
 from monitor.measures.metric import DriftMetric, Need, VectorMetric
@@ -92,7 +92,7 @@ def _encode(study: Study) -> dict[str, list[str]]:
     """The names of each period's artefacts."""
     settings, workers = study.settings, study.workers
     assert settings.contextual
-    model, count = Model.at(settings.contextual.model, settings.folder), settings.contextual.sentences
+    model, count = encoder_of(settings), settings.contextual.sentences
     words = sorted({*study.lexicon.tracked_tokens, *(word for words in study.chosen.values() for word in words)})
     samplings = {
         period.label: Task(sample, period, words, count, study.lexicon.rules, cost=period.tokens.size)

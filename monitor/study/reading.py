@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from monitor.embedding import neural
-from monitor.embedding.neural.models import Model
+from monitor.embedding.neural.models import encoder_of
 from monitor.embedding.reading import USES_FOR_SCALE, Reading, Shard, draw, gauge, read_uses
 from monitor.settings.schema import Settings
 from monitor.tasks.workers import Workers
@@ -21,9 +21,8 @@ Readings = dict[str, Reading]  # by period
 def readings_of(
     workers: Workers, settings: Settings, periods: Sequence[StoredPeriod], words: list[str], rules: Rules, count: int
 ) -> Readings:
-    assert settings.contextual
     neural.require("[contextual]")
-    model = Model.at(settings.contextual.model, settings.folder)
+    model = encoder_of(settings)
     periods = [replace(each, model="", halves=()) for each in periods]  # so that new training has nothing read again
     draws = {each.label: Task(draw, each, sorted(words), count, rules, cost=each.tokens.size) for each in periods}
     workers.complete("Sampling uses", draws.values())

@@ -4,7 +4,7 @@ import json
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from monitor.embedding.neural import hub
 from monitor.embedding.neural.sense_map import map_for
 from monitor.embedding.neural.soundness import noting_random_weights, require_weights, require_words
 from monitor.errors import SettingsError
+from monitor.settings.schema import Settings
 from monitor.sources.files import locate
 from monitor.tasks.hashing import digest
 
@@ -37,6 +38,20 @@ class Model:
             return cls(name, revision=hub.commit_of(name, revision, owner))
         files = [(file.name, file.stamp) for file in locate(str(path), folder, "Name a model's folder")]
         return cls(str(path), digest(files))
+
+
+@dataclass(frozen=True)
+class LowerLayers(Model):
+    """A model without its top layers, which serve what it was trained for more than a word's meaning."""
+
+    layers: int = 1
+
+
+def encoder_of(settings: Settings) -> Model:
+    """That of [contextual]."""
+    assert settings.contextual
+    model, layers = Model.at(settings.contextual.model, settings.folder), settings.contextual.layers
+    return LowerLayers(model.name, model.stamp, model.revision, layers) if layers else model
 
 
 def sentence_vectors(model: Model, texts: Sequence[str]) -> np.ndarray:
@@ -137,8 +152,14 @@ def _has_marks(encoder: Any) -> bool:
     return {"<t>", "</t>"} <= encoder.tokenizer.get_added_vocab().keys()
 
 
-def _config(model: Model, file: str) -> dict[str, Any]:
-    path = hub.file_of(model.name, model.revision, _CROSS_ENCODERS, file) if model.revision else Path(model.name, file)
+def _require_layers(model: LowerLayers) -> None:
+    config = _config(model, "config.json", _BI_ENCODERS)
+    if model.layers > (most := config.get("num_hidden_layers") or config.get("n_layers") or model.layers):
+        raise SettingsError(f"contextual.layers: '{model.name}' has only {most} layers. Lower it, or leave it out.")
+
+
+def _config(model: Model, file: str, owner: str = _CROSS_ENCODERS) -> dict[str, Any]:
+    path = hub.file_of(model.name, model.revision, owner, file) if model.revision else Path(model.name, file)
     try:
         found = json.loads(path.read_bytes()) if path else {}
     except (OSError, ValueError):
@@ -158,6 +179,9 @@ def _load(model: Model, kind: str) -> Any:
     if kind == "CrossEncoder":
         require_ranking_head(model)
     build: Callable[..., Any] = getattr(sentence_transformers, kind)
+    if isinstance(model, LowerLayers):
+        _require_layers(model)
+        build = partial(build, config_kwargs={"num_hidden_layers": model.layers})
     try:
         with noting_random_weights() as random_weights:
             loaded = build(model.name, revision=model.revision or None).eval()
