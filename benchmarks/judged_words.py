@@ -1,6 +1,7 @@
 """Drift and senses against people's judgements: python benchmarks/judged_words.py DATA/gold/dwug_en WORK [MODEL]
 
-Without MODEL, it measures the default. A folder of other judged words needs the same two files.
+A number after MODEL sets its `layers`. Without MODEL, it measures the default. A folder of other judged words needs
+the same two files.
 """
 
 import gzip
@@ -27,7 +28,7 @@ _SHUFFLES = 100
 _UNCLEAR = -1  # the sense of a use that people could not place
 
 
-def project(folder: Path, uses: pd.DataFrame, truth: pd.DataFrame, model: str | None) -> Path:
+def project(folder: Path, uses: pd.DataFrame, truth: pd.DataFrame, model: str = "", layers: str = "") -> Path:
     """Each use is a document, and its book a cluster. The two periods meet at the widest gap between the years."""
     folder.mkdir(parents=True, exist_ok=True)
     uses[["id", "date", "text", "work"]].to_json(folder / "uses.jsonl", orient="records", lines=True)
@@ -41,6 +42,7 @@ def project(folder: Path, uses: pd.DataFrame, truth: pd.DataFrame, model: str | 
         '[[sources]]\npath = "uses.jsonl"\nid = "id"\ncluster = "work"\n'
         f"[track]\njudged = {json.dumps(list(truth.index))}\n[merge]\n{forms}"
         + (f'[contextual]\nmodel = "{model}"\nsentences = 2\n' if model else "")
+        + (f"layers = {layers}\n" if layers else "")
     )
     return config
 
@@ -90,7 +92,7 @@ if __name__ == "__main__":
     judgements = pd.read_csv(gold / "truth.csv", index_col="word")
     with gzip.open(gold / "uses.jsonl.gz", "rt", encoding="utf-8") as lines:
         all_uses = pd.DataFrame(map(json.loads, lines))
-    settings = project(work, all_uses, judgements, sys.argv[3] if sys.argv[3:] else None)
+    settings = project(work, all_uses, judgements, *sys.argv[3:])
     monitor.run(settings)
     drift(settings, judgements)
     senses(settings, all_uses, judgements)

@@ -1,10 +1,11 @@
-"""Learns the default encoder's sense map, in 7 minutes: python benchmarks/learn_sense_map.py SEMCOR FILE [TRUTH...]
+"""Learns an encoder's sense map: python benchmarks/learn_sense_map.py SEMCOR FILE [TRUTH...] [--model M --layers N]
 
-The words of each TRUTH, a truth.csv, are left out, so that they can judge the map. To ship FILE, put it in the place of
-the package's sense_map.npz and raise the revisions of `read_uses` and `gauge`: vectors of two maps cannot be compared.
+That takes 7 minutes for the default encoder. The words of each TRUTH, a truth.csv, are left out, so that they can judge
+the map. To ship FILE, put it in the package's folder sense_maps. If that model could be used before, raise the
+revisions of `read_uses` and `gauge`: vectors of two maps cannot be compared.
 """
 
-import sys
+import argparse
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -86,12 +87,20 @@ def learn(centred: torch.Tensor, pairs: Pairs) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    table = tagged_uses(Path(sys.argv[1]))
-    held_out = {word for truth in sys.argv[3:] for word in pd.read_csv(truth).word}
+    parser = argparse.ArgumentParser()
+    parser.add_argument("semcor", type=Path)
+    parser.add_argument("file")
+    parser.add_argument("truths", nargs="*")
+    parser.add_argument("--model", default=Contextual().model)
+    parser.add_argument("--layers", type=int)
+    given = parser.parse_args()
+    table = tagged_uses(given.semcor)
+    held_out = {word for truth in given.truths for word in pd.read_csv(truth).word}
     table = table[~table.word.isin(held_out)].reset_index(drop=True)
-    encoder = AutoModel.from_pretrained(Contextual().model).eval()
+    lower_layers = {"num_hidden_layers": given.layers} if given.layers else {}
+    encoder = AutoModel.from_pretrained(given.model, **lower_layers).eval()
     all_vectors = encoded(table, encoder)
     centre = all_vectors.mean(dim=0)
     learnt = learn(all_vectors - centre, pairs_of(table, _STEPS * _PAIRS_A_STEP))
-    np.savez(sys.argv[2], fingerprint=fingerprint_of(encoder), centre=centre.numpy(), matrix=learnt.astype(np.float16))
+    np.savez(given.file, fingerprint=fingerprint_of(encoder), centre=centre.numpy(), matrix=learnt.astype(np.float16))
     print(f"Learnt from {len(table):,} uses of {table.word.nunique():,} words.")

@@ -8,7 +8,15 @@ from conftest import BI_ENCODER
 from corpora import Project
 
 import monitor
-from monitor.embedding.neural.models import Model, is_taught_senses, sentence_vectors, use_vectors, word_vectors
+from monitor.embedding.neural.models import (
+    LowerLayers,
+    Model,
+    is_taught_senses,
+    sentence_vectors,
+    use_vectors,
+    word_vectors,
+)
+from monitor.embedding.neural.sense_map import fingerprint_of
 from monitor.embedding.reading import Drawn
 from monitor.measures.space import unit
 from monitor.settings.schema import Contextual
@@ -188,6 +196,38 @@ def test_the_default_model_s_map_sets_senses_further_apart_than_styles(neural):
     model = Model.at(Contextual().model)
     plain, mapped = (other_sense_over_other_style(read(model, PLANES)) for read in (word_vectors, use_vectors))
     assert mapped > 1.2 * plain > 1.2
+
+
+@pytest.mark.parametrize("name", [BI_ENCODER, Contextual().model])
+def test_lower_layers_give_what_those_layers_give_in_the_whole_model(neural, name):
+    from transformers import AutoModel, AutoTokenizer
+
+    pieces = AutoTokenizer.from_pretrained(name)("the plane flew", return_tensors="pt")
+    states = AutoModel.from_pretrained(name)(**pieces, output_hidden_states=True).hidden_states
+    lower = LowerLayers(name, layers=2)
+    assert use_vectors(lower, [("the plane flew", 4, 9)])[0] == pytest.approx(states[2][0, 2].tolist(), abs=1e-4)
+
+
+def test_other_layers_have_the_uses_read_again_and_too_many_are_refused(project, neural):
+    def run(layers):
+        settings = f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 20\nsentences = 2\n{layers}'
+        notes = project.configure(top='repeats = "all"', track=["mouse"], rest=settings).run().notes
+        return " ".join(notes), project.column("SELECT max(value) FROM drift_trend WHERE metric = 'pair_distance'")
+
+    project.write(2001, rows(2001, 0)).write(2002, rows(2002, 0.7))
+    (_, whole), (said, lower) = run(""), run("layers = 2")
+    assert "contextual.layers has changed" in said and lower != pytest.approx(whole)
+    with pytest.raises(monitor.SettingsError, match="has only 6 layers"):
+        run("layers = 7")
+
+
+def test_a_model_is_known_whatever_its_unused_pooler_holds(neural):
+    from transformers import AutoModel
+
+    network = AutoModel.from_pretrained(BI_ENCODER)
+    before = fingerprint_of(network)
+    network.pooler.dense.reset_parameters()
+    assert fingerprint_of(network).tolist() == before.tolist()
 
 
 def test_a_copy_of_the_default_model_has_its_map_and_a_model_tuned_from_it_has_none(tmp_path, neural):

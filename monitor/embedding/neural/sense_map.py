@@ -1,6 +1,6 @@
-"""A linear map for the default encoder, which keeps what tells senses apart and drops most of grammar and style.
+"""Linear maps for some encoders, which keep what tells senses apart and drop most of grammar and style.
 
-benchmarks/learn_sense_map.py learns it from SemCor.
+benchmarks/learn_sense_map.py learns them from SemCor.
 """
 
 from dataclasses import dataclass
@@ -24,20 +24,26 @@ class SenseMap:
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
         return (unit(vectors) - self.centre) @ self.matrix
 
+    def fits(self, fingerprint: np.ndarray) -> bool:
+        has_its_shape = fingerprint.shape == self.fingerprint.shape
+        return has_its_shape and np.allclose(fingerprint, self.fingerprint, rtol=1e-3, atol=1e-6)
+
 
 def map_for(network: Any) -> SenseMap | None:
     """It goes by the weights and not the name: a copy in a folder has the map, and a model tuned from it has none."""
-    own, shipped = fingerprint_of(network), _shipped()
-    is_same = own.shape == shipped.fingerprint.shape and np.allclose(own, shipped.fingerprint, rtol=1e-3, atol=1e-6)
-    return shipped if is_same else None
+    fingerprint = fingerprint_of(network)
+    shipped = map(_read, sorted(Path(__file__).with_name("sense_maps").glob("*.npz")))
+    return next((each for each in shipped if each.fits(fingerprint)), None)
 
 
 def fingerprint_of(network: Any) -> np.ndarray:
-    samples = (weights.detach().flatten()[:_SAMPLED_WEIGHTS] for weights in network.parameters())
+    """Without the pooler, which is random in a model that was saved without one."""
+    read = (weights for name, weights in network.named_parameters() if "pooler" not in name)
+    samples = (weights.detach().flatten()[:_SAMPLED_WEIGHTS] for weights in read)
     return np.concatenate([each.float().cpu().numpy() for each in samples])
 
 
 @cache
-def _shipped() -> SenseMap:
-    with np.load(Path(__file__).with_suffix(".npz")) as arrays:
+def _read(path: Path) -> SenseMap:
+    with np.load(path) as arrays:
         return SenseMap(**{name: array.astype(np.float32) for name, array in arrays.items()})
