@@ -28,6 +28,8 @@ def mark_those_gone(session: Session, source: Source, locations: Collection[str]
 def count_left_behind(session: Session, source: Source) -> int:
     """How many texts stopped counting and were not read again."""
     is_download = session.count("files", source=source.name, location=WEB)  # each new token is another `path`
+    if not (is_download or session.count("documents", source=source.name, had_gone=True)):
+        return 0  # without sorting all its texts at every run
     return documents.left_behind(session, source.name, [selector(source), RETIRED], only_gone=not is_download)
 
 
