@@ -20,7 +20,7 @@ def query_of(database):
 
 def claim_from(folder, source):
     folder.mkdir(exist_ok=True)
-    top = 'name = "news"\nperiod = "year"\ndatabase = "sqlite:///../shared.db"'
+    top = 'name = "news"\nperiod = "year"\ndatabase = "sqlite:///../both.db"'
     (folder / "monitor.toml").write_text(f'{top}\n[[sources]]\n{source}\n[track]\nwords = ["day"]\n')
     database = Database(settings := monitor.load_settings(folder / "monitor.toml"))
     claim(database, settings)

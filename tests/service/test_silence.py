@@ -161,8 +161,7 @@ def grown(good, undated=0, empty=0):
 @pytest.mark.parametrize("names", ["aaaaaaaa", "abcdefgh"])
 @pytest.mark.parametrize("fault", ["undated", "empty"])
 def test_a_growing_table_whose_new_rows_are_rejected_shows_and_alerts_once(project, web, names, fault):
-    project.configure(rest=alerting(web)).write("none", [])
-    project.config.write_text(project.config.read_text().replace("*.jsonl", "*.csv"))
+    of_tables(project, rest=alerting(web))
     deliveries = [(100, 12), (103, 12), (103, 18), (103, 24), (103, 24), (103, 30), (105, 30), (105, 45)]
     shown = []
     for name, (good, bad) in zip(names, deliveries, strict=True):
@@ -185,8 +184,8 @@ def ingest_of(project, name, content):
     return problems(project)
 
 
-def of_tables(project, source=""):
-    project.configure(source=source).write("none", [])
+def of_tables(project, source="", rest=""):
+    project.configure(source=source, rest=rest).write("none", [])
     project.config.write_text(project.config.read_text().replace("*.jsonl", "*.csv"))
     return project
 
