@@ -49,8 +49,8 @@ def debias_vectors(
     pairs = [pair for pair in zip(*asked.pairs[trial.bias].values(), strict=True) if min(space.rows(pair)) >= 0]
     swapped = pairs_of(settings, trial.bias, "swapped")
     by_definition = [word for name in swapped for word in (*swapped[name], *asked.chosen[name])]
-    kept = _words_in(keep) if keep else [word for (word,) in _in_any_case(zip(by_definition), space)]
-    kept += [word for pair in _in_any_case(pairs, space) for word in pair]
+    listed = _words_in(keep) if keep else [word for (word,) in _in_any_case(zip(by_definition), space)]
+    kept = listed + [word for pair in _in_any_case(pairs, space) for word in pair]
     assessment = Assessment(space, asked, trial.bias, kept, read_similarity(similarity, forms.of))
     if method == "hard":
         if not pairs:
@@ -58,7 +58,7 @@ def debias_vectors(
         entries = _to_equalise(_entries_in(equalise, len(swapped)) if equalise else pairs, space)
         if not entries:
             raise InputError("The vectors have no entry of --equalise whole. Check it, or leave it out.")
-        if keep and not len(space.known_rows(_words_in(keep))):
+        if keep and not len(space.known_rows(listed)):
             raise InputError("The vectors have no word of --keep. Check it, or leave it out.")
         remedied = projection.hard(space, projection.bias_subspace(space, pairs), kept, entries)
     else:

@@ -11,11 +11,9 @@ from monitor.sources.placement import RETIRED, origin, selector
 
 def mark_those_gone(session: Session, source: Source, locations: Collection[str]) -> None:
     """Call it before the source is read under new settings. `locations` are those that it has now."""
-    deliveries = session.select("files", source=source.name)
+    deliveries, read_from = session.select("files", source=source.name), origin(source)
     # Another `path` may mean to leave out files that are still there.
-    kept = {
-        each["location"] for each in deliveries if each["location"] in locations or each["origin"] != origin(source)
-    }
+    kept = {each["location"] for each in deliveries if each["location"] in locations or each["origin"] != read_from}
     last_seen = documents.last_seen_by_file(session, source.name)
     gone = [
         row | {"had_gone": True}
