@@ -56,7 +56,7 @@ class Reasons:
         too_small = []
         for each in periods:
             before = old.pop(label := each.period.label, None)
-            if before and before.model and not (each.measured or self.settings.vectors):
+            if before and before.model and not each.measured:
                 too_small.append(label)
             elif before and before != each.stored:
                 cause = self._cause(before, each.stored, self._digests[label] == each.documents_digest)

@@ -127,7 +127,7 @@ def find_columns(sample: Sequence[dict[str, Any]], source: Source, place: str) -
 def _could_serve(name: str, sample: Sequence[dict[str, Any]]) -> bool:
     cells = (row.get(name) for row in sample)
     is_prose = any(isinstance(cell, str) and cell.count(" ") >= _PROSE_WORDS for cell in cells)
-    return is_prose or bool(_TEXT.among([name]) or _DATE.among([name]))
+    return is_prose or bool(_TEXT.among([name])) or is_named_like_a_date(name)
 
 
 def _without_twins(matches: list[str], sample: Sequence[dict[str, Any]]) -> list[str]:

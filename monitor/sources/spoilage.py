@@ -12,7 +12,7 @@ class Spoilage:
 
     def __init__(self, earlier_files: Sequence[StoredRow], reading: str, selects_rows: bool) -> None:
         read_alike = [file for file in earlier_files if file["settings"] == reading]
-        self._is_read_anew, self._selects_rows = not read_alike, selects_rows
+        self._selects_rows = selects_rows
         self._earlier = {file["location"]: file if _is_a_baseline(file) else None for file in read_alike}
         self._most_rejected = max(filter(_is_a_baseline, read_alike), key=_rejections, default=None)
         self._malformed = self._without_text = 0
@@ -29,7 +29,8 @@ class Spoilage:
         """Since more rows were last stored than rejected. Beside sound rows, those with no text are usual."""
         may_have_had_sound_rows = added or self._selects_rows
         rejected = self._malformed + (0 if may_have_had_sound_rows else self._without_text)
-        if self._is_read_anew or (added and added >= rejected):
+        is_read_anew = not self._earlier
+        if is_read_anew or (added and added >= rejected):
             return 0
         return max(0, so_far + rejected)
 
