@@ -2,6 +2,7 @@
 
 import logging
 import re
+from itertools import takewhile
 from pathlib import Path
 
 from monitor.encoding import read_text
@@ -22,7 +23,7 @@ Row = list[str]
 def read_words(path: Path, name: str) -> list[str]:
     """`name` is the file as the settings spell it."""
     written = [_COMMENT.sub("", line) for line in read_text(path).splitlines() if not _NOT_WORDS.match(line)]
-    lines = _without_numbering(_without_index(written))
+    lines = _without_numbering(_without_index(written, name))
     if marked := next(filter(_MARKUP.search, lines), None):
         log.warning("%s: %r holds markup, which is read as part of the word. Keep the plain words alone.", name, marked)
     rows = list(map(_cells, lines))
@@ -35,14 +36,21 @@ def read_words(path: Path, name: str) -> list[str]:
     return terms if header is None else terms[1:]
 
 
-def _without_index(lines: list[str]) -> list[str]:
-    """Of a table from pandas or R. A first line with no number is its header."""
+def _without_index(lines: list[str], name: str) -> list[str]:
+    """Of a table from pandas or R. The lines above its first number are its title and header."""
     filled = list(filter(_cells, lines))
-    rows = filled if filled and _INDEX.match(filled[0]) else filled[1:]
-    is_a_table = len(rows) > 1 or (rows and filled[0].startswith((",", '""')))
+    above = list(takewhile(lambda line: not _INDEX.match(line), filled))
+    rows = filled[len(above) :]
+    is_a_table = len(rows) > 1 or (rows and above and above[-1].startswith((",", '""')))
     words = [_INDEX.sub("", row, count=1) for row in rows]
     has_numbers_alone = any(word.strip('",; ').isdecimal() for word in words)
-    return words if is_a_table and all(map(_INDEX.match, rows)) and not has_numbers_alone else lines
+    if not is_a_table or has_numbers_alone or not all(map(_INDEX.match, rows)):
+        return lines
+    if len(above) > _LONGEST_TITLE:
+        raise ValueError(f"{name} has numbered rows under {len(above)} others. Keep the words alone, one on each line")
+    if len(above) > 1:
+        log.info("%s: the %d lines above the numbered rows are read as a title and a header.", name, len(above))
+    return words
 
 
 def _without_numbering(lines: list[str]) -> list[str]:

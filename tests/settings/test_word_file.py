@@ -61,6 +61,8 @@ def test_markup_is_not_taken_for_a_word_in_silence(tmp_path, caplog, line, warns
     "content",
     [
         ",word\n0,nurse\n1,police officer\n",
+        "Occupations\n\n,word\n0,nurse\n1,police officer\n",
+        "Occupations;\nSaved in May, 2020\nNo.;Term\n1;nurse\n2;police officer\n",
         ",0\n7,nurse\n5,\n3,police officer\n",
         '"","x"\n"1","nurse"\n"2","police officer"\n',
         '"x"\n"1" "nurse"\n"2" "police officer"\n',
@@ -89,3 +91,8 @@ def test_a_word_may_have_a_number_or_a_hash(tmp_path, words):
 
 def test_a_numbered_row_is_no_header(tmp_path):
     assert words_in(tmp_path, ",word\n0,term\n1,nurse\n") == ["term", "nurse"]
+
+
+def test_numbered_rows_under_a_list_of_words_are_refused(tmp_path):
+    with pytest.raises(ValueError, match="numbered rows under 5 others"):
+        words_in(tmp_path, "baker\ncook\nmaid\njudge\nclerk\n1,nurse\n2,doctor\n")
