@@ -10,17 +10,23 @@ from typing import TextIO
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A temporary name with the same ending, which takes the place of `path` once it is written."""
+    """A file of the same name in a hidden folder, which takes the place of `path` once it is written."""
     target = path.resolve()  # a link stays, and leads to the new file
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".partial-{os.getpid()}-{path.name}")
+    folder = target.with_name(f".writing-{os.getpid()}-{target.name}")
+    partial = folder / path.name  # gzip records the name, and some programs unpack to it
     try:
+        folder.mkdir(exist_ok=True)
         yield partial
         if target.is_file():
             _keep_access(target, partial)
         partial.replace(target)
+    except OSError as error:
+        if str(error.filename).startswith(str(folder)):
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        raise
     finally:
-        partial.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _keep_access(old: Path, new: Path) -> None:

@@ -12,6 +12,7 @@ from monitor.settings.schema import Settings
 from monitor.study.reopen import periods_up_to
 from monitor.tasks.workspace import Workspace
 from monitor.text.stream import Stream
+from monitor.writing import replacing
 
 
 def export(
@@ -26,7 +27,8 @@ def export(
     label, space = aligned_space(settings, period)
     path = Path(output or f"vectors-{label}.{'bin' if binary else 'txt'}").resolve()
     require_spared(path, settings)
-    write_word2vec(path, space.words, space.vectors, binary or ".bin" in path.suffixes)
+    with replacing(path) as partial:
+        write_word2vec(partial, space.words, space.vectors, binary or ".bin" in path.suffixes)
     return path
 
 

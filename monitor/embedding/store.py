@@ -21,5 +21,4 @@ def write_word2vec(path: Path, words: Sequence[str], vectors: np.ndarray, binary
     keyed.add_vectors([word.replace(" ", "_") for word in words], vectors)
     for rank, word in enumerate(keyed.index_to_key):  # gensim writes in order of this attribute
         keyed.set_vecattr(word, "count", len(words) - rank)
-    path.parent.mkdir(parents=True, exist_ok=True)
     keyed.save_word2vec_format(str(path), binary=binary)
