@@ -1,6 +1,7 @@
 """Narrows a classifier's gaps: by training it differently, or by adjusting its decisions."""
 
 import csv
+import logging
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -31,6 +32,8 @@ from monitor.tasks.workspace import Workspace
 from monitor.text.lexicon import Lexicon
 from monitor.text.stored import StoredPeriod
 from monitor.writing import text_file
+
+log = logging.getLogger(__name__)
 
 METHODS = {
     "penalty": Method(10.0, (1.0, 3.0, 10.0, 30.0, 100.0), 1000.0),
@@ -63,6 +66,8 @@ def debias_classifier(
     trial = Trial(method, METHODS, settings, (path, vectors), options)
     trial.only_for(["equalised-odds"], label=label, cluster=cluster)
     trial.only_for(["penalty", "adversary"], vectors=vectors, period=period)
+    if path and options.get("bias"):
+        log.warning("--bias picks a project's examples, and has no effect on a file. Use --group to pick its column.")
     if adjusting:
         if not path:
             raise InputError("equalised-odds adjusts a file of predictions. Name one.")

@@ -67,6 +67,9 @@ def first_problem(error: ValidationError) -> str:
     message = problem["msg"].removeprefix("Value error, ").replace(" after validation", "")
     if place == ".sources" and problem["type"] == "list_type":
         message = "write [[sources]] with double brackets"
+    if problem["loc"][:2] == ("analogies", "questions"):
+        place = ".analogies.questions"
+        message = 'give each question as three words, such as [["he", "doctor", "she"]]'
     if len(problem["loc"]) == 2 and problem["loc"][0] in ("track", "concepts", "biases"):
         homes = {"under [training]": Training.model_fields, "under [changes]": Changes.model_fields}
         homes["above the first [section]"] = Settings.model_fields

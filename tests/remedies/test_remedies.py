@@ -186,6 +186,12 @@ def test_a_classifier_is_trained_out_of_a_planted_gap(biographies, tmp_path, neu
     assert audited.value["rms_tpr_gap"] == pytest.approx(rows.after[0])
 
 
+def test_a_bias_is_not_passed_over_in_silence_where_a_file_gives_the_groups(biographies, neural, caplog):
+    path, vectors = biographies
+    monitor.debias_classifier(path, DEFAULTS, vectors=vectors, seeds=1, strength=0, bias="gender")
+    assert "has no effect on a file" in caplog.text
+
+
 def test_vectors_that_know_none_of_the_words_are_refused(biographies, tmp_path, neural):
     words, vectors = planted_vectors(size=20)
     tagged = write_vectors(tmp_path / "tagged.txt", [f"{word}_NOUN" for word in words], vectors)

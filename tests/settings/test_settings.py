@@ -22,6 +22,8 @@ import monitor
         ({"rest": '[merge]\na = ["x"]\nb = ["x"]'}, "another"),
         ({"rest": '[[alerts]]\nurl = "${NO_SUCH_VARIABLE}"'}, "NO_SUCH_VARIABLE"),
         ({"rest": '[[alerts]]\nurl = "pigeon://hunter2"'}, "Apprise"),
+        ({"rest": '[analogies]\nquestions = [["he", "doctor"]]'}, "questions: give each question as three words"),
+        ({"rest": '[analogies]\nquestions = ["he", "doctor", "she"]'}, "questions: give each question as three words"),
         ({"track": ["!!!"]}, "can never match"),
         ({"track": "ocupations"}, "Did you mean 'occupations'"),
     ],
