@@ -1,12 +1,13 @@
 """The encoder that [contextual] takes by itself, and the text that it does not suit."""
 
 DEFAULT_ENCODER = "distilbert/distilbert-base-uncased"
+_ENGLISH_ENCODERS = (DEFAULT_ENCODER, "FacebookAI/roberta-large")  # those that the manual proposes
 
 
 def misfit_note(model: str, language: str | None) -> str | None:
-    if language in (None, "en") or model.partition("@")[0] != DEFAULT_ENCODER:
+    if language in (None, "en") or model.partition("@")[0] not in _ENGLISH_ENCODERS:
         return None
     return (
-        f"The default encoder is for English, and the text is in '{language}', so its senses and verdicts of "
+        f"The encoder is for English, and the text is in '{language}', so its senses and verdicts of "
         "meaning may be wrong. Set `model` under [contextual] to one for that language."
     )

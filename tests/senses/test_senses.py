@@ -306,12 +306,18 @@ def test_a_word_that_only_one_kind_of_test_could_judge_is_named_as_such(office, 
 
 
 @pytest.mark.parametrize(
-    ("language", "model", "warns"), [("de", None, True), ("en", None, False), ("de", "xlm-roberta-base", False)]
+    ("language", "model", "warns"),
+    [
+        ("de", None, True),
+        ("de", "FacebookAI/roberta-large", True),
+        ("en", None, False),
+        ("de", "xlm-roberta-base", False),
+    ],
 )
 def test_the_report_warns_of_the_english_encoder_on_another_language(office, language, model, warns):
     views = views_of(office)
     views.settings.update(language=language, contextual={"model": model or Contextual().model})
-    assert ("default encoder is for English" in render(views, "")) == warns
+    assert ("encoder is for English" in render(views, "")) == warns
 
 
 def test_what_is_tested_is_what_is_drawn(tmp_path):
