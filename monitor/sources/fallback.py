@@ -1,13 +1,12 @@
 """When a publisher renames or adds a column, another could give the texts or dates in silence."""
 
 import json
-import re
 from collections.abc import Iterable
 from itertools import groupby
 
 from monitor.errors import InputError
 from monitor.redact import redact
-from monitor.sources.columns import DATE_PARTS, is_named_like_a_date
+from monitor.sources.columns import is_named_like_a_date
 from monitor.sources.documents import Document, Item
 
 
@@ -25,11 +24,11 @@ class ColumnWatch:
     def check(self, batch: Iterable[Item]) -> None:
         """Raises if the text or date comes from a column that was passed over, or from one that ousts the usual."""
         rows = (item for item in batch if isinstance(item, Document) and not item.from_feed)
-        for (file, columns), documents in groupby(rows, key=lambda row: (row.file, row.columns)):
+        for (file, columns), _ in groupby(rows, key=lambda row: (row.file, row.columns)):
             roles = {"text": columns.text, "date": columns.date}
             if barred := {key: name for key, names in roles.items() for name in names if name in self._barred}:
                 raise InputError(_complaint(file, barred, "since what gave it before is gone or empty"))
-            for usual in _without_date_parts(self._usual.intersection(columns.passed_over), documents):
+            for usual in sorted(self._usual.intersection(columns.passed_over)):
                 key = "date" if is_named_like_a_date(usual) else "text"
                 if self._taken_earlier.isdisjoint(roles[key]):
                     raise InputError(_complaint(file, {key: roles[key][0]}, f"which is new, and not from '{usual}'"))
@@ -41,14 +40,6 @@ class ColumnWatch:
         """All that is known so far, since earlier files may go."""
         passed_over = sorted(map(redact, self._passed_over))
         return json.dumps({"selector": self._selector, "taken": sorted(self._taken), "passed_over": passed_over})
-
-
-def _without_date_parts(names: set[str], documents: Iterable[Document]) -> list[str]:
-    """A full date may take over from the columns of its year, month and day, if the years agree."""
-    year = next((name for name in names if re.fullmatch(DATE_PARTS[0], name)), None)
-    if year and all(each.fields.get(year) in (None, each.date[:4]) for each in documents):
-        return sorted(name for name in names if not re.fullmatch("|".join(DATE_PARTS), name))
-    return sorted(names)
 
 
 def _complaint(file: str, column_of: dict[str, str], why: str) -> str:

@@ -222,9 +222,10 @@ def test_a_new_column_does_not_oust_the_usual_one(download, project, wider, caus
     assert project.column("SELECT date FROM documents") == ["2020-03-20"]
 
 
-def test_a_full_date_may_join_its_year_and_month_if_it_agrees(download, project):
-    download(posts("year,month,body", "2020", "March", "A story"), source='id = "id"')
-    with pytest.raises(monitor.InputError, match="which is new"):
-        download(posts("year,month,body,date", "2020", "March", "A story", "2026-12-01"), source='id = "id"')
-    download(posts("year,month,body,date", "2020", "March", "A story", "2020-03-20"), source='id = "id"')
-    assert project.column("SELECT date FROM documents") == ["2020-03-20"]
+def test_nor_does_a_new_date_oust_a_year_and_month(download, project):
+    download(posts("year,month,body", "2020", "3", "A story"), source='id = "id"')
+    wider = posts("year,month,body,date", "2020", "3", "A story", "2020-12-31")
+    with pytest.raises(monitor.InputError, match="date would now come from the column 'date', which is new"):
+        download(wider, source='id = "id"')
+    download(wider, source='id = "id"\ndate = ["year", "month"]')
+    assert project.column("SELECT date FROM documents") == ["2020-03"]
