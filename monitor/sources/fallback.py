@@ -14,7 +14,9 @@ class ColumnWatch:
     """Over one source. What its first ingest reads has been seen by a person, and so has a change of its selector."""
 
     def __init__(self, selector: str, earlier_records: Iterable[str | None]) -> None:
-        earlier = [each for each in map(json.loads, set(filter(None, earlier_records))) if each["selector"] == selector]
+        records = [json.loads(each) for each in set(earlier_records) if each]
+        earlier = [each for each in records if each["selector"] == selector]
+        self.taken_under_any_settings = {name for each in records for name in each["taken"]}
         self._selector = selector
         self._taken = {name for each in earlier for name in each["taken"]}
         self._passed_over = {name for each in earlier for name in each["passed_over"]}

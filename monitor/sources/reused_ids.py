@@ -17,23 +17,33 @@ class Displaced:
     session: Session
     source: str
     selector: str
+    columns_read_before: set[str]
     rows: dict[str, StoredRow] = field(default_factory=dict)
 
     def note(self, newcomer: Document, old: StoredRow) -> None:
         """Call it before the newcomer is stored in the place of `old`."""
         if newcomer.date == old["date"] or newcomer.text_digest == old["text_digest"]:
             return
+        is_read_alike = old["selector"] == self.selector
+        if not is_read_alike and self.columns_read_before.isdisjoint(newcomer.columns.text):
+            return  # another column has other words in any row
         (stored,) = documents.texts(self.session, [old["text_digest"]])
         if len(stored) >= MUCH_TEXT and has_other_words(newcomer.text, stored):
             key = _own_key(old)
-            self.rows[key] = old | {"key": key, "id": cited_as(key), "had_gone": True}
+            # Another `path` may mean to leave out a file that is still there.
+            had_gone = is_read_alike or old["file"] == newcomer.file or old["had_gone"]
+            self.rows[key] = old | {"key": key, "id": cited_as(key), "had_gone": had_gone}
 
     def forget_returned(self, stored: Iterable[StoredRow]) -> None:
         """One that was displaced earlier may be among these, under an id again."""
         keys = [key for row in stored if (key := _own_key(row)) != row["key"]]
         twins = documents.find(self.session, self.source, keys).values() if keys else []
-        returned = [row["key"] for row in twins if row["had_gone"] and row["selector"] == self.selector]
+        returned = [row["key"] for row in twins if self._was_displaced(row)]
         documents.delete(self.session, self.source, returned)
+
+    def _was_displaced(self, twin: StoredRow) -> bool:
+        """And not read before the source had an id."""
+        return not twin["from_feed"] and bool(twin["had_gone"] or twin["selector"] == self.selector)
 
     def keep(self) -> int:
         """Stores them under their date and text, unless they only have another id now. Returns how many."""

@@ -66,7 +66,7 @@ class Intake:
         columns_seen = [] if self._is_of_frames else [row["columns_seen"] for row in stored]
         self._columns = ColumnWatch(self._selector, columns_seen)
         self._rejected = RejectedRows(session, source)
-        self._displaced = Displaced(session, source.name, self._selector)
+        self._displaced = Displaced(session, source.name, self._selector, self._columns.taken_under_any_settings)
         self.spoilage = Spoilage(stored, self._settings, selects_rows=bool(source.where))
         self.stamps = {} if reread else stamps_of(session, source, place)
         self.counts = Counts(source.name)

@@ -175,3 +175,39 @@ def test_a_query_under_a_new_name_is_the_same_source_only_on_the_same_database(p
 def test_a_frame_s_source_does_not_inherit_another_s_documents(project):
     for name in ("one", "other"):
         assert ingest(project, f'name = "{name}"', frame=pd.DataFrame({"date": ["2020"], "text": [name]})) == (1, "")
+
+
+def numbered(*days):
+    def article(name):
+        return " ".join(f"{name}x{at}" for at in range(20))
+
+    rows = (
+        f"{number},2020-03-{day},2020-04-{day},{article(f'teaser{day}')},{article(f'body{day}')}\n"
+        for number, day in enumerate(days, 1)
+    )
+    return "".join(["id,created,published,teaser,body\n", *rows])
+
+
+def columns(file, text, date):
+    return f'path = "{file}"\nid = "id"\ntext = "{text}"\ndate = "{date}"\n'
+
+
+@pytest.mark.parametrize("rolling", ["", "rolling = true"])
+def test_rows_that_are_read_from_other_columns_are_no_other_articles(project, rolling):
+    (project.folder / "a.csv").write_text(numbered(10, 11))
+    for text, date in [("teaser", "created"), ("body", "published"), ("teaser", "created")]:
+        assert ingest(project, columns("a.csv", text, date) + rolling) == (2, "")
+
+
+def test_another_export_with_the_same_ids_may_be_chosen_in_place_of_one(project):
+    (project.folder / "a.csv").write_text(numbered(10, 11))
+    (project.folder / "b.csv").write_text(numbered(12, 13))
+    for file in ("a.csv", "b.csv", "a.csv"):
+        assert ingest(project, columns(file, "body", "created")) == (2, "")
+
+
+def test_articles_that_were_displaced_beside_an_edit_count_once_on_their_return(project):
+    edited = 'id = "id"\ntext = "text"\nrolling = true'
+    refill(project, 10, 11)
+    refill(project, 12, 13, source=edited)
+    assert refill(project, 12, 13, 10, 11, source=edited) == (4, "")
