@@ -174,7 +174,7 @@ class Ingestion:
             log.info("%s", _summary(each, len(self._settings.sources) > 1))
 
     def _place_again(self, session: Session) -> None:
-        unread = {each.source for each in self.failures}
+        unread = {each.name for each in self._settings.sources if each.path or each.query} - self.counts.keys()
 
         def place(row: StoredRow) -> StoredRow:
             return self._place.as_it_was(row) if row["source"] in unread else self._place(row)

@@ -14,6 +14,7 @@ def mark_those_gone(session: Session, source: Source, locations: Collection[str]
     deliveries, read_from = session.select("files", source=source.name), origin(source)
     # Another `path` may mean to leave out files that are still there.
     kept = {each["location"] for each in deliveries if each["location"] in locations or each["origin"] != read_from}
+    kept -= {each["location"] for each in deliveries if not (each["accepted"] or each["malformed"])}  # emptied
     last_seen = documents.last_seen_by_file(session, source.name)
     gone = [
         row | {"had_gone": True}

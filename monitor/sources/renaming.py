@@ -36,7 +36,9 @@ def _former_name(session: Session, source: Source, newcomers: Sequence[Source], 
     if formers and (source.path or source.rolling):  # a selector does not say which database a query asks
         heirs = [each for each in newcomers if selector(each) == selector(source)]
     else:
-        formers = gone & {row["source"] for row in session.select("files", origin=origin(source))}
+        as_once_recorded = origin(source.model_copy(update={"database": None}))
+        files = (row for row in session.select("files") if row["origin"] in (origin(source), as_once_recorded))
+        formers = gone & {row["source"] for row in files}
         heirs = [each for each in newcomers if origin(each) == origin(source)]
     if latest := formers & documents.sources_with(session, status="counted"):
         formers = latest

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import monitor
+from monitor.tasks.hashing import digest
 
 pytestmark = pytest.mark.quick
 
@@ -211,3 +212,26 @@ def test_articles_that_were_displaced_beside_an_edit_count_once_on_their_return(
     refill(project, 10, 11)
     refill(project, 12, 13, source=edited)
     assert refill(project, 12, 13, 10, 11, source=edited) == (4, "")
+
+
+def test_an_edit_tells_of_the_documents_of_a_table_that_was_emptied(project):
+    refill(project, 10, 11, source="")
+    assert refill(project, source="") == (2, "")
+    assert refill(project, 12, source='text = "text"')[1].startswith("2 text(s)")
+
+
+def test_a_frame_s_ingest_hides_no_loss_of_another_source(project):
+    sources = 'name = "notebook"\n[[sources]]\nname = "wire"\npath = "in/*"\n'
+    for files in ({"a": [10, 11]}, {"b": [12]}):
+        deliver(project, **files)
+        ingest(project, sources)
+    edited = sources + 'text = "text"'
+    ingest(project, edited, frame=pd.DataFrame({"date": ["2020"], "text": ["A note"]}))
+    assert ingest(project, edited)[1].startswith("2 text(s) of source 'wire'")
+
+
+def test_a_query_may_get_a_name_at_the_first_ingest_after_an_upgrade(project):
+    refill(project, 10, 11)
+    with closing(sqlite3.connect(project.folder / "monitor.db")) as database, database:
+        database.execute("UPDATE monitor_files SET origin = ?", [digest(None, "SELECT * FROM posts", None)])
+    assert refill(project, 12, source='id = "id"\nname = "cms"') == (3, "")
