@@ -15,6 +15,7 @@ _LONGEST_TITLE = 4  # rows, with the empty ones
 _NOT_WORDS = re.compile(r'\s*(#|```|"?sep=)', re.IGNORECASE)
 _COMMENT = re.compile(r"\s#\s.*")
 _INDEX = re.compile(r'\s*(?:"?\d+"?[,;\t]|"\d+" )\s*')
+_NUMBERED = re.compile(r"\s*(?P<number>\d{1,6})[.)]\s+(?P<word>.+)")
 _MARKUP = re.compile(r"</?[a-z][^<>]*>|&#?\w+;|\x1b\[", re.IGNORECASE)
 
 Row = list[str]
@@ -23,7 +24,7 @@ Row = list[str]
 def read_words(path: Path, name: str) -> list[str]:
     """`name` is the file as the settings spell it."""
     written = [_COMMENT.sub("", line) for line in read_text(path).splitlines() if not _NOT_WORDS.match(line)]
-    lines = _without_numbering(_without_index(written, name))
+    lines = _without_numbering(_without_index(written, name), name)
     if marked := next(filter(_MARKUP.search, lines), None):
         log.warning("%s: %r holds markup, which is read as part of the word. Keep the plain words alone.", name, marked)
     rows = list(map(_cells, lines))
@@ -53,12 +54,20 @@ def _without_index(lines: list[str], name: str) -> list[str]:
     return words
 
 
-def _without_numbering(lines: list[str]) -> list[str]:
-    """Of a list that counts from 1. "1. Mai, 3. Oktober" and "1. Weltkrieg, 2. Weltkrieg" are none."""
+def _without_numbering(lines: list[str], name: str) -> list[str]:
+    """Of a list that counts from 1. "1. Mai, 3. Oktober" and "1. Weltkrieg, 2. Weltkrieg" may be words."""
     filled = list(filter(_cells, lines))
-    found = (re.fullmatch(rf"\s*{number}[.)]\s+(.+)", line) for number, line in enumerate(filled, 1))
-    words = [match[1] for match in found if match]
-    return words if len(set(words)) == len(filled) > 1 else lines
+    numbered = list(filter(None, map(_NUMBERED.fullmatch, filled)))
+    numbers, words = [int(each["number"]) for each in numbered], [each["word"] for each in numbered]
+    if numbers == list(range(1, len(filled) + 1)) and len(set(words)) > 1:
+        return words
+    if len(numbered) > max(1, len(filled) / 2):
+        log.warning(
+            "%s: numbers are read as part of the words, as in '%s'. If they only count the lines, delete them.",
+            name,
+            numbered[0][0].strip(),
+        )
+    return lines
 
 
 def _cells(line: str) -> Row:

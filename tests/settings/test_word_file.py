@@ -96,3 +96,9 @@ def test_a_numbered_row_is_no_header(tmp_path):
 def test_numbered_rows_under_a_list_of_words_are_refused(tmp_path):
     with pytest.raises(ValueError, match="numbered rows under 5 others"):
         words_in(tmp_path, "baker\ncook\nmaid\njudge\nclerk\n1,nurse\n2,doctor\n")
+
+
+@pytest.mark.parametrize("content", ["1. nurse\n# 2. maid\n3. doctor\n", "My jobs\n1. nurse\n2. doctor\n"])
+def test_numbers_that_may_count_the_lines_do_not_stay_in_silence(tmp_path, caplog, content):
+    assert "1. nurse" in words_in(tmp_path, content)
+    assert "as in '1. nurse'" in caplog.text
