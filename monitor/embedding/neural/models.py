@@ -18,6 +18,7 @@ from monitor.settings.schema import Settings
 from monitor.sources.files import locate
 from monitor.tasks.hashing import digest
 
+_NAMES_OF_DEPTH = ("num_hidden_layers", "n_layers", "n_layer", "num_layers")
 _BATCH = 32
 _MOST_PIECES = 256
 _BI_ENCODERS, _CROSS_ENCODERS = "sentence-transformers", "cross-encoder"  # who owns a name that names no owner
@@ -154,7 +155,8 @@ def _has_marks(encoder: Any) -> bool:
 
 def _require_layers(model: LowerLayers) -> None:
     config = _config(model, "config.json", _BI_ENCODERS)
-    if model.layers > (most := config.get("num_hidden_layers") or config.get("n_layers") or model.layers):
+    most = next((config[key] for key in _NAMES_OF_DEPTH if key in config), model.layers)
+    if model.layers > most:
         raise SettingsError(f"contextual.layers: '{model.name}' has only {most} layers. Lower it, or leave it out.")
 
 
