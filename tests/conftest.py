@@ -111,12 +111,12 @@ def project(tmp_path):
 
 
 @contextmanager
-def postgres_database():
+def postgres_database(encoding="UTF8"):
     if not (server := os.environ.get("MONITOR_TEST_POSTGRES")):
         pytest.skip("MONITOR_TEST_POSTGRES is not set")
     name = f"test_{uuid.uuid4().hex}"
     with sa.create_engine(server, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool).connect() as admin:
-        admin.exec_driver_sql(f"CREATE DATABASE {name} ENCODING 'UTF8' TEMPLATE template0")
+        admin.exec_driver_sql(f"CREATE DATABASE {name} ENCODING '{encoding}' TEMPLATE template0")
         yield sa.make_url(server).set(database=name).render_as_string(hide_password=False)
         admin.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
 

@@ -1,5 +1,6 @@
 """Database addresses and engines, with no password in any message."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,13 +33,12 @@ def parse_url(written: str, folder: Path) -> sa.URL:
 
 
 def create_engine(url: sa.URL) -> sa.Engine:
-    waits = {"sqlite": {"timeout": _BUSY_SECONDS}, "postgresql": {"connect_timeout": 20}}
     try:
         engine = sa.create_engine(
             url,
             poolclass=sa.NullPool,
             hide_parameters=True,
-            connect_args=waits.get(url.get_backend_name(), {}),
+            connect_args=_options_of(url),
         )
     except (ImportError, sa.exc.NoSuchModuleError):
         raise SettingsError(
@@ -48,6 +48,16 @@ def create_engine(url: sa.URL) -> sa.Engine:
         sa.event.listen(engine, "connect", _leave_transactions_to_us)
         sa.event.listen(engine, "begin", _begin)
     return engine
+
+
+def _options_of(url: sa.URL) -> dict[str, Any]:
+    if url.get_backend_name() == "sqlite":
+        return {"timeout": _BUSY_SECONDS}
+    if url.get_backend_name() == "postgresql":
+        # Unless it is asked for an encoding, a SQL_ASCII database answers in bytes.
+        encoding = url.query.get("client_encoding") or os.environ.get("PGCLIENTENCODING") or "utf8"
+        return {"connect_timeout": 20, "client_encoding": encoding}
+    return {}
 
 
 @contextmanager

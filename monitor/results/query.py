@@ -22,7 +22,9 @@ def read_only(engine: sa.Engine, query: str, where_names_are: str = "Check the n
             raw.execute("PRAGMA query_only = ON")
             raw.set_authorizer(_only_reading)
         elif engine.dialect.name == "postgresql":
-            raw.read_only = True
+            from monitor.results.postgres_query import prepare
+
+            prepare(raw)
         # A server-side cursor streams, and takes a single SELECT, so nothing can end the transaction.
         cursor = raw.cursor("monitor_query") if engine.dialect.name == "postgresql" else raw.cursor()
         try:
@@ -32,8 +34,12 @@ def read_only(engine: sa.Engine, query: str, where_names_are: str = "Check the n
                 while rows := cursor.fetchmany(500):
                     yield from map(tuple, rows)
         except engine.dialect.loaded_dbapi.Error as error:
-            misnamed = re.search("no such (table|column)|does not exist", cause := first_line(error))
-            fix = where_names_are if misnamed else "Give one read-only SELECT."
+            connection.invalidate()  # rolling back a broken one would print tracebacks
+            cause, fix = first_line(error), "Give one read-only SELECT."
+            if re.search("no such (table|column)|does not exist", cause):
+                fix = where_names_are
+            elif engine.dialect.name != "sqlite" and isinstance(error, engine.dialect.loaded_dbapi.OperationalError):
+                fix = "The server ended it, or was lost. Try again."
             raise InputError(f"The query failed: {cause}. {fix}") from None
 
 

@@ -1,0 +1,59 @@
+"""Sources that query a PostgreSQL database."""
+
+import pytest
+import sqlalchemy as sa
+from conftest import postgres_database
+
+import monitor
+
+POSTS = """
+CREATE TABLE posts (id integer, created_at timestamptz, body text);
+INSERT INTO posts VALUES (1, '2020-03-04 10:00Z', 'The café opened'), (2, '2020-04-03 10:00Z', 'The nurse came')
+"""
+
+
+@pytest.fixture
+def cms(request):
+    with postgres_database(getattr(request, "param", "UTF8")) as url:
+        engine = sa.create_engine(url, isolation_level="AUTOCOMMIT", connect_args={"client_encoding": "utf8"})
+        with engine.connect() as connection:
+            connection.exec_driver_sql(POSTS)
+            yield connection
+        engine.dispose()
+
+
+@pytest.fixture
+def ingest(project, cms):
+    def read(query="SELECT * FROM posts", source="", columns="date"):
+        url = cms.engine.url.render_as_string(hide_password=False)
+        sources = f'[[sources]]\ndatabase = "{url}"\nquery = """{query}"""\n{source}'
+        project.config.write_text(f'period = "month"\n{sources}\n[track]\njobs = ["nurse"]\n')
+        monitor.ingest(project.config)
+        joined = "monitor_documents JOIN monitor_texts USING (corpus, text_digest)"
+        return project.column(f"SELECT {columns} FROM {joined} ORDER BY date")
+
+    return read
+
+
+@pytest.mark.parametrize("style", ["German", "SQL, DMY"])
+def test_the_server_s_style_of_dates_makes_no_difference(ingest, cms, style):
+    cms.exec_driver_sql(f"ALTER DATABASE {cms.engine.url.database} SET datestyle = '{style}'")
+    assert ingest(columns="period") == ["2020-03", "2020-04"]
+
+
+@pytest.mark.parametrize("cms", ["SQL_ASCII"], indirect=True)
+def test_a_database_without_an_encoding_is_read_as_utf_8(ingest):
+    assert ingest(columns="text") == ["The café opened", "The nurse came"]
+
+
+def test_an_endless_date_costs_at_most_its_row(ingest, cms, project):
+    cms.exec_driver_sql("ALTER TABLE posts ADD expires date DEFAULT 'infinity'")
+    cms.exec_driver_sql("INSERT INTO posts VALUES (3, '-infinity', 'Undated')")
+    assert ingest(columns="period") == ["2020-03", "2020-04"]
+    assert "'-infinity' is not a date" in project.column("SELECT reason FROM rejected_rows")[0]
+
+
+def test_a_query_that_the_server_ends_is_not_blamed_for_it(ingest, caplog):
+    with pytest.raises(monitor.InputError, match="terminating connection.* Try again"):
+        ingest("SELECT *, pg_terminate_backend(pg_backend_pid()) FROM posts")
+    assert not any(record.exc_info for record in caplog.records)
