@@ -3,21 +3,40 @@
 import re
 import sqlite3
 from collections.abc import Iterator
+from concurrent.futures import wait
 from contextlib import closing
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
 from monitor.errors import InputError
 from monitor.results.engine import first_line, translated
+from monitor.threads import in_spare_thread
 
+_SECONDS_TO_CANCEL = 5
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 
 
-def read_only(engine: sa.Engine, query: str, where_names_are: str = "Check the name.") -> Iterator[tuple[Any, ...]]:
+@dataclass
+class Canceller:
+    """Ends a query from another thread. A server would go on with it, even once this process has gone."""
+
+    connection: Any = None
+
+    def cancel(self) -> None:
+        if stop := getattr(self.connection, "cancel_safe", None) or getattr(self.connection, "interrupt", None):
+            wait([in_spare_thread(stop)], timeout=_SECONDS_TO_CANCEL)
+
+
+def read_only(
+    engine: sa.Engine, query: str, where_names_are: str = "Check the name.", canceller: Canceller | None = None
+) -> Iterator[tuple[Any, ...]]:
     """Yields the column names, then each row. The transaction is never committed."""
     with translated(engine.url), engine.connect() as connection:
         raw: Any = connection.connection.driver_connection
+        if canceller:
+            canceller.connection = raw
         if engine.dialect.name == "sqlite":
             raw.execute("PRAGMA query_only = ON")
             raw.set_authorizer(_only_reading)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from monitor.errors import DatabaseError, InputError
 from monitor.redact import expand, redact_address
 from monitor.results.engine import create_engine, parse_url
-from monitor.results.query import read_only
+from monitor.results.query import Canceller, read_only
 from monitor.settings.schema import Source
 from monitor.sources import limits
 from monitor.sources.deadline import Deadline
@@ -89,10 +89,11 @@ def _deadline(source: Source) -> Deadline:
 def _query_input(source: Source, folder: Path, downloads: Path) -> Input:
     """The rows wait in a file of this process's own, which alone is ever unpickled."""
     deadline, spool = Deadline("The query", source.deadline, to_begin=limits.QUERY_SECONDS), downloads / "rows"
+    canceller = Canceller()
 
     def save() -> None:
         with spool.open("wb") as out:
-            for row in _query_rows(source, folder):
+            for row in _query_rows(source, folder, canceller):
                 deadline.arrived(out.write(pickle.dumps(row)))
 
     def saved() -> Iterator[Row]:
@@ -100,7 +101,11 @@ def _query_input(source: Source, folder: Path, downloads: Path) -> Input:
             while rows.peek(1):
                 yield pickle.load(rows)
 
-    deadline.keep(save)
+    try:
+        deadline.keep(save)
+    except BaseException:
+        canceller.cancel()
+        raise
     return Input(QUERY, None, partial(read_records, saved, source, "the query"))
 
 
@@ -111,12 +116,12 @@ def frame_input(frame: "pd.DataFrame", source: Source) -> Input:
     return Input("(DataFrame)", None, partial(read_records, rows, source, "the DataFrame"))
 
 
-def _query_rows(source: Source, folder: Path) -> Iterator[Row]:
+def _query_rows(source: Source, folder: Path, canceller: Canceller) -> Iterator[Row]:
     url = parse_url(source.database or "", folder)
     if url.get_backend_name() == "sqlite" and not Path(str(url.database)).is_file():
         raise InputError(f"Source '{source.name}': there is no database at {url.database}. Correct `database`.")
     try:
-        rows = read_only(create_engine(url), source.query or "")
+        rows = read_only(create_engine(url), source.query or "", canceller=canceller)
         yield from table_rows(next(rows), enumerate(rows, 1), "The query")
     except DatabaseError as error:
         raise InputError(f"Source '{source.name}': {error}") from None

@@ -3,6 +3,7 @@
 import pytest
 import sqlalchemy as sa
 from conftest import postgres_database
+from corpora import wait_for
 
 import monitor
 
@@ -57,3 +58,12 @@ def test_a_query_that_the_server_ends_is_not_blamed_for_it(ingest, caplog):
     with pytest.raises(monitor.InputError, match="terminating connection.* Try again"):
         ingest("SELECT *, pg_terminate_backend(pg_backend_pid()) FROM posts")
     assert not any(record.exc_info for record in caplog.records)
+
+
+def test_a_query_past_its_deadline_does_not_stay_on_the_server(ingest, cms):
+    waiting = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+    with cms.engine.connect() as migration:
+        migration.exec_driver_sql("BEGIN; LOCK posts")
+        with pytest.raises(monitor.InputError, match="deadline"):
+            ingest(source='deadline = "1s"')
+        wait_for(lambda: cms.exec_driver_sql(waiting).scalar() == 0, seconds=20)
