@@ -67,3 +67,18 @@ def test_a_query_past_its_deadline_does_not_stay_on_the_server(ingest, cms):
         with pytest.raises(monitor.InputError, match="deadline"):
             ingest(source='deadline = "1s"')
         wait_for(lambda: cms.exec_driver_sql(waiting).scalar() == 0, seconds=20)
+
+
+def test_a_text_that_becomes_json_is_not_read_with_its_keys_and_brackets(ingest, cms):
+    texts = ingest(source='id = "id"\ntext = "body"', columns="text")
+    blocks = "jsonb_build_object('blocks', jsonb_build_array(jsonb_build_object('type', 'paragraph', 'text', body)))"
+    cms.exec_driver_sql(f"ALTER TABLE posts ALTER body TYPE jsonb USING {blocks}")
+    with pytest.raises(monitor.InputError, match="no column 'body'.*body.blocks.text"):
+        ingest(source='id = "id"\ntext = "body"')
+    assert ingest(source='id = "id"\ntext = "body.blocks.text"', columns="text") == texts
+
+
+def test_the_fields_of_a_json_column_can_be_named_and_oust_no_column(ingest):
+    query = "SELECT *, jsonb_build_object('speaker', 'Chair', 'date', '1999-01-01', 'text', 'A tag') AS meta FROM posts"
+    found = ingest(query, 'cluster = "meta.speaker"', columns="cluster || ' ' || period || ' ' || text")
+    assert found == ["Chair 2020-03 The café opened", "Chair 2020-04 The nurse came"]
