@@ -18,6 +18,7 @@ from backports import zstd
 from monitor.errors import InputError
 from monitor.settings.schema import Source
 from monitor.sources import limits
+from monitor.sources.binary_cells import NotText, as_id, as_text
 from monitor.sources.columns import LINK_NAMES, TITLE_NAMES, Columns, Damaged, NotATable, find_columns, normal
 from monitor.sources.dates import BadDate, DateReader
 from monitor.sources.files import File
@@ -177,14 +178,15 @@ def documents_in(rows: Iterator[Row], source: Source, place: str, dates: DateRea
             yield Rejection(place, row.line, clean(row.problem or NO_TEXT), clean(row.raw[:300]), row.cells.get("id"))
             continue
         fields, text = _fields(row, columns, needed), ""
-        key = cell_text(row.cells.get(columns.id)) if columns.id else None
-        prose = [_prose(row.cells.get(name)) for name in columns.text]
+        given_id = row.cells.get(columns.id) if columns.id else None
+        key = cell_text(as_id(given_id)) if columns.id else None
         try:
+            prose = [_prose(as_text(row.cells.get(name), source.encoding)) for name in columns.text]
             text = "\n\n".join(filter(None, map(partial(_text, row), columns.text, prose)))
             if problem := _problem(text, key):
                 raise BadDate(problem)
             date = dates.read(dates.joined({name: row.cells.get(name) for name in columns.date}), row.day_zero)
-        except (BadDate, TooDeep) as error:
+        except (BadDate, NotText, TooDeep) as error:
             content = json.dumps(fields | {"text": text[:120]}, ensure_ascii=False)[:400]
             yield Rejection(place, row.line, clean(str(error)), content, key)
             continue
@@ -193,6 +195,8 @@ def documents_in(rows: Iterator[Row], source: Source, place: str, dates: DateRea
         cited = key or fields.get("id") or cited_as(identity)
         written = text if key else "\n\n".join(filter(None, prose))
         former = None if written == text else key_without_id(date, text_digest(written))
+        if isinstance(given_id, bytes) and (once_decoded := cell_text(given_id)) != key:
+            former = once_decoded
         yield Document(
             file=place,
             line=row.line,

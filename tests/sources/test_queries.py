@@ -82,3 +82,23 @@ def test_the_fields_of_a_json_column_can_be_named_and_oust_no_column(ingest):
     query = "SELECT *, jsonb_build_object('speaker', 'Chair', 'date', '1999-01-01', 'text', 'A tag') AS meta FROM posts"
     found = ingest(query, 'cluster = "meta.speaker"', columns="cluster || ' ' || period || ' ' || text")
     assert found == ["Chair 2020-03 The café opened", "Chair 2020-04 The nurse came"]
+
+
+def test_bytes_are_decoded_as_the_settings_say_or_rejected(ingest, project):
+    query = "SELECT created_at, convert_to(body, 'LATIN1') AS body FROM posts"
+    assert ingest(query, columns="text") == ["The nurse came"]
+    assert "set `encoding`" in project.column("SELECT reason FROM rejected_rows")[0]
+    assert "The café opened" in ingest(query, 'encoding = "cp1252"', columns="text")
+
+
+def test_binary_ids_stay_apart(ingest):
+    query = "SELECT int4send(id + 200) AS id, created_at, body FROM posts"
+    assert ingest(query, 'id = "id"', columns="id") == ["000000c9", "000000ca"]
+
+
+def test_a_binary_id_replaces_what_an_earlier_version_made_of_it(ingest, monkeypatch):
+    query = "SELECT int4send(id + 64) AS id, created_at, body FROM posts"
+    with monkeypatch.context() as earlier:
+        earlier.setattr("monitor.sources.documents.as_id", lambda cell: cell)
+        assert ingest(query, 'id = "id"', columns="id") == ["A", "B"]
+    assert ingest(query, 'id = "id"', columns="id") == ["00000041", "00000042"]
