@@ -1,10 +1,12 @@
 """Database addresses and engines, with no password in any message."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import sqlalchemy as sa
 
@@ -12,13 +14,14 @@ from monitor.errors import DatabaseError, SettingsError
 from monitor.redact import expand, redact
 
 _BUSY_SECONDS = 60
+_PASSWORD_IN_A_VARIABLE = re.compile(r"(?<=:)\$\{\w+\}(?=@)")
 
 
 def parse_url(written: str, folder: Path) -> sa.URL:
-    text = expand(written)
+    text = expand(_PASSWORD_IN_A_VARIABLE.sub(_escaped, written, count=1))
     try:
         url = sa.make_url("postgresql" + text[8:] if text.startswith("postgres://") else text)
-        if "@" in (url.host or "") + (url.database or "") and url.get_backend_name() != "sqlite":
+        if url.get_backend_name() != "sqlite" and _has_a_bare_at(url, text):
             raise ValueError
     except (sa.exc.ArgumentError, ValueError):
         raise SettingsError(
@@ -30,6 +33,20 @@ def parse_url(written: str, folder: Path) -> sa.URL:
             raise SettingsError("A SQLite database needs a file, such as sqlite:///monitor.db.")
         url = url.set(database=str(folder / str(url.database)))
     return url
+
+
+def _escaped(variable: re.Match[str]) -> str:
+    """A password with a bare @ cannot have been escaped already."""
+    password = expand(variable[0])
+    return quote(password, safe="") if "@" in password else variable[0]
+
+
+def _has_a_bare_at(url: sa.URL, text: str) -> bool:
+    """The rest of the password would pass for a host, a database or an option, and be shown in errors."""
+    after_password = re.sub(r"^[^:]*://[^:/]*:[^@]*@", "", text)
+    options = after_password.partition("?")[2].split("&")
+    strays = [option for option in options if not re.match(r"[a-z_]+=", option)]
+    return any("@" in part for part in (url.host or "", url.database or "", *strays))
 
 
 def create_engine(url: sa.URL) -> sa.Engine:

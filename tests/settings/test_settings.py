@@ -2,6 +2,7 @@ import pytest
 from corpora import documents
 
 import monitor
+from monitor.results.engine import parse_url
 
 
 @pytest.mark.parametrize(
@@ -16,6 +17,7 @@ import monitor
         ({"top": 'close_after = "soon"'}, "close_after"),
         ({"top": "name = "}, "not valid TOML.*line 3"),
         ({"top": 'database = "postgresql://me:hunter2@x@127.0.0.1/db"'}, "%40"),
+        ({"top": 'database = "postgresql://me:x@127.0.0.1/hunter2?9@127.0.0.1/db"'}, "%40"),
         ({"rest": '[biases]\ng = ["female", "mail"]'}, "Did you mean 'male'"),
         ({"rest": '[biases]\ng = ["female"]'}, "at least 2"),
         ({"rest": '[concepts]\nmale = ["he", "Her"]'}, "'her' is in both"),
@@ -81,3 +83,13 @@ def test_init_takes_a_table_under_another_name_and_tells_of_idle_concepts(tmp_pa
     with caplog.at_level("INFO", "monitor"):
         monitor.init(config=config)
     assert "not measured: weiblich" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("value", "password"),
+    [("a@b/c#d%41 x:&?port=9", "a@b/c#d%41 x:&?port=9"), ("a%40bcd", "a@bcd"), ("a/b?c", "a/b?c")],
+)
+def test_a_database_s_password_in_a_variable_needs_no_escapes(monkeypatch, tmp_path, value, password):
+    monkeypatch.setenv("PASSWORD", value)
+    url = parse_url("postgresql://me:${PASSWORD}@127.0.0.1/db?application_name=me@desk", tmp_path)
+    assert (url.password, url.host, url.database) == (password, "127.0.0.1", "db")
