@@ -73,10 +73,12 @@ class Database:
                 self._trial = None
 
     @contextmanager
-    def reading(self) -> Iterator["Session"]:
-        """Every read inside sees one state of the database."""
+    def reading(self, patience: float | None = None) -> Iterator["Session"]:
+        """Every read inside sees one state of the database. `patience` is in seconds, for a table that is locked."""
         engine = self.engine if self.is_sqlite else self.engine.execution_options(isolation_level="REPEATABLE READ")
         with translated(self.url), engine.begin() as connection:
+            if patience and not self.is_sqlite:  # SQLite gives up by itself
+                connection.exec_driver_sql(f"SET LOCAL lock_timeout = {round(1000 * patience)}")
             yield Session(connection, self.corpus)
 
     @contextmanager

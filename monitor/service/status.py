@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _GRACE = timedelta(seconds=30)
+_SECONDS_FOR_A_LOCK = 20  # whatever watches the exit code must get one
 
 
 def status(config: Config = DEFAULT_PATH, *, dismiss_alerts: bool = False) -> "pd.DataFrame":
@@ -40,7 +41,7 @@ def status_row(settings: Settings, dismiss_alerts: bool = False) -> StoredRow:
     if dismiss_alerts:
         with database.writing() as session:
             sending.dismiss(session, settings)
-    with database.reading() as session:
+    with database.reading(patience=_SECONDS_FOR_A_LOCK) as session:
         last = runs.latest(session) or {}
         periods = session.select("periods")
         row = {

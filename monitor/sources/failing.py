@@ -1,17 +1,23 @@
 """Remembers the sources that cannot be read, and when their servers want to be asked again."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
+import sqlalchemy as sa
+
 from monitor import clock
-from monitor.errors import InputError, ServerBusy
+from monitor.errors import InputError, MonitorError, ServerBusy
 from monitor.redact import redact
 from monitor.results.database import Session, StoredRow
+from monitor.results.engine import first_line
 from monitor.settings.schema import Source
 from monitor.tasks.hashing import digest
 
 _WORTH_WAITING_SECONDS = 30
+_LONGEST_CAUSE = 200
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,18 @@ class Failure:
     def message(self) -> str:
         said = redact(str(self.error))
         return said if said.startswith(f"Source '{self.source}'") else f"Source '{self.source}': {said}"
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """Whatever a driver or a parser raises is one source's failure. A feed may not wait for it to be mended."""
+    try:
+        yield
+    except (MonitorError, OSError, sa.exc.DBAPIError):  # these say for themselves whose fault they are
+        raise
+    except Exception as error:
+        cause = f"{type(error).__name__}: {first_line(error)[:_LONGEST_CAUSE]}"
+        raise InputError(f"It cannot be read ({cause}). Check what it delivers.") from error
 
 
 def raise_for(failures: list[Failure]) -> None:

@@ -128,7 +128,8 @@ class Ingestion:
                 failed = session.select("failing", source=source.name)
             failing.wait_as_asked(source, failed)
             is_new = partial(self._is_any_new, source)
-            return downloads.enter_context(open_inputs(source, self._settings.folder, stamps, is_new))
+            with failing.alone():
+                return downloads.enter_context(open_inputs(source, self._settings.folder, stamps, is_new))
         except InputError as error:
             return error
         except OSError as error:
@@ -145,7 +146,8 @@ class Ingestion:
                 raise inputs
             with self._database.writing() as session:
                 intake = Intake(session, source, self._place, self._number, reread=self._prune)
-                intake.take(inputs)
+                with failing.alone():
+                    intake.take(inputs)
                 deliveries.record(session, intake)
                 if intake.counts.updated:
                     documents.forget_unused_texts(session)

@@ -1,11 +1,14 @@
 """Troubles that raise no error in any run, and must still reach a person."""
 
 import os
+import sqlite3
 import subprocess
 import zipfile
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
+from conftest import postgres_database
 from corpora import Project, feed_item, rss, titles, wait_for, web_sources
 
 import monitor
@@ -205,3 +208,28 @@ def test_the_problem_of_rejected_rows_ends_with_their_file(project):
     assert "rejected" in ingest_of(project, "b.csv", grown(50, 12))
     (project.folder / "texts/b.csv").unlink()
     assert not ingest_of(project, "a.csv", grown(50))
+
+
+@pytest.mark.parametrize("step", ["monitor.sources.opening.locate", "monitor.sources.opening.read_file"])
+def test_an_error_that_nobody_foresaw_fails_one_source_alone(project, monkeypatch, step):
+    def broken(*_):
+        raise NotImplementedError("a driver's own\nlong story")
+
+    with closing(sqlite3.connect(project.folder / "cms.db")) as cms, cms:
+        cms.execute("CREATE TABLE posts AS SELECT '2001' AS date, 'A post' AS text")
+    query = 'name = "files"\n[[sources]]\nname = "cms"\ndatabase = "sqlite:///cms.db"\nquery = "SELECT * FROM posts"'
+    project.configure(source=query).add(2001, count=3)
+    monkeypatch.setattr(step, broken)
+    with pytest.raises(monitor.InputError, match=r"Source 'files'.*\(NotImplementedError: a driver's own\)"):
+        monitor.ingest(project.config)
+    assert project.column("SELECT source FROM documents") == ["cms"] and "Source 'files'" in problems(project)
+
+
+def test_status_does_not_wait_for_good_behind_a_locked_table(project, monkeypatch):
+    monkeypatch.setattr("monitor.service.status._SECONDS_FOR_A_LOCK", 0.2)
+    with postgres_database() as url:
+        monkeypatch.setenv("MONITOR_DATABASE_URL", url)
+        with Database(monitor.load_settings(project.config)).engine.begin() as vacuum:
+            vacuum.exec_driver_sql("LOCK monitor_documents")
+            with pytest.raises(monitor.DatabaseError, match="lock timeout"):
+                monitor.status(project.config)
