@@ -103,7 +103,7 @@ def mailboxes_in_query(url: str) -> set[str]:
 
 
 def passes_over_a_mailbox(url: str, plugin: Any) -> bool:
-    """Apprise drops in silence one that is mistyped or follows a semicolon, and cuts one at an apostrophe."""
+    """Apprise drops a mistyped one in silence, cuts one at an apostrophe, and may stop at a semicolon."""
     known = {each.lower() for each in (*(mailbox for _, mailbox in plugin.targets), *plugin.cc, *plugin.bcc)}
     place, _, query = url.partition("://")[2].partition("?")
     for words in map(_words, [place.partition("/")[2], *_LIST.findall(query)]):

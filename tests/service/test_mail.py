@@ -107,9 +107,7 @@ def test_alerts_that_wait_for_one_mailbox_do_not_keep_new_ones_from_the_others(p
     [
         ("?to=ann@example.org,bob.example.org", True),
         ("?to=ann@example.org%20bob.example.org", True),
-        ("?to=ann@example.org;joann@example.org", True),
         ("?to=ann@example.org&bcc=bob", True),
-        ("/ann@example.org;bob@example.org", True),
         ("/ann@example.org/bob+news@example.org", False),
         ("?to=Lee, J.R. (Desk, HQ) <ann@example.org>&cc=", False),
         ("?to=%22Dr.Lee,%20Ann%22%20<Ann@Example.org>,Bob:bob@example.org,;format=text", False),
@@ -119,6 +117,16 @@ def test_alerts_that_wait_for_one_mailbox_do_not_keep_new_ones_from_the_others(p
 def test_a_mailbox_that_would_get_nothing_needs_a_person(project, mailboxes, is_mistyped):
     project.configure(rest=f'[[alerts]]\nurl = "mailto://desk:pw@example.org{mailboxes}"')
     assert ("gets nothing" in (monitor.status(project.config).problems[0] or "")) == is_mistyped
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("mailboxes", ["?to=ann@example.org;joann@example.org", "/ann@example.org;bob@example.org"])
+def test_a_mailbox_after_a_semicolon_gets_mail_or_needs_a_person(project, mailboxes):
+    """Apprise reads it from version 2.5."""
+    project.configure(rest=f'[[alerts]]\nurl = "mailto://desk:pw@example.org{mailboxes}"')
+    (recipient,) = recipients_of(monitor.load_settings(project.config))
+    is_dropped = len(recipient.service[0].targets) < 2
+    assert ("gets nothing" in (monitor.status(project.config).problems[0] or "")) == is_dropped
 
 
 def test_a_mistyped_address_is_told_once_and_without_its_password(project, mail, monkeypatch):
