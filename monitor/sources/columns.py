@@ -112,8 +112,6 @@ def find_columns(sample: Sequence[dict[str, Any]], source: Source, place: str) -
     for key, name in given:
         if normal(name) not in names:
             raise NotATable(f"{place} has no column '{name}' (set as `{key}`). {suggestion(name, names)}")
-    if source.query and names_text_and_date(own := [name for name in names if "." not in name], source):
-        names = own  # a table's own columns go before what its JSON holds
     filled = [name for name in names if any(row.get(name) not in (None, "") for row in sample)]
     text, twins = tuple(map(normal, source.text)), []
     if not text and {"title", "selftext"} <= set(names) and "text" not in names:

@@ -18,7 +18,6 @@ from backports import zstd
 from monitor.errors import InputError
 from monitor.settings.schema import Source
 from monitor.sources import limits
-from monitor.sources.binary_cells import NotText, as_id, as_text
 from monitor.sources.columns import LINK_NAMES, TITLE_NAMES, Columns, Damaged, NotATable, find_columns, normal
 from monitor.sources.dates import BadDate, DateReader
 from monitor.sources.files import File
@@ -26,6 +25,7 @@ from monitor.sources.formats import FORMATS, TABLES, format_of, is_json_feed, re
 from monitor.sources.markup import TooDeep, plain_text, repaired
 from monitor.sources.rows import NO_TEXT, UNPUBLISHED, Naming, Row, cited_as, key_without_id
 from monitor.sources.secrets import Secrets
+from monitor.sources.typed_cells import NotText, as_id, as_text
 from monitor.tasks.hashing import text_digest
 from monitor.text.tokens import lacks_spaces
 

@@ -19,7 +19,7 @@ from monitor.sources import limits
 from monitor.sources.deadline import Deadline
 from monitor.sources.documents import Document, Item, Siblings, clean, read_errors, read_file, read_records
 from monitor.sources.files import File, locate
-from monitor.sources.rows import Row, frame_rows, table_rows, with_json_opened
+from monitor.sources.rows import Row, frame_rows, table_rows
 from monitor.sources.secrets import is_web
 
 if TYPE_CHECKING:
@@ -122,6 +122,6 @@ def _query_rows(source: Source, folder: Path, canceller: Canceller) -> Iterator[
         raise InputError(f"Source '{source.name}': there is no database at {url.database}. Correct `database`.")
     try:
         rows = read_only(create_engine(url), source.query or "", canceller=canceller)
-        yield from map(with_json_opened, table_rows(next(rows), enumerate(rows, 1), "The query"))
+        yield from table_rows(next(rows), enumerate(rows, 1), "The query")
     except DatabaseError as error:
         raise InputError(f"Source '{source.name}': {error}") from None

@@ -1,7 +1,7 @@
 """A row of any format."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any
@@ -62,20 +62,6 @@ def record_row(line: int, record: Any) -> Row:
         return Row(line, dict(_flat(record, "", 1)))
     except RecursionError:
         return Row(line, problem=f"nested deeper than the limit of {limits.JSON_DEPTH} levels")
-
-
-def with_json_opened(row: Row) -> Row:
-    """A query's JSON columns are read as a file's nested fields are."""
-    nested = {name: cell for name, cell in row.cells.items() if _holds_objects(cell)}
-    if not nested:
-        return row
-    opened = record_row(row.line or 0, nested)
-    plain = {name: cell for name, cell in row.cells.items() if name not in nested}
-    return replace(opened, cells=opened.cells | plain)
-
-
-def _holds_objects(cell: Any) -> bool:
-    return isinstance(cell, dict) or (isinstance(cell, list) and any(isinstance(each, dict) for each in cell))
 
 
 def table_rows(header: Sequence[Any], lines: Iterable[tuple[int, Sequence[Any]] | Row], place: str) -> Iterator[Row]:

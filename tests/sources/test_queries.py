@@ -69,19 +69,20 @@ def test_a_query_past_its_deadline_does_not_stay_on_the_server(ingest, cms):
         wait_for(lambda: cms.exec_driver_sql(waiting).scalar() == 0, seconds=20)
 
 
-def test_a_text_that_becomes_json_is_not_read_with_its_keys_and_brackets(ingest, cms):
-    texts = ingest(source='id = "id"\ntext = "body"', columns="text")
-    blocks = "jsonb_build_object('blocks', jsonb_build_array(jsonb_build_object('type', 'paragraph', 'text', body)))"
-    cms.exec_driver_sql(f"ALTER TABLE posts ALTER body TYPE jsonb USING {blocks}")
-    with pytest.raises(monitor.InputError, match="no column 'body'.*body.blocks.text"):
-        ingest(source='id = "id"\ntext = "body"')
-    assert ingest(source='id = "id"\ntext = "body.blocks.text"', columns="text") == texts
+@pytest.mark.parametrize(
+    "wrapped", ["jsonb_build_object('text', body)", "jsonb_build_array(jsonb_build_object('a', body))"]
+)
+def test_a_text_that_becomes_json_is_not_read_with_its_keys_and_brackets(ingest, cms, project, wrapped):
+    texts = ingest(source='id = "id"', columns="text")
+    cms.exec_driver_sql(f"ALTER TABLE posts ALTER body TYPE jsonb USING {wrapped}")
+    with pytest.raises(monitor.InputError, match="is a JSON object"):
+        ingest(source='id = "id"')
+    assert sorted(project.column("SELECT text FROM monitor_texts")) == texts
 
 
-def test_the_fields_of_a_json_column_can_be_named_and_oust_no_column(ingest):
-    query = "SELECT *, jsonb_build_object('speaker', 'Chair', 'date', '1999-01-01', 'text', 'A tag') AS meta FROM posts"
-    found = ingest(query, 'cluster = "meta.speaker"', columns="cluster || ' ' || period || ' ' || text")
-    assert found == ["Chair 2020-03 The café opened", "Chair 2020-04 The nurse came"]
+def test_a_json_column_beside_the_text_is_only_a_field(ingest):
+    query = "SELECT *, jsonb_build_object('date', '1999-01-01', 'text', 'A tag') AS meta FROM posts"
+    assert ingest(query, columns="period || ' ' || text") == ["2020-03 The café opened", "2020-04 The nurse came"]
 
 
 def test_bytes_are_decoded_as_the_settings_say_or_rejected(ingest, project):

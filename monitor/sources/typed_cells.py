@@ -1,13 +1,15 @@
-"""Cells that hold bytes, as a BLOB, a bytea or Parquet's binary type does."""
+"""Cells of a database or a Parquet file that hold bytes or JSON, where a text or an id is wanted."""
 
 from typing import Any
 
 
 class NotText(ValueError):
-    """One cell cannot be decoded. The rest of its column may be fine."""
+    """One cell holds no text. The rest of its column may be fine."""
 
 
 def as_text(cell: Any, encoding: str | None) -> Any:
+    if any(isinstance(each, dict) for each in (cell if isinstance(cell, list) else [cell])):
+        raise NotText("the text is a JSON object; take its words out in the query, as with body->>'text'")
     try:
         return cell.decode(encoding or "utf-8") if isinstance(cell, bytes) else cell
     except UnicodeError:
