@@ -1,6 +1,5 @@
 """Database addresses and engines, with no password in any message."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,17 +44,18 @@ def _has_a_bare_at(url: sa.URL, text: str) -> bool:
     """The rest of the password would pass for a host, a database or an option, and be shown in errors."""
     after_password = re.sub(r"^[^:]*://[^:/]*:[^@]*@", "", text)
     options = after_password.partition("?")[2].split("&")
-    strays = [option for option in options if not re.match(r"[a-z_]+=", option)]
+    strays = [option for option in options if not re.match(r"[\w.]+=", option)]
     return any("@" in part for part in (url.host or "", url.database or "", *strays))
 
 
 def create_engine(url: sa.URL) -> sa.Engine:
+    waits = {"sqlite": {"timeout": _BUSY_SECONDS}, "postgresql": {"connect_timeout": 20}}
     try:
         engine = sa.create_engine(
             url,
             poolclass=sa.NullPool,
             hide_parameters=True,
-            connect_args=_options_of(url),
+            connect_args=waits.get(url.get_backend_name(), {}),
         )
     except (ImportError, sa.exc.NoSuchModuleError):
         raise SettingsError(
@@ -64,17 +64,9 @@ def create_engine(url: sa.URL) -> sa.Engine:
     if url.get_backend_name() == "sqlite":
         sa.event.listen(engine, "connect", _leave_transactions_to_us)
         sa.event.listen(engine, "begin", _begin)
+    elif url.get_driver_name() == "psycopg":
+        sa.event.listen(engine, "connect", _ask_for_text, insert=True)
     return engine
-
-
-def _options_of(url: sa.URL) -> dict[str, Any]:
-    if url.get_backend_name() == "sqlite":
-        return {"timeout": _BUSY_SECONDS}
-    if url.get_backend_name() == "postgresql":
-        # Unless it is asked for an encoding, a SQL_ASCII database answers in bytes.
-        encoding = url.query.get("client_encoding") or os.environ.get("PGCLIENTENCODING") or "utf8"
-        return {"connect_timeout": 20, "client_encoding": encoding}
-    return {}
 
 
 @contextmanager
@@ -91,6 +83,13 @@ def translated(url: sa.URL) -> Iterator[None]:
 
 def first_line(error: BaseException | None) -> str:
     return redact(str(error).strip().partition("\n")[0])
+
+
+def _ask_for_text(connection: Any, _: Any) -> None:
+    """A SQL_ASCII database answers in bytes, unless the session names an encoding."""
+    if connection.info.parameter_status("client_encoding") == "SQL_ASCII":
+        connection.execute("SET client_encoding = utf8")
+        connection.commit()
 
 
 def _leave_transactions_to_us(connection: Any, _: Any) -> None:

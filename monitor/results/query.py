@@ -37,29 +37,38 @@ def read_only(
         raw: Any = connection.connection.driver_connection
         if canceller:
             canceller.connection = raw
-        if engine.dialect.name == "sqlite":
-            raw.execute("PRAGMA query_only = ON")
-            raw.set_authorizer(_only_reading)
-        elif engine.dialect.name == "postgresql":
-            from monitor.results.postgres_query import prepare
-
-            prepare(raw)
-        # A server-side cursor streams, and takes a single SELECT, so nothing can end the transaction.
-        cursor = raw.cursor("monitor_query") if engine.dialect.name == "postgresql" else raw.cursor()
         try:
-            with closing(cursor):
+            with closing(_reading_cursor(engine, raw, query)) as cursor:
                 cursor.execute(query)
                 yield tuple(column[0] for column in cursor.description or ())
                 while rows := cursor.fetchmany(500):
                     yield from map(tuple, rows)
         except engine.dialect.loaded_dbapi.Error as error:
             connection.invalidate()  # rolling back a broken one would print tracebacks
-            cause, fix = first_line(error), "Give one read-only SELECT."
-            if re.search("no such (table|column)|does not exist", cause):
-                fix = where_names_are
-            elif engine.dialect.name != "sqlite" and isinstance(error, engine.dialect.loaded_dbapi.OperationalError):
-                fix = "The server ended it, or was lost. Try again."
-            raise InputError(f"The query failed: {cause}. {fix}") from None
+            raise InputError(f"The query failed: {first_line(error)}. {_fix(engine, error, where_names_are)}") from None
+
+
+def _reading_cursor(engine: sa.Engine, raw: Any, query: str) -> Any:
+    if engine.dialect.name == "postgresql":
+        from monitor.results.postgres_query import prepare
+
+        prepare(raw, query)
+        # A server-side cursor streams, and takes a single SELECT, so nothing can end the transaction.
+        return raw.cursor("monitor_query")
+    if engine.dialect.name == "sqlite":
+        raw.execute("PRAGMA query_only = ON")
+        raw.set_authorizer(_only_reading)
+    return raw.cursor()
+
+
+def _fix(engine: sa.Engine, error: Exception, where_names_are: str) -> str:
+    if re.search("no such (table|column)|does not exist", cause := first_line(error)):
+        return where_names_are
+    if "invalid byte sequence" in cause:
+        return "Name the encoding in the address, as with ?client_encoding=latin1."
+    if engine.dialect.name == "postgresql" and isinstance(error, engine.dialect.loaded_dbapi.OperationalError):
+        return "The server ended it, or was lost. Try again."
+    return "Give one read-only SELECT."
 
 
 def _only_reading(action: int, name: str | None, *_: Any) -> int:

@@ -91,5 +91,5 @@ def test_init_takes_a_table_under_another_name_and_tells_of_idle_concepts(tmp_pa
 )
 def test_a_database_s_password_in_a_variable_needs_no_escapes(monkeypatch, tmp_path, value, password):
     monkeypatch.setenv("PASSWORD", value)
-    url = parse_url("postgresql://me:${PASSWORD}@127.0.0.1/db?application_name=me@desk", tmp_path)
+    url = parse_url("postgresql://me:${PASSWORD}@127.0.0.1/db?UID=me@desk", tmp_path)
     assert (url.password, url.host, url.database) == (password, "127.0.0.1", "db")

@@ -103,3 +103,19 @@ def test_a_binary_id_replaces_what_an_earlier_version_made_of_it(ingest, monkeyp
         earlier.setattr("monitor.sources.documents.as_id", lambda cell: cell)
         assert ingest(query, 'id = "id"', columns="id") == ["A", "B"]
     assert ingest(query, 'id = "id"', columns="id") == ["00000041", "00000042"]
+
+
+def test_a_query_s_own_casts_keep_the_server_s_style(ingest, cms):
+    cms.exec_driver_sql(f"ALTER DATABASE {cms.engine.url.database} SET datestyle = 'SQL, DMY'")
+    cms.exec_driver_sql(f"ALTER DATABASE {cms.engine.url.database} SET intervalstyle = iso_8601")
+    query = "SELECT created_at::date::text AS id, created_at::date AS date, body, interval '1 day' AS age FROM posts"
+    assert ingest(query, 'id = "id"', columns="id || ' ' || period") == ["04/03/2020 2020-03", "03/04/2020 2020-04"]
+
+
+@pytest.mark.parametrize("cms", ["SQL_ASCII"], indirect=True)
+def test_the_encoding_that_such_a_database_names_for_its_clients_counts(ingest, cms):
+    cms.exec_driver_sql(r"UPDATE posts SET body = convert_from('caf\351 noir', 'SQL_ASCII')")
+    with pytest.raises(monitor.InputError, match="client_encoding=latin1"):
+        ingest()
+    cms.exec_driver_sql(f"ALTER DATABASE {cms.engine.url.database} SET client_encoding = LATIN1")
+    assert ingest(columns="text") == ["café noir"] * 2
