@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from monitor.results import documents
 from monitor.results.database import Session, StoredRow
+from monitor.sources.columns import is_named_like_a_date
 from monitor.sources.documents import Document
 from monitor.sources.identity import MUCH_TEXT, has_other_words
 from monitor.sources.rows import cited_as, key_without_id
@@ -25,14 +26,19 @@ class Displaced:
         if newcomer.date == old["date"] or newcomer.text_digest == old["text_digest"]:
             return
         is_read_alike = old["selector"] == self.selector
-        if not is_read_alike and self.columns_read_before.isdisjoint(newcomer.columns.text):
-            return  # another column has other words in any row
+        if not is_read_alike and self._is_from_another_column(newcomer):
+            return
         (stored,) = documents.texts(self.session, [old["text_digest"]])
         if len(stored) >= MUCH_TEXT and has_other_words(newcomer.text, stored):
             key = _own_key(old)
             # Another `path` may mean to leave out a file that is still there.
             had_gone = is_read_alike or old["file"] == newcomer.file or old["had_gone"]
             self.rows[key] = old | {"key": key, "id": cited_as(key), "had_gone": had_gone}
+
+    def _is_from_another_column(self, newcomer: Document) -> bool:
+        """Then its words differ in any row. A column that was only renamed is no longer there."""
+        given_up = self.columns_read_before.intersection(newcomer.columns.passed_over)
+        return not all(map(is_named_like_a_date, given_up))
 
     def forget_returned(self, stored: Iterable[StoredRow]) -> None:
         """One that was displaced earlier may be among these, under an id again."""

@@ -235,3 +235,10 @@ def test_a_query_may_get_a_name_at_the_first_ingest_after_an_upgrade(project):
     with closing(sqlite3.connect(project.folder / "monitor.db")) as database, database:
         database.execute("UPDATE monitor_files SET origin = ?", [digest(None, "SELECT * FROM posts", None)])
     assert refill(project, 12, source='id = "id"\nname = "cms"') == (3, "")
+
+
+def test_a_refill_whose_text_column_is_renamed_deletes_nothing(project):
+    (project.folder / "a.csv").write_text(numbered(10, 11))
+    ingest(project, columns("a.csv", "body", "created"))
+    (project.folder / "a.csv").write_text(numbered(12, 13).replace(",body\n", ",story\n"))
+    assert ingest(project, columns("a.csv", "story", "created"))[1].startswith("2 text(s)")
