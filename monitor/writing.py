@@ -11,6 +11,9 @@ from typing import TextIO
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A file of the same name in a hidden folder, which takes the place of `path` once it is written."""
+    if path.is_fifo() or path.is_char_device():  # it is read as it is written, and must stay
+        yield path
+        return
     target = path.resolve()  # a link stays, and leads to the new file
     target.parent.mkdir(parents=True, exist_ok=True)
     folder = target.with_name(f".writing-{os.getpid()}-{target.name}")

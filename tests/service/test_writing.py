@@ -1,7 +1,9 @@
 import gzip
+import os
 
 import pytest
 
+from monitor.threads import in_spare_thread
 from monitor.writing import replacing, text_file
 
 
@@ -27,3 +29,12 @@ def test_a_write_that_fails_leaves_the_old_file(tmp_path):
         partial.write_text("half")
         raise KeyboardInterrupt
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such pipes")
+def test_a_named_pipe_is_written_to_and_stays(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    received = in_spare_thread(pipe.read_text)
+    with replacing(pipe) as partial:
+        partial.write_text("nurse")
+    assert received.result(timeout=20) == "nurse" and pipe.is_fifo()
