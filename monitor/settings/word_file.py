@@ -50,7 +50,7 @@ def _without_index(lines: list[str], name: str) -> list[str]:
     if len(above) > _LONGEST_TITLE:
         raise ValueError(f"{name} has numbered rows under {len(above)} others. Keep the words alone, one on each line")
     if len(above) > 1:
-        log.info("%s: the %d lines above the numbered rows are read as a title and a header.", name, len(above))
+        log.warning("%s: the %d lines above the numbered rows are dropped, as a title and a header.", name, len(above))
     return words
 
 
