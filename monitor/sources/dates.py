@@ -4,6 +4,7 @@ import logging
 import re
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import takewhile
 from typing import Any
@@ -57,19 +58,30 @@ _IN_PATHS = [  # the most precise first
     rf"({_YEAR})(?!s\b)",
 ]
 _FORMAT_CODES = {"%Y": r"\d{4}", "%B": "[a-z]+", "%b": "[a-z]{3}", "%j": r"\d{3}"}
+ONE_ORDER_TO_A_SOURCE = "Write the dates one way, or give each order a source of its own, with its `date_format`."
 
 
 class BadDate(ValueError):
     """One value cannot be read. The rest of its column may be fine."""
 
 
+@dataclass(frozen=True)
+class DayOrder:
+    day_first: bool
+    is_borrowed: bool  # from other files
+
+    @property
+    def name(self) -> str:
+        return "day-first" if self.day_first else "month-first"
+
+
 class DateReader:
-    """Reads one column. `columns` supplies values to look through if day and month order comes up."""
+    """Reads one column. If day and month order comes up, `columns` supplies its values, and then those of others."""
 
     def __init__(self, place: str, source: Source, columns: Callable[[], Iterable[Iterable[Any]]]) -> None:
         self._place, self._format, self._columns = place, source.date_format, columns
         self._origin = source.date_origin and datetime.combine(source.date_origin, time())
-        self._day_first: bool | None = None
+        self.order: DayOrder | None = None
         self._has_guessed_origin = False
 
     def read(self, value: Any, day_zero: datetime | None = None) -> str:
@@ -164,16 +176,20 @@ class DateReader:
         return one.isoformat()[:7] if one.day != other.day else _iso(one)
 
     def _settle_order(self, text: str) -> bool:
-        if self._day_first is None:
-            orders = next(filter(None, map(_orders_shown, self._columns())), set())
-            if len(orders) != 1:
-                cause = "mixes day-first and month-first dates" if orders else "does not show which comes first"
-                raise InputError(
-                    f"{self._place}: '{text}' could be day/month or month/day, and the column {cause}. "
-                    'Set `date_format` in [[sources]], such as "%d/%m/%Y" or "%m/%d/%Y".'
-                )
-            self._day_first = orders.pop()
-        return self._day_first
+        self.order = self.order or self._find_order(text)
+        return self.order.day_first
+
+    def _find_order(self, text: str) -> DayOrder:
+        doubt = f"{self._place}: '{text}' could be day/month or month/day, and the column"
+        for at, orders in enumerate(map(_orders_shown, self._columns())):
+            if len(orders) > 1:
+                raise InputError(f"{doubt} mixes day-first and month-first dates. {ONE_ORDER_TO_A_SOURCE}")
+            if orders:
+                return DayOrder(day_first=orders.pop(), is_borrowed=at > 0)
+        raise InputError(
+            f"{doubt} does not show which comes first. "
+            'Set `date_format` in [[sources]], such as "%d/%m/%Y" or "%m/%d/%Y".'
+        )
 
 
 def date_in_path(path: str, date_format: str | None) -> str | None:

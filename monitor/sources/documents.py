@@ -19,7 +19,7 @@ from monitor.errors import InputError
 from monitor.settings.schema import Source
 from monitor.sources import limits
 from monitor.sources.columns import LINK_NAMES, TITLE_NAMES, Columns, Damaged, NotATable, find_columns, normal
-from monitor.sources.dates import BadDate, DateReader
+from monitor.sources.dates import BadDate, DateReader, DayOrder
 from monitor.sources.files import File
 from monitor.sources.formats import FORMATS, TABLES, format_of, is_json_feed, read_rows, require_a_header
 from monitor.sources.markup import TooDeep, plain_text, repaired
@@ -59,6 +59,7 @@ class Document:
     former_key: str | None = None  # under which it was stored before markup was taken out, or its id changed
     naming: Naming = Naming.ID
     is_dated_by_edit: bool = False
+    day_order: DayOrder | None = None
 
     def without_id(self) -> "Document":
         key = key_without_id(self.date, self.text_digest)
@@ -210,6 +211,7 @@ def documents_in(rows: Iterator[Row], source: Source, place: str, dates: DateRea
             former_key=former,
             naming=Naming.ROLLING if key and source.rolling and row.naming is Naming.ID else row.naming,
             is_dated_by_edit=row.is_dated_by_edit,
+            day_order=dates.order,
         )
 
 

@@ -10,6 +10,7 @@ from monitor.results import documents
 from monitor.results.database import Session, StoredRow
 from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Source
+from monitor.sources.day_order import OrderWatch
 from monitor.sources.documents import A_COPY, Document, Item, Rejection
 from monitor.sources.fallback import ColumnWatch
 from monitor.sources.files import suffix_of
@@ -65,6 +66,7 @@ class Intake:
         self._is_of_frames = not (source.path or source.query)  # each is a table of its own
         columns_seen = [] if self._is_of_frames else [row["columns_seen"] for row in stored]
         self._columns = ColumnWatch(self._selector, columns_seen)
+        self._day_orders = OrderWatch()
         self._rejected = RejectedRows(session, source)
         self._displaced = Displaced(session, source.name, self._selector, self._columns.taken_under_any_settings)
         self.spoilage = Spoilage(stored, self._settings, selects_rows=bool(source.where))
@@ -88,6 +90,7 @@ class Intake:
                 self.counts.already_there += files[-1]["accepted"]
             else:
                 files.append(self._read(each))
+        self._day_orders.check(files)
         for location in self._stored.keys() - self._locations:
             self._forget(location)
         read_from = origin(self._source)
@@ -127,11 +130,12 @@ class Intake:
         if before and not before["settings"].startswith(READING):
             note = partial(self._rereading.note, is_unchanged=bool(each.stamp) and each.stamp == before["stamp"])
         file: StoredRow = {"source": self._source.name, "location": each.location, "stamp": each.stamp}
-        file |= {"settings": self._settings, "accepted": 0, "malformed": 0, "without_text": 0}
+        file |= {"settings": self._settings, "accepted": 0, "malformed": 0, "without_text": 0, "borrowed_order": None}
         readable = unreadable = 0
         added_before = self.counts.added
         for batch in _batches(each.read()):
             self._columns.check(batch)
+            self._day_orders.note(batch, file)
             unselected = self.counts.not_selected
             rejections = self._store(batch, note)
             self.counts.rejected += len(rejections)
