@@ -67,7 +67,7 @@ def init(
             raise InputError("This project reads `vectors`, so it has no text to survey. Next: monitor run")
         survey = Survey(Lexicon.of(settings))
         for source in settings.sources:
-            for document in selected_documents(source, settings.folder) if source.path or source.query else ():
+            for document in () if source.is_of_frames else selected_documents(source, settings.folder):
                 survey.add(document, source)
         return survey.present(settings)
     if path.exists():

@@ -127,7 +127,7 @@ def _documents(settings: Settings, file: Source | None, announce: bool = False) 
         yield from selected_documents(file, Path.cwd(), announce)
         return
     for source in settings.sources:
-        for each in selected_documents(source, settings.folder, announce) if source.path or source.query else ():
+        for each in () if source.is_of_frames else selected_documents(source, settings.folder, announce):
             yield replace(each, id=f"{source.name}/{each.id}") if len(settings.sources) > 1 else each
 
 

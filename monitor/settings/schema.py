@@ -122,6 +122,11 @@ class Source(Section):
         """The columns that `date` names."""
         return [self.date] if isinstance(self.date, str) else self.date or []
 
+    @property
+    def is_of_frames(self) -> bool:
+        """Its documents come from Python, so there is nothing to read again."""
+        return not (self.path or self.query)
+
     @field_validator("strip")
     @classmethod
     def _patterns(cls, patterns: list[str]) -> list[str]:
@@ -145,7 +150,7 @@ class Source(Section):
     def _one_place(self) -> Self:
         if bool(self.database) != bool(self.query) or (self.path and self.query):
             raise ValueError("give either `path`, or both `database` and `query`")
-        if not (self.path or self.query or "name" in self.model_fields_set):
+        if self.is_of_frames and "name" not in self.model_fields_set:
             raise ValueError("give a `path` (or only a `name`, for documents that come from Python)")
         return self
 

@@ -110,7 +110,7 @@ class Ingestion:
     def _sources(self) -> list[Source]:
         if self._frames:
             return [source for source in self._settings.sources if source.name in self._frames]
-        return [source for source in self._settings.sources if source.path or source.query]
+        return [source for source in self._settings.sources if not source.is_of_frames]
 
     def _begin(self) -> None:
         with self._database.writing() as session:
@@ -176,7 +176,7 @@ class Ingestion:
             log.info("%s", _summary(each, len(self._settings.sources) > 1))
 
     def _place_again(self, session: Session) -> None:
-        unread = {each.name for each in self._settings.sources if each.path or each.query} - self.counts.keys()
+        unread = {each.name for each in self._settings.sources if not each.is_of_frames} - self.counts.keys()
 
         def place(row: StoredRow) -> StoredRow:
             return self._place.as_it_was(row) if row["source"] in unread else self._place(row)
@@ -271,7 +271,7 @@ def _summary(counts: Counts, named: bool) -> str:
 
 
 def _frame_source(settings: Settings, name: str | None) -> str:
-    names = [each.name for each in settings.sources if not (each.path or each.query) and name in (None, each.name)]
+    names = [each.name for each in settings.sources if each.is_of_frames and name in (None, each.name)]
     if len(names) != 1:
         raise InputError(
             'A DataFrame needs a [[sources]] entry with a name and no path, such as name = "notebook". '

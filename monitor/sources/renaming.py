@@ -30,16 +30,17 @@ def follow_renamed_sources(session: Session, settings: Settings) -> bool:
 
 def _former_name(session: Session, source: Source, newcomers: Sequence[Source], gone: set[str]) -> str | None:
     """The name that read in the same way or, if none did, from the same address. Each must be the only such name."""
-    if not (source.path or source.query or source.rolling):
+    if source.is_of_frames and not source.rolling:
         return None  # nothing tells one DataFrame's source from another
     formers = gone & documents.sources_with(session, selector=selector(source))
     if formers and (source.path or source.rolling):  # a selector does not say which database a query asks
         heirs = [each for each in newcomers if selector(each) == selector(source)]
     else:
+        read_from = origin(source)
         as_once_recorded = origin(source.model_copy(update={"database": None}))
-        files = (row for row in session.select("files") if row["origin"] in (origin(source), as_once_recorded))
+        files = (row for row in session.select("files") if row["origin"] in (read_from, as_once_recorded))
         formers = gone & {row["source"] for row in files}
-        heirs = [each for each in newcomers if origin(each) == origin(source)]
+        heirs = [each for each in newcomers if origin(each) == read_from]
     if latest := formers & documents.sources_with(session, status="counted"):
         formers = latest
     return formers.pop() if len(formers) == len(heirs) == 1 else None

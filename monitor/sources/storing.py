@@ -63,8 +63,8 @@ class Intake:
         self._rereading = Rereading(session, source.name, self._selector, ingest)
         stored = session.select("files", source=source.name)
         self._stored = {row["location"]: row for row in stored}
-        self._is_of_frames = not (source.path or source.query)  # each is a table of its own
-        columns_seen = [] if self._is_of_frames else [row["columns_seen"] for row in stored]
+        # Each DataFrame is a table of its own.
+        columns_seen = [] if source.is_of_frames else [row["columns_seen"] for row in stored]
         self._columns = ColumnWatch(self._selector, columns_seen)
         self._day_orders = OrderWatch()
         self._rejected = RejectedRows(session, source)
@@ -82,7 +82,7 @@ class Intake:
         # What was read under these settings had its tokens hidden, so the whole of the text is searched just once.
         is_first_reading = all(file["settings"] != self._settings for file in self._stored.values())
         self.changed = Secrets.of(self._source).clear_stored(self._session, self._source.name, is_first_reading)
-        if is_first_reading and not self._is_of_frames:
+        if is_first_reading and not self._source.is_of_frames:
             mark_those_gone(self._session, self._source, self._locations)
         for each in inputs:
             if each.stamp and self.stamps.get(each.location) == each.stamp:
