@@ -14,6 +14,9 @@ from monitor.redact import expand, redact
 
 _BUSY_SECONDS = 60
 _PASSWORD_IN_A_VARIABLE = re.compile(r"(?<=:)\$\{\w+\}(?=@)")
+_POSTGRES_OPTION_OF_FREE_TEXT = (
+    r"(user|password|passfile|host|dbname|options|requirepeer|krbsrvname|\w*application_name|(service|ssl|oauth)\w*)="
+)
 
 
 def parse_url(written: str, folder: Path) -> sa.URL:
@@ -44,7 +47,9 @@ def _has_a_bare_at(url: sa.URL, text: str) -> bool:
     """The rest of the password would pass for a host, a database or an option, and be shown in errors."""
     after_password = re.sub(r"^[^:]*://[^:/]*:[^@]*@", "", text)
     options = after_password.partition("?")[2].split("&")
-    strays = [option for option in options if not re.match(r"[\w.]+=", option)]
+    is_ambiguous = url.password and url.get_backend_name() == "postgresql"
+    named = _POSTGRES_OPTION_OF_FREE_TEXT if is_ambiguous else r"[\w.]+="
+    strays = [option for option in options if not re.match(named, option)]
     return any("@" in part for part in (url.host or "", url.database or "", *strays))
 
 

@@ -18,6 +18,7 @@ from monitor.results.engine import parse_url
         ({"top": "name = "}, "not valid TOML.*line 3"),
         ({"top": 'database = "postgresql://me:hunter2@x@127.0.0.1/db"'}, "%40"),
         ({"top": 'database = "postgresql://me:x@127.0.0.1/hunter2?9@127.0.0.1/db"'}, "%40"),
+        ({"top": 'database = "postgresql://me:x@127.0.0.1/hunter2?name=9@127.0.0.1/db"'}, "%40"),
         ({"rest": '[biases]\ng = ["female", "mail"]'}, "Did you mean 'male'"),
         ({"rest": '[biases]\ng = ["female"]'}, "at least 2"),
         ({"rest": '[concepts]\nmale = ["he", "Her"]'}, "'her' is in both"),
@@ -89,7 +90,8 @@ def test_init_takes_a_table_under_another_name_and_tells_of_idle_concepts(tmp_pa
     ("value", "password"),
     [("a@b/c#d%41 x:&?port=9", "a@b/c#d%41 x:&?port=9"), ("a%40bcd", "a@bcd"), ("a/b?c", "a/b?c")],
 )
-def test_a_database_s_password_in_a_variable_needs_no_escapes(monkeypatch, tmp_path, value, password):
+@pytest.mark.parametrize(("driver", "option"), [("postgresql", "application_name"), ("mssql+pyodbc", "UID")])
+def test_a_database_s_password_in_a_variable_needs_no_escapes(monkeypatch, tmp_path, value, password, driver, option):
     monkeypatch.setenv("PASSWORD", value)
-    url = parse_url("postgresql://me:${PASSWORD}@127.0.0.1/db?UID=me@desk", tmp_path)
+    url = parse_url(f"{driver}://me:${{PASSWORD}}@127.0.0.1/db?{option}=me@desk", tmp_path)
     assert (url.password, url.host, url.database) == (password, "127.0.0.1", "db")
