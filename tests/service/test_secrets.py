@@ -217,6 +217,22 @@ def test_a_migration_clears_the_words_of_an_error_page_that_passed_for_columns(a
     assert is_local or not any(TOKEN.lower().encode() in file.read_bytes() for file in files)
 
 
+@pytest.mark.parametrize(
+    "cause", [f"failed to resolve host '{TOKEN}': ", f'could not translate host name "{TOKEN}" to address: ', ""]
+)
+def test_a_migration_clears_the_part_of_a_password_that_passed_for_a_host(any_project, cause):
+    refused = "Source 'a': The database postgresql://***@127.0.0.1/cms failed: connection failed: Connection refused"
+    message = f"{refused} Source 'b': The database postgresql://***@{TOKEN}/x y failed: {cause}[Errno -2] Not known"
+    with patch.object(database, "_SHAPES", {}), database_of_format("0023", any_project).writing() as session:
+        session.insert("runs", [{"id": 1, "status": "failed", "message": message}])
+        session.insert("alerts", [{"alert_key": "k", "destination": 1, "body": message}])
+        session.insert("failing", [{"source": "b", "message": message}])
+    cleared = "Source 'b': The database postgresql://***@*** failed: its host was not found: [Errno -2] Not known"
+    for query in ("body FROM alert_history", "message FROM monitor_runs", "message FROM failing_sources"):
+        assert any_project.column(f"SELECT {query}") == [f"{refused} {cleared}"]
+    assert not any(TOKEN.encode() in file.read_bytes() for file in any_project.folder.glob("monitor.db*"))
+
+
 @pytest.mark.parametrize("is_set", [True, False])
 def test_a_migration_clears_the_stored_ones(any_project, web, monkeypatch, is_set):
     old = database_of_format("0008", behind_a_variable(any_project, web, monkeypatch))
