@@ -34,6 +34,7 @@ from monitor.sources.reused_ids import Displaced
 from monitor.sources.rows import NO_TEXT
 from monitor.sources.secrets import Secrets
 from monitor.sources.spoilage import Spoilage
+from monitor.sources.truncation import TruncationWatch
 from monitor.tasks.hashing import digest, words_digest
 
 log = logging.getLogger(__name__)
@@ -67,6 +68,8 @@ class Intake:
         columns_seen = [] if source.is_of_frames else [row["columns_seen"] for row in stored]
         self._columns = ColumnWatch(self._selector, columns_seen)
         self._day_orders = OrderWatch()
+        self._truncation = TruncationWatch(session)
+        self._takes_any_edit = reread or source.is_of_frames  # a person is there
         self._rejected = RejectedRows(session, source)
         self._displaced = Displaced(session, source.name, self._selector, self._columns.taken_under_any_settings)
         self.spoilage = Spoilage(stored, self._settings, selects_rows=bool(source.where))
@@ -91,6 +94,8 @@ class Intake:
             else:
                 files.append(self._read(each))
         self._day_orders.check(files)
+        if not self._takes_any_edit:
+            self._truncation.check()
         for location in self._stored.keys() - self._locations:
             self._forget(location)
         read_from = origin(self._source)
@@ -192,10 +197,13 @@ class Intake:
             else:
                 if old and not note:
                     self._displaced.note(item, old)
+                    if old["selector"] == self._selector:
+                        self._truncation.note(item, old)
                 known[item.key] = touched[item.key] = self._row(item, old)
                 if not old or old["text_digest"] != item.text_digest:
                     texts[item.text_digest] = item.text
         documents.add_texts(self._session, texts)
+        self._truncation.end_batch()
         self._session.insert("documents", (row for key, row in touched.items() if key not in stored_keys))
         documents.update(self._session, [row for key, row in touched.items() if key in stored_keys])
         if self._stored:
