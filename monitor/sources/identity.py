@@ -12,13 +12,27 @@ from monitor.sources.rows import Naming
 
 MUCH_TEXT = 100  # characters
 _NO_DATE = "1970-01-01"  # as earlier versions stored it
+_WHOLE_NUMBER = re.compile(r"(0|[1-9]\d*)(\.0)?")
 
 
 def keys_of(item: Item) -> list[str]:
     """Those under which it may be stored."""
+    keys = list(filter(None, [item.key, _other_spelling(item)]))
     if isinstance(item, Document) and item.naming is not Naming.ID:
-        return [item.key, item.without_id().key, _in_utc(item).without_id().key]
-    return [item.key] if item.key else []
+        keys += [item.without_id().key, _in_utc(item).without_id().key]
+    return keys
+
+
+def as_spelled_before(item: Item, known: Mapping[str, StoredRow]) -> Item:
+    other = _other_spelling(item)
+    return replace(item, key=other) if other and other in known and item.key not in known else item
+
+
+def _other_spelling(item: Item) -> str | None:
+    """pandas writes the id 4 as 4.0 once its column has an empty cell."""
+    if item.from_feed or not (number := _WHOLE_NUMBER.fullmatch(item.key or "")):
+        return None
+    return number[1] if number[2] else f"{number[1]}.0"
 
 
 def identified(document: Document, known: Mapping[str, StoredRow], ingest: int) -> Document:

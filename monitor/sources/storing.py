@@ -17,6 +17,7 @@ from monitor.sources.files import suffix_of
 from monitor.sources.formats import FORMATS, TABLES
 from monitor.sources.identity import (
     as_first_dated,
+    as_spelled_before,
     as_stored,
     has_other_words,
     identified,
@@ -175,6 +176,7 @@ class Intake:
         stored_keys, touched, rejections = set(known), {}, []
         texts: dict[str, str] = {}
         for item in batch:
+            item = as_spelled_before(item, known)
             item = identified(item, known, self._ingest) if isinstance(item, Document) else item
             old = known.get(item.key or "")
             if note:

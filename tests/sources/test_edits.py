@@ -57,3 +57,25 @@ def test_a_few_shortened_texts_are_edits(project, count, shortened):
 def test_so_are_texts_that_were_replaced(project):
     ingest(project, whole := articles())
     assert ingest(project, whole.assign(text="This post was withdrawn.")).updated == 12
+
+
+@pytest.mark.parametrize("file", ["a.csv", "b.csv"])
+@pytest.mark.parametrize(("first", "later"), [(int, float), (float, int)])
+def test_ids_with_and_without_a_decimal_point_are_the_same(project, first, later, file):
+    ingest(project, articles().astype({"id": first}))
+    corrected = articles(13).astype({"id": later})
+    corrected.loc[0, "text"] += " Corrected."
+    assert ingest(project, corrected, file=file).added == 1
+    assert stored(project) == sorted(corrected.text)
+
+
+def test_a_row_that_has_gone_bad_is_spared_under_either_spelling(project):
+    ingest(project, whole := articles())
+    later = whole.astype({"id": float})
+    later.loc[0, "date"] = "never"
+    assert ingest(project, later, prune=True).pruned == 0
+
+
+def test_other_decimals_and_leading_zeros_are_other_ids(project):
+    ingest(project, articles(5).assign(id=["4", "4.1", "4.10", "04", "04.0"]))
+    assert len(stored(project)) == 5
