@@ -30,6 +30,7 @@ from monitor.sources.new_ids import with_former_ids
 from monitor.sources.opening import Input
 from monitor.sources.placement import Placement, origin, passes_filter, selector
 from monitor.sources.rejections import RejectedRows, describe, most_telling, require_mostly_sound
+from monitor.sources.renumbering import Renumbered
 from monitor.sources.rereading import READING, Rereading
 from monitor.sources.reused_ids import Displaced
 from monitor.sources.rows import NO_TEXT
@@ -69,6 +70,7 @@ class Intake:
         columns_seen = [] if source.is_of_frames else [row["columns_seen"] for row in stored]
         self._columns = ColumnWatch(self._selector, columns_seen)
         self._day_orders = OrderWatch()
+        self._renumbered = Renumbered(session, source.name, self._selector, ingest)
         self._truncation = TruncationWatch(session)
         self._takes_any_edit = reread or source.is_of_frames  # a person is there
         self._rejected = RejectedRows(session, source)
@@ -88,8 +90,9 @@ class Intake:
         self.changed = Secrets.of(self._source).clear_stored(self._session, self._source.name, is_first_reading)
         if is_first_reading and not self._source.is_of_frames:
             mark_those_gone(self._session, self._source, self._locations)
+        unchanged = {each.location for each in inputs if each.stamp and self.stamps.get(each.location) == each.stamp}
         for each in inputs:
-            if each.stamp and self.stamps.get(each.location) == each.stamp:
+            if each.location in unchanged:
                 files.append(self._stored[each.location])
                 self.counts.already_there += files[-1]["accepted"]
             else:
@@ -107,6 +110,9 @@ class Intake:
                 "%s documents of '%s' give way to a better reading of their files.", f"{retired:,}", self._source.name
             )
             self._replaced(retired)
+        if renumbered := self._renumbered.forget(unchanged):
+            log.info("%s documents of '%s' came back under other ids.", f"{renumbered:,}", self._source.name)
+            self._replaced(renumbered)
         if kept := self._displaced.keep():
             note = "%s ids of '%s' now name other texts of other dates. The earlier documents stay until a --prune."
             log.warning(note, f"{kept:,}", self._source.name)
@@ -202,10 +208,13 @@ class Intake:
                     if old["selector"] == self._selector:
                         self._truncation.note(item, old)
                 known[item.key] = touched[item.key] = self._row(item, old)
+                if not old and self._stored and not self._source.is_of_frames:
+                    self._renumbered.note(item, touched[item.key])
                 if not old or old["text_digest"] != item.text_digest:
                     texts[item.text_digest] = item.text
         documents.add_texts(self._session, texts)
         self._truncation.end_batch()
+        self._renumbered.end_batch()
         self._session.insert("documents", (row for key, row in touched.items() if key not in stored_keys))
         documents.update(self._session, [row for key, row in touched.items() if key in stored_keys])
         if self._stored:
