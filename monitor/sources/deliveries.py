@@ -4,7 +4,7 @@ from datetime import datetime
 
 from monitor import clock
 from monitor.results.database import Session, StoredRow
-from monitor.sources.storing import Intake
+from monitor.sources.intake import Intake
 
 
 def record(session: Session, intake: Intake) -> None:

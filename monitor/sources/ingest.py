@@ -19,11 +19,12 @@ from monitor.settings.schema import Settings, Source
 from monitor.sources import deliveries, failing
 from monitor.sources.documents import Document, Rejection
 from monitor.sources.identity import identified, keys_of
+from monitor.sources.intake import Intake, stamps_of
 from monitor.sources.opening import QUERY, WEB, Input, frame_input, open_inputs
 from monitor.sources.placement import Placement, passes_filter
 from monitor.sources.rejections import describe, most_telling, require_mostly_sound
 from monitor.sources.renaming import follow_renamed_sources
-from monitor.sources.storing import Counts, Intake, stamps_of
+from monitor.sources.storing import Counts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -145,13 +146,13 @@ class Ingestion:
             if isinstance(inputs, InputError):
                 raise inputs
             with self._database.writing() as session:
-                intake = Intake(session, source, self._place, self._number, reread=self._prune)
+                intake = Intake(session, source, inputs, self._place, self._number, reread=self._prune)
                 with failing.alone():
-                    intake.take(inputs)
+                    has_changed = intake.take()
                 deliveries.record(session, intake)
                 if intake.counts.updated:
                     documents.forget_unused_texts(session)
-                if intake.changed:
+                if has_changed:
                     _note_change(session)
                 session.delete("failing", source=source.name)
             self.counts[source.name] = intake.counts

@@ -1,20 +1,15 @@
-"""Stores one source's documents, and accounts for every row."""
+"""Stores a source's documents: as new ones, as edits, or not at all."""
 
 import json
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
 
 from monitor.results import documents
 from monitor.results.database import Session, StoredRow
 from monitor.settings.periods import TooCoarse
 from monitor.settings.schema import Source
-from monitor.sources.day_order import OrderWatch
-from monitor.sources.documents import A_COPY, Document, Item, Rejection
-from monitor.sources.fallback import ColumnWatch
-from monitor.sources.files import suffix_of
-from monitor.sources.formats import FORMATS, TABLES
+from monitor.sources.documents import Document, Item, Rejection
 from monitor.sources.identity import (
     as_first_dated,
     as_spelled_before,
@@ -25,26 +20,14 @@ from monitor.sources.identity import (
     is_cut_down,
     keys_of,
 )
-from monitor.sources.left_behind import mark_those_gone
 from monitor.sources.new_ids import with_former_ids
-from monitor.sources.opening import Input
-from monitor.sources.placement import Placement, origin, passes_filter, selector
-from monitor.sources.rejections import RejectedRows, describe, most_telling, require_mostly_sound
+from monitor.sources.placement import Placement, passes_filter, selector
 from monitor.sources.renumbering import Renumbered
-from monitor.sources.rereading import READING, Rereading
 from monitor.sources.reused_ids import Displaced
-from monitor.sources.rows import NO_TEXT
-from monitor.sources.secrets import Secrets
-from monitor.sources.spoilage import Spoilage
 from monitor.sources.truncation import TruncationWatch
-from monitor.tasks.hashing import digest, words_digest
+from monitor.tasks.hashing import words_digest
 
 log = logging.getLogger(__name__)
-
-_BATCH_ROWS = 2000
-_BATCH_CHARACTERS = 10_000_000
-_MANY_WITHOUT_TEXT = 10  # rows; a quiet day's few posts may all be pictures
-_NO_BEARING = {"quiet_after", "strip", "deadline", "rolling"}
 
 
 @dataclass
@@ -58,125 +41,30 @@ class Counts:
     pruned: int = 0
 
 
-class Intake:
-    def __init__(self, session: Session, source: Source, place: Placement, ingest: int, reread: bool) -> None:
-        self._session, self._source, self._place, self._ingest = session, source, place, ingest
-        self._selector = selector(source)
-        self._settings = _reading(source, place)
-        self._rereading = Rereading(session, source.name, self._selector, ingest)
-        stored = session.select("files", source=source.name)
-        self._stored = {row["location"]: row for row in stored}
-        # Each DataFrame is a table of its own.
-        columns_seen = [] if source.is_of_frames else [row["columns_seen"] for row in stored]
-        self._columns = ColumnWatch(self._selector, columns_seen)
-        self._day_orders = OrderWatch()
-        self._renumbered = Renumbered(session, source.name, self._selector, ingest)
+@dataclass(frozen=True)
+class Pass:
+    """What one ingest knows of a source before it reads a row."""
+
+    ingest: int
+    is_first: bool  # no delivery is on record
+    locations: set[str]  # of its deliveries now
+    unchanged: set[str]  # those of them that are not read again
+    columns_read_before: set[str]
+    takes_any_edit: bool
+
+
+class Store:
+    def __init__(self, session: Session, source: Source, place: Placement, this_pass: Pass) -> None:
+        self._session, self._source, self._place, self._pass = session, source, place, this_pass
+        self._selector, self._ingest = selector(source), this_pass.ingest
+        self._displaced = Displaced(session, source.name, self._selector, this_pass.columns_read_before)
+        self._renumbered = Renumbered(session, source.name, self._selector, self._ingest)
         self._truncation = TruncationWatch(session)
-        self._takes_any_edit = reread or source.is_of_frames  # a person is there
-        self._rejected = RejectedRows(session, source)
-        self._displaced = Displaced(session, source.name, self._selector, self._columns.taken_under_any_settings)
-        self.spoilage = Spoilage(stored, self._settings, selects_rows=bool(source.where))
-        self.stamps = {} if reread else stamps_of(session, source, place)
+        self._cut_down = 0
         self.counts = Counts(source.name)
         self.changed = False
-        self._examples: list[Rejection] = []
-        self._cut_down = 0
-        self._locations: set[str] = set()
 
-    def take(self, inputs: list[Input]) -> None:
-        files, self._locations = [], {each.location for each in inputs}
-        # What was read under these settings had its tokens hidden, so the whole of the text is searched just once.
-        is_first_reading = all(file["settings"] != self._settings for file in self._stored.values())
-        self.changed = Secrets.of(self._source).clear_stored(self._session, self._source.name, is_first_reading)
-        if is_first_reading and not self._source.is_of_frames:
-            mark_those_gone(self._session, self._source, self._locations)
-        unchanged = {each.location for each in inputs if each.stamp and self.stamps.get(each.location) == each.stamp}
-        for each in inputs:
-            if each.location in unchanged:
-                files.append(self._stored[each.location])
-                self.counts.already_there += files[-1]["accepted"]
-            else:
-                files.append(self._read(each))
-        self._day_orders.check(files)
-        if not self._takes_any_edit:
-            self._truncation.check()
-        for location in self._stored.keys() - self._locations:
-            self._forget(location)
-        read_from = origin(self._source)
-        if any(file.get("origin") != read_from for file in files):
-            self._session.update("files", {"origin": read_from}, source=self._source.name)
-        if retired := self._rereading.retire():
-            log.info(
-                "%s documents of '%s' give way to a better reading of their files.", f"{retired:,}", self._source.name
-            )
-            self._replaced(retired)
-        if renumbered := self._renumbered.forget(unchanged):
-            log.info("%s documents of '%s' came back under other ids.", f"{renumbered:,}", self._source.name)
-            self._replaced(renumbered)
-        if kept := self._displaced.keep():
-            note = "%s ids of '%s' now name other texts of other dates. The earlier documents stay until a --prune."
-            log.warning(note, f"{kept:,}", self._source.name)
-            self.counts.updated -= kept
-            self.counts.added += kept
-        if self._cut_down:
-            note = "%d of the entries of '%s' came with most of their text gone. The stored text stays."
-            log.warning(note, self._cut_down, self._source.name)
-        usable = sum(file["accepted"] for file in files) + self.counts.not_selected
-        require_mostly_sound(self._source, usable, sum(file["malformed"] for file in files), self._examples)
-        for example in self._examples:
-            log.warning("Rejected %s", describe(example))
-
-    def _replaced(self, count: int) -> None:
-        self.counts.added -= min(count, self.counts.added)
-        self.counts.updated += count
-        self.changed = True
-
-    def _forget(self, location: str) -> None:
-        for table in ("files", "rejected"):
-            self._session.delete(table, source=self._source.name, location=location)
-
-    def _read(self, each: Input) -> StoredRow:
-        if before := self._stored.get(each.location):
-            self._forget(each.location)
-        note = None
-        if before and not before["settings"].startswith(READING):
-            note = partial(self._rereading.note, is_unchanged=bool(each.stamp) and each.stamp == before["stamp"])
-        file: StoredRow = {"source": self._source.name, "location": each.location, "stamp": each.stamp}
-        file |= {"settings": self._settings, "accepted": 0, "malformed": 0, "without_text": 0, "borrowed_order": None}
-        readable = unreadable = 0
-        added_before = self.counts.added
-        for batch in _batches(each.read()):
-            self._columns.check(batch)
-            self._day_orders.note(batch, file)
-            unselected = self.counts.not_selected
-            rejections = self._store(batch, note)
-            self.counts.rejected += len(rejections)
-            file["accepted"] += len(batch) - len(rejections) - (self.counts.not_selected - unselected)
-            file["malformed"] += sum(rejection.is_malformed for rejection in rejections)
-            readable += len(batch) - len(rejections)
-            unreadable += sum(rejection.is_malformed and A_COPY not in rejection.reason for rejection in rejections)
-            file["without_text"] += sum(rejection.reason == NO_TEXT for rejection in rejections)
-            if any(rejection.damaged for rejection in rejections):
-                file |= {"stamp": None, "damaged": True}
-            self._examples = most_telling(self._examples + rejections)
-            self._rejected.record(batch, rejections, each.location)
-        has_lost_its_texts = not readable and file["without_text"] >= _MANY_WITHOUT_TEXT
-        if (unreadable > readable or has_lost_its_texts) and self._should_be_readable(each, before):
-            file["damaged"] = True
-        self.spoilage.note(file, added=self.counts.added - added_before)
-        self._session.insert("files", [file | {"columns_seen": self._columns.record}])
-        return file
-
-    def _should_be_readable(self, delivery: Input, before: StoredRow | None) -> bool:
-        """What lay among the files from the start has been seen by a person. A later one may be a changed export."""
-        is_later = not before or before["damaged"] or before["stamp"] != delivery.stamp
-        return is_later and _kind_of(delivery.location) in self._kinds_read
-
-    @cached_property
-    def _kinds_read(self) -> set[str]:
-        return {_kind_of(location) for location, file in self._stored.items() if file["accepted"]}
-
-    def _store(self, batch: list[Item], note: Callable[..., None] | None) -> list[Rejection]:
+    def add(self, batch: list[Item], note: Callable[..., None] | None) -> list[Rejection]:
         known = documents.find(self._session, self._source.name, [key for item in batch for key in keys_of(item)])
         batch = with_former_ids(self._session, self._source.name, batch, known, self._ingest)
         stored_keys, touched, rejections = set(known), {}, []
@@ -208,7 +96,7 @@ class Intake:
                     if old["selector"] == self._selector:
                         self._truncation.note(item, old)
                 known[item.key] = touched[item.key] = self._row(item, old)
-                if not old and self._stored and not self._source.is_of_frames:
+                if not (old or self._pass.is_first or self._source.is_of_frames):
                     self._renumbered.note(item, touched[item.key])
                 if not old or old["text_digest"] != item.text_digest:
                     texts[item.text_digest] = item.text
@@ -217,15 +105,36 @@ class Intake:
         self._renumbered.end_batch()
         self._session.insert("documents", (row for key, row in touched.items() if key not in stored_keys))
         documents.update(self._session, [row for key, row in touched.items() if key in stored_keys])
-        if self._stored:
+        if not self._pass.is_first:
             self._displaced.forget_returned(row for row in touched.values() if row["text_digest"] in texts)
         former = [
             each.former_key for each in batch if isinstance(each, Document) and each.former_key and each.key in touched
         ]
         if replaced := list(documents.find(self._session, self._source.name, former)) if former else []:
             documents.delete(self._session, self._source.name, replaced)
-            self._replaced(len(replaced))
+            self.count_as_replaced(len(replaced))
         return rejections
+
+    def finish(self) -> None:
+        """Whether a row has gone is known only once all are read."""
+        if not self._pass.takes_any_edit:
+            self._truncation.check()
+        if renumbered := self._renumbered.forget(self._pass.unchanged):
+            log.info("%s documents of '%s' came back under other ids.", f"{renumbered:,}", self._source.name)
+            self.count_as_replaced(renumbered)
+        if kept := self._displaced.keep():
+            note = "%s ids of '%s' now name other texts of other dates. The earlier documents stay until a --prune."
+            log.warning(note, f"{kept:,}", self._source.name)
+            self.counts.updated -= kept
+            self.counts.added += kept
+        if self._cut_down:
+            note = "%d of the entries of '%s' came with most of their text gone. The stored text stays."
+            log.warning(note, self._cut_down, self._source.name)
+
+    def count_as_replaced(self, count: int) -> None:
+        self.counts.added -= min(count, self.counts.added)
+        self.counts.updated += count
+        self.changed = True
 
     def _without_loss(self, entry: Document, old: StoredRow, unsaved: dict[str, str]) -> Document:
         """A feed cannot give an article again, nor the day on which it first stood there."""
@@ -256,7 +165,7 @@ class Intake:
         text_differs, date_differs = old["text_digest"] != document.text_digest, old["date"] != document.date
         if old["seen"] == self._ingest:
             return text_differs or date_differs
-        is_elsewhere = old["file"] != document.file and old["file"] in self._locations
+        is_elsewhere = old["file"] != document.file and old["file"] in self._pass.locations
         if not (is_elsewhere and text_differs and date_differs and old["selector"] == self._selector):
             return False
         return has_other_words(document.text, next(documents.texts(self._session, [old["text_digest"]])))
@@ -297,34 +206,3 @@ class Intake:
             self.counts.updated += 1
         self.changed |= not (old and (content | placed).items() <= old.items())
         return row | placed
-
-
-def _kind_of(location: str) -> str:
-    """An export that goes from CSV to a workbook is still the export."""
-    return "table" if FORMATS.get(suffix := suffix_of(location)) in TABLES else suffix
-
-
-def stamps_of(session: Session, source: Source, place: Placement) -> dict[str, str | None]:
-    """What each location's stamp was when it was last read under the same settings."""
-    stored = session.select("files", source=source.name, settings=_reading(source, place))
-    return {row["location"]: row["stamp"] for row in stored}
-
-
-def _reading(source: Source, place: Placement) -> str:
-    settings = source.model_dump(mode="json", exclude=_NO_BEARING)
-    # Earlier versions left tokens in stored texts, so their reading of such a source counts as another.
-    marks = ["tokens hidden"] if Secrets.of(source).tokens else []
-    return READING + digest(settings, place.key, *marks)
-
-
-def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    batch: list[Item] = []
-    characters = 0
-    for item in items:
-        batch.append(item)
-        characters += len(item.text) if isinstance(item, Document) else 0
-        if len(batch) == _BATCH_ROWS or characters > _BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
