@@ -11,7 +11,6 @@ import sqlalchemy as sa
 from monitor.results.database import Session, StoredRow, batched
 
 _CHUNK = 500
-_MOST_PARAMETERS = 10_000
 
 
 class Entry(NamedTuple):
@@ -49,9 +48,8 @@ class Citation:
 
 def find(session: Session, source: str, keys: Sequence[str]) -> dict[str, StoredRow]:
     table = session.table("documents")
-    query = sa.select(table).where(session.matching(table, source=source))
-    batches = (session.rows(query.where(table.c.key.in_(batch))) for batch in batched(keys, _MOST_PARAMETERS))
-    return {row["key"]: row for batch in batches for row in batch}
+    query = sa.select(table).where(session.matching(table, source=source), table.c.key.in_(keys))
+    return {row["key"]: row for row in session.rows(query)}
 
 
 def with_texts(session: Session, source: str, digests: Sequence[str]) -> Iterator[StoredRow]:
@@ -59,16 +57,6 @@ def with_texts(session: Session, source: str, digests: Sequence[str]) -> Iterato
     for batch in batched(digests, _CHUNK):
         query = sa.select(table).where(session.matching(table, source=source), table.c.text_digest.in_(batch))
         yield from session.rows(query)
-
-
-def copies_of(session: Session, rows: Sequence[StoredRow]) -> Iterator[StoredRow]:
-    """The documents of any source that count, with the text and period of one of these."""
-    table, by_period = session.table("documents"), defaultdict(list)
-    for row in rows:
-        by_period[row["period_start"]].append(row["text_digest"])
-    for start in filter(None, by_period):  # the index begins with it
-        which = session.matching(table, period_start=start), table.c.text_digest.in_(by_period[start])
-        yield from session.rows(sa.select(table).where(*which))
 
 
 def entries_dated(session: Session, source: str, dates: Collection[str]) -> list[StoredRow]:

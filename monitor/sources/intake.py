@@ -46,12 +46,11 @@ class Intake:
         self._rejected = RejectedRows(session, source)
         self.spoilage = Spoilage(stored, self._settings, selects_rows=bool(source.where))
         self._examples: list[Rejection] = []
-        stamps = {} if reread else stamps_of(session, source, place)
+        self._stamps = {} if reread else stamps_of(session, source, place)
         self._pass = Pass(
             ingest=ingest,
             is_first=not stored,
             locations={each.location for each in inputs},
-            unchanged={each.location for each in inputs if each.stamp and stamps.get(each.location) == each.stamp},
             columns_read_before=self._columns.taken_under_any_settings,
             takes_any_edit=reread or source.is_of_frames,  # a person is there
         )
@@ -67,7 +66,7 @@ class Intake:
             mark_those_gone(self._session, self._source, self._pass.locations)
         files = []
         for each in self._inputs:
-            if each.location in self._pass.unchanged:
+            if each.stamp and self._stamps.get(each.location) == each.stamp:
                 files.append(self._stored[each.location])
                 self.counts.already_there += files[-1]["accepted"]
             else:

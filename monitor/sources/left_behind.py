@@ -19,7 +19,7 @@ def mark_those_gone(session: Session, source: Source, locations: Collection[str]
     gone = [
         row | {"had_gone": True}
         for row in documents.read_otherwise(session, source.name, selector(source))
-        if row["seen"] < last_seen[row["file"]] or not is_among(row["file"], kept)
+        if row["seen"] < last_seen[row["file"]] or not _is_among(row["file"], kept)
     ]
     documents.update(session, gone)
 
@@ -32,6 +32,6 @@ def count_left_behind(session: Session, source: Source) -> int:
     return documents.left_behind(session, source.name, [selector(source), RETIRED], only_gone=not is_download)
 
 
-def is_among(file: str, locations: Collection[str]) -> bool:
+def _is_among(file: str, locations: Collection[str]) -> bool:
     zips = (file[:at] for at, mark in enumerate(file) if mark == "/")
     return any(each in locations for each in (WEB, QUERY, file, *zips))

@@ -22,7 +22,6 @@ from monitor.sources.identity import (
 )
 from monitor.sources.new_ids import with_former_ids
 from monitor.sources.placement import Placement, passes_filter, selector
-from monitor.sources.renumbering import Renumbered
 from monitor.sources.reused_ids import Displaced
 from monitor.sources.truncation import TruncationWatch
 from monitor.tasks.hashing import words_digest
@@ -48,7 +47,6 @@ class Pass:
     ingest: int
     is_first: bool  # no delivery is on record
     locations: set[str]  # of its deliveries now
-    unchanged: set[str]  # those of them that are not read again
     columns_read_before: set[str]
     takes_any_edit: bool
 
@@ -58,7 +56,6 @@ class Store:
         self._session, self._source, self._place, self._pass = session, source, place, this_pass
         self._selector, self._ingest = selector(source), this_pass.ingest
         self._displaced = Displaced(session, source.name, self._selector, this_pass.columns_read_before)
-        self._renumbered = Renumbered(session, source.name, self._selector, self._ingest)
         self._truncation = TruncationWatch(session)
         self._cut_down = 0
         self.counts = Counts(source.name)
@@ -96,13 +93,10 @@ class Store:
                     if old["selector"] == self._selector:
                         self._truncation.note(item, old)
                 known[item.key] = touched[item.key] = self._row(item, old)
-                if not (old or self._pass.is_first or self._source.is_of_frames):
-                    self._renumbered.note(item, touched[item.key])
                 if not old or old["text_digest"] != item.text_digest:
                     texts[item.text_digest] = item.text
         documents.add_texts(self._session, texts)
         self._truncation.end_batch()
-        self._renumbered.end_batch()
         self._session.insert("documents", (row for key, row in touched.items() if key not in stored_keys))
         documents.update(self._session, [row for key, row in touched.items() if key in stored_keys])
         if not self._pass.is_first:
@@ -116,12 +110,9 @@ class Store:
         return rejections
 
     def finish(self) -> None:
-        """Whether a row has gone is known only once all are read."""
+        """Call it once every row is read."""
         if not self._pass.takes_any_edit:
             self._truncation.check()
-        if renumbered := self._renumbered.forget(self._pass.unchanged):
-            log.info("%s documents of '%s' came back under other ids.", f"{renumbered:,}", self._source.name)
-            self.count_as_replaced(renumbered)
         if kept := self._displaced.keep():
             note = "%s ids of '%s' now name other texts of other dates. The earlier documents stay until a --prune."
             log.warning(note, f"{kept:,}", self._source.name)

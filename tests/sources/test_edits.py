@@ -81,47 +81,7 @@ def test_other_decimals_and_leading_zeros_are_other_ids(project):
     assert len(stored(project)) == 5
 
 
-def under_new_ids(table, mark="x"):
-    return table.assign(id=[f"{mark}{number}" for number in table.id])
-
-
-@pytest.mark.parametrize("more", ["", "rolling = true"])
-def test_rows_whose_ids_are_made_anew_are_no_new_documents(any_project, more):
-    ingest(any_project, articles(), more)
-    for mark, count in (("x", 12), ("y", 14)):
-        later = under_new_ids(articles(count), mark)
-        counts = ingest(any_project, later, more)
-        assert (counts.added, counts.updated) == (count - 12, 12)
-        assert stored(any_project, "id") == sorted(later.id)
-
-
-def test_so_they_are_where_a_new_file_replaces_the_old(project):
-    ingest(project, articles())
-    (project.folder / "a.csv").unlink()
-    assert ingest(project, under_new_ids(articles()), file="b.csv").added == 0
-
-
-def test_a_row_with_new_ids_has_as_many_copies_as_before(project):
-    twice = pd.concat([articles(1), articles(1).assign(id=2)])
-    ingest(project, twice)
-    ingest(project, under_new_ids(twice))
-    assert stored(project, "id") == ["x1", "x2"]
-    ingest(project, under_new_ids(articles(1), "y"))
-    assert len(stored(project)) == 2
-
-
-@pytest.mark.parametrize(
-    ("first", "later", "file"),
-    [
-        (articles(1), articles(1).assign(id=2), "b.csv"),
-        (articles(1), pd.concat([articles(1).assign(id=2), articles(1)]), "a.csv"),
-        (articles(1), articles(1).assign(id=2, desk="sport"), "a.csv"),
-        (articles(1), articles(1).assign(id=2, date="2020-03-11"), "a.csv"),
-        (articles(1).assign(text="Thank you."), articles(1).assign(id=2, text="Thank you."), "a.csv"),
-    ],
-    ids=["its file is still there", "its row is still there", "another desk", "another day", "a short text"],
-)
-def test_a_copy_under_another_id_can_be_a_document_of_its_own(project, first, later, file):
-    ingest(project, first)
-    ingest(project, later, file=file)
+def test_a_form_letter_under_a_new_id_is_another_document(project):
+    for number in (1, 2):
+        ingest(project, articles(1).assign(id=number))
     assert stored(project, "id") == ["1", "2"]
