@@ -1,6 +1,8 @@
 """An export that begins to cut its texts short would overwrite the whole ones, as if they had been edited."""
 
+from collections import Counter
 from dataclasses import dataclass, field
+from statistics import median
 
 from monitor.errors import InputError
 from monitor.results import documents
@@ -16,33 +18,40 @@ class TruncationWatch:
     """Over one ingest of one source."""
 
     session: Session
-    _read_again: int = 0
-    _cut_short: int = 0
+    _unchanged_by_length: Counter[int] = field(default_factory=Counter)
+    _cut_lengths: list[int] = field(default_factory=list)
     _example: Document | None = None
     _edits: list[tuple[Document, str]] = field(default_factory=list)  # each with the digest of its stored text
 
     def note(self, document: Document, old: StoredRow) -> None:
-        self._read_again += 1
-        if document.text_digest != old["text_digest"]:
+        if document.text_digest == old["text_digest"]:
+            self._unchanged_by_length[len(document.text)] += 1
+        else:
             self._edits.append((document, old["text_digest"]))
 
     def end_batch(self) -> None:
         stored_texts = documents.texts(self.session, [digest for _, digest in self._edits])
         for (document, _), stored in zip(self._edits, stored_texts, strict=True):
-            if _is_only_the_opening(document.text, stored):
-                self._cut_short += 1
+            if is_cut_down(document.text, stored) and _is_the_opening(document.text, stored):
+                self._cut_lengths.append(len(document.text))
                 self._example = self._example or document
         self._edits = []
 
     def check(self) -> None:
-        if self._example and self._cut_short >= max(_MANY, _LARGE_SHARE * self._read_again):
+        if not self._example:
+            return
+        cut, long_enough_to_cut = len(self._cut_lengths), 2 * median(self._cut_lengths)
+        spared = sum(count for length, count in self._unchanged_by_length.items() if length > long_enough_to_cut)
+        if cut >= max(_MANY, _LARGE_SHARE * (cut + spared)):
             raise InputError(
-                f"{self._cut_short:,} stored texts came back cut to under half, such as '{self._example.id}' in "
+                f"{cut:,} stored texts came back cut to under half, such as '{self._example.id}' in "
                 f"{self._example.file}, so nothing was stored. Deliver them whole, or keep the stored ones with "
-                "rolling = true in [[sources]]. To take the short ones, run `monitor ingest --prune`."
+                "rolling = true in [[sources]]. `monitor ingest --prune` takes the short ones, but also deletes "
+                "the documents that any source has dropped: try it with --dry-run."
             )
 
 
-def _is_only_the_opening(text: str, stored: str) -> bool:
-    """It may end in other words, such as "Read more"."""
-    return is_cut_down(text, stored) and stored.startswith(text[: len(text) // 2 + 1])
+def _is_the_opening(text: str, stored: str) -> bool:
+    """It may have lost its line ends, and end in other words, such as "Read more"."""
+    short, whole = ("".join(each.split()) for each in (text, stored))
+    return whole.startswith(short[: len(short) // 2 + 1])

@@ -40,6 +40,14 @@ def test_an_export_that_cuts_its_texts_short_overwrites_nothing(any_project, end
     assert monitor.status(any_project.config).healthy[0]
 
 
+def test_a_cap_shows_among_many_short_texts_and_without_their_line_ends(project):
+    whole = articles(200)
+    whole["text"] = [text.replace(" ", "\n", 2) if at < 10 else text[:90] for at, text in enumerate(whole.text)]
+    ingest(project, whole)
+    with pytest.raises(monitor.InputError, match="10 stored texts"):
+        ingest(project, whole.assign(text=[text[:100].replace("\n", " ") for text in whole.text]))
+
+
 def test_both_ways_on_that_the_failure_names_work(project):
     ingest(project, whole := articles())
     ingest(project, cut(whole, 12), "rolling = true")
