@@ -47,7 +47,7 @@ def _has_a_bare_at(url: sa.URL, text: str) -> bool:
     """The rest of the password would pass for a host, a database or an option, and be shown in errors."""
     after_password = re.sub(r"^[^:]*://[^:/]*:[^@]*@", "", text)
     options = after_password.partition("?")[2].split("&")
-    is_ambiguous = url.password and url.get_backend_name() == "postgresql"
+    is_ambiguous = url.password and url.drivername in ("postgresql", "postgresql+psycopg", "postgresql+psycopg2")
     named = _POSTGRES_OPTION_OF_FREE_TEXT if is_ambiguous else r"[\w.]+="
     strays = [option for option in options if not re.match(named, option)]
     return any("@" in part for part in (url.host or "", url.database or "", *strays))

@@ -90,7 +90,10 @@ def test_init_takes_a_table_under_another_name_and_tells_of_idle_concepts(tmp_pa
     ("value", "password"),
     [("a@b/c#d%41 x:&?port=9", "a@b/c#d%41 x:&?port=9"), ("a%40bcd", "a@bcd"), ("a/b?c", "a/b?c")],
 )
-@pytest.mark.parametrize(("driver", "option"), [("postgresql", "application_name"), ("mssql+pyodbc", "UID")])
+@pytest.mark.parametrize(
+    ("driver", "option"),
+    [("postgresql", "application_name"), ("postgresql+pg8000", "unix_sock"), ("mssql+pyodbc", "UID")],
+)
 def test_a_database_s_password_in_a_variable_needs_no_escapes(monkeypatch, tmp_path, value, password, driver, option):
     monkeypatch.setenv("PASSWORD", value)
     url = parse_url(f"{driver}://me:${{PASSWORD}}@127.0.0.1/db?{option}=me@desk", tmp_path)
