@@ -90,7 +90,7 @@ class Store:
             else:
                 if old and not note:
                     self._displaced.note(item, old)
-                    if old["selector"] == self._selector:
+                    if old["selector"] == self._selector and not self._pass.takes_any_edit:
                         self._truncation.note(item, old)
                 known[item.key] = touched[item.key] = self._row(item, old)
                 if not old or old["text_digest"] != item.text_digest:
@@ -111,8 +111,7 @@ class Store:
 
     def finish(self) -> None:
         """Call it once every row is read."""
-        if not self._pass.takes_any_edit:
-            self._truncation.check()
+        self._truncation.check()
         if kept := self._displaced.keep():
             note = "%s ids of '%s' now name other texts of other dates. The earlier documents stay until a --prune."
             log.warning(note, f"{kept:,}", self._source.name)
