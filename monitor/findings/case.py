@@ -12,7 +12,7 @@ from monitor.findings.echoes import Echoes, echoes, in_set_phrase, retellings
 from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING
 from monitor.findings.outcomes import Mover, Outcome, Phrase, Rates, Share
-from monitor.findings.pieces import pieces
+from monitor.findings.pieces import STRAY_PIECES, pieces
 from monitor.measures.space import unit
 from monitor.stats.capping import weights_of_uses
 from monitor.stats.drivers import mean_by, parts_of
@@ -27,7 +27,6 @@ _SCORES_AT_ONCE = 2_000_000
 _MOVERS, _MOVERS_LOOKED_AT = 6, 40
 _FEWEST_CLUSTERS = 3  # that a word must be nearby in, to tell of a change of meaning
 _CARRIERS, _CARRIED_SHARE = 5, 0.75
-_STRAY_PIECES = 0.05  # of a side's uses; any text has a few, and some only by the look of them
 
 
 @dataclass(frozen=True)
@@ -190,7 +189,7 @@ class Case:
     def rests_on_pieces(self, threshold: float) -> bool:
         """Whether pieces of broken words are most of one side, or the finding needs them to pass or for half of it."""
         share = max(self.is_piece[side].sum() / max(side.sum(), 1) for side in (self.after, ~self.after))
-        if share < _STRAY_PIECES:
+        if share < STRAY_PIECES:
             return False
         if share > 1 / 2 or self.is_slight_without(self.is_piece):
             return True

@@ -14,6 +14,7 @@ from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING, Lenses
 from monitor.findings.outcomes import Quotation
 from monitor.findings.passages import Spot, quote
+from monitor.findings.pieces import without_pieces
 from monitor.senses.company import Company
 from monitor.senses.memory import Memory, read_memories
 from monitor.senses.shares import Share, shares_of
@@ -59,8 +60,9 @@ class Sorter:
         self._ranks_taken = Counter[tuple[str, int]]()
 
     def read(self, examination: Examination, number: int) -> tuple[Uses, np.ndarray]:
-        """A word's uses that have a vector, and those vectors. Other periods' uses get this one's word numbers."""
+        """A word's whole uses that have a vector, and the vectors. Other periods' uses get this one's word numbers."""
         uses = examination.encoded(number) if self._is_encoded else examination.uses_of(number)
+        uses = without_pieces(examination.comparison, uses, examination.words)
         if examination.comparison is not self._comparison:
             uses = replace(uses, context=self._renumbered(examination, uses.context))
         if self._is_encoded:

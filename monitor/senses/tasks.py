@@ -7,6 +7,7 @@ import numpy as np
 from monitor.findings.comparison import Comparison, Question
 from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING, Lenses
+from monitor.findings.pieces import without_pieces
 from monitor.senses.memory import pack_memories
 from monitor.senses.shares import Share
 from monitor.senses.sorter import Sorter
@@ -74,7 +75,7 @@ def keep_sense(workspace: Workspace, question: Question, word: str, number: int,
     senses = read_senses(workspace, found, question.periods[0], word, number)
     if question.readings and (senses != NO_SENSE).any():
         examination = Examination(Lenses(Comparison(workspace, question)), [word])
-        uses = examination.encoded(0)
+        uses = without_pieces(examination.comparison, examination.encoded(0), [word])
         more = nearest_sense(uses.scores[MEANING], workspace.read(found, f"centres{number}"))
         rows = examination.rows_of(uses)
         senses[rows] = np.where(senses[rows] == NO_SENSE, more, senses[rows])

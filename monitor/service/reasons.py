@@ -184,6 +184,11 @@ class Reasons:
                 "an earlier version kept to a label whose uses had gone to another sense, and to a share that had "
                 "not stayed. That changes no share and no verdict."
             )
+        if self._has_senses and (old := self._from_earlier("whole_uses")):
+            yield (
+                f"Where a word is often a piece of a broken one, as in 'gene rally', its senses in {listed(old)} "
+                "change, because an earlier version sorted those pieces too. That changes no verdict."
+            )
         if old := [label for label in self._from_earlier("further") if label in self._with_stories_of_meaning]:
             yield (
                 f"The stories of meaning from {listed(old)} are followed anew, because an earlier version could say "

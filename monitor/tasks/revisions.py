@@ -38,13 +38,13 @@ REVISIONS = {
     "read_uses": 2,
     "gauge": 3,
     "measure_shifts": 1,
-    "find_senses": 12,
-    "keep_sense": 2,
-    "keep_later_sense": 2,
+    "find_senses": 13,
+    "keep_sense": 3,
+    "keep_later_sense": 3,
     "search": 3,
     "classify": 4,
 }
-ROWS_REVISION = 19  # how artefacts become rows and sentences
+ROWS_REVISION = 20  # how artefacts become rows and sentences
 REPORT_REVISION = 13
 # These are stored with each period, so that a run can say why its values changed.
 METHOD_REVISIONS = {
@@ -63,6 +63,7 @@ METHOD_REVISIONS = {
     "marks": 1,
     "sense_labels": 1,
     "sense_names": 1,
+    "whole_uses": 1,
 }
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

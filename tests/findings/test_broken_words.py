@@ -5,6 +5,8 @@ import random
 import pytest
 from corpora import TOPICS, documents
 
+import monitor
+
 
 def scanned(year, dormouse, mouse_topic=0, per_document=4):
     """Each document has some dormice spelt so, and more that are whole."""
@@ -69,3 +71,15 @@ def test_tracking_the_pieces_as_a_phrase_joins_them(project):
     project.configure(track=["mouse", "dor mouse"]).run()
     drift = drift_of_mouse(project)
     assert (drift["verdict"], drift["advice"]) == ("no_evidence", None)
+
+
+@pytest.mark.parametrize(("spelt", "is_broken"), [("dor mouse", True), ("field mouse", False)])
+def test_pieces_are_no_sense(project, spelt, is_broken):
+    project.write(2001, scanned(2001, "dormouse")).write(2002, scanned(2002, spelt))
+    project.configure(track=["mouse"]).run()
+    labels = project.column("SELECT label FROM senses WHERE word = 'mouse'")
+    assert any(spelt.split()[0] in label for label in labels) != is_broken
+    uses = monitor.uses("mouse", project.config)
+    is_spelt_so = uses.passage.str.contains(spelt)
+    assert set(uses.sense[is_spelt_so].isna()) == {is_broken}
+    assert uses.sense[~is_spelt_so].notna().all()

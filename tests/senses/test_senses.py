@@ -261,6 +261,7 @@ def test_a_broad_sense_does_not_take_in_the_new_wordings_of_a_narrow_one():
         ("moves", "2003 say of senses may change"),
         ("sense_labels", "2003 may get other labels"),
         ("sense_names", "2003 may name other senses"),
+        ("whole_uses", "its senses in 2002, 2003 change"),
     ],
 )
 def test_a_run_says_once_why_senses_changed(tmp_path, monkeypatch, method, said):
