@@ -12,7 +12,8 @@ from monitor.results.database import Database, Session
 from monitor.results.records import ConceptChoice, PeriodStats, Story
 from monitor.service.freshness import results_key
 from monitor.service.publishing import Publication, period_keys
-from monitor.service.reasons import Reasons, listed, revision_note
+from monitor.service.reasons import Reasons, revision_note
+from monitor.service.upgrade import listed
 from monitor.settings.schema import Settings
 from monitor.study.concepts import choose_concepts
 from monitor.study.dividing import divide_periods
