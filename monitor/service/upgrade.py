@@ -5,6 +5,7 @@ from typing import Any
 
 from monitor.enums import Kind
 from monitor.results.database import Session
+from monitor.settings.default_encoder import MULTILINGUAL_LAYERS
 from monitor.settings.schema import Settings
 from monitor.tasks.revisions import METHOD_REVISIONS
 
@@ -114,6 +115,11 @@ class Upgrade:
             yield (
                 f"The encoder's values, senses and verdicts in {listed(old)} may change, because an earlier version "
                 "could point it at more than the word, such as its hyphens, or at another of the word's uses."
+            )
+        if self._old_encoder.get("layers") == MULTILINGUAL_LAYERS and (old := self._from_earlier("multilingual_map")):
+            yield (
+                f"The uses in {listed(old)} are read again, because xlm-roberta-base with 11 layers now has a sense "
+                "map. With that model, the senses, drift verdicts and pair_distance change; with another, nothing does."
             )
 
     def _from_earlier(self, method: str) -> list[str]:

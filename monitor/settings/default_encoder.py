@@ -1,6 +1,7 @@
 """The encoder that [contextual] takes by itself, and the text that it does not suit."""
 
 DEFAULT_ENCODER = "distilbert/distilbert-base-uncased"
+MULTILINGUAL_ENCODER, MULTILINGUAL_LAYERS = "FacebookAI/xlm-roberta-base", 11
 _ENGLISH_ENCODERS = (DEFAULT_ENCODER, "FacebookAI/roberta-large")  # those that the manual proposes
 
 
@@ -9,5 +10,6 @@ def misfit_note(model: str, language: str | None) -> str | None:
         return None
     return (
         f"The encoder is for English, and the text is in '{language}', so its senses and verdicts of "
-        "meaning may be wrong. Set `model` under [contextual] to one for that language."
+        f'meaning may be wrong. Under [contextual], set model = "{MULTILINGUAL_ENCODER}" and '
+        f"layers = {MULTILINGUAL_LAYERS}."
     )

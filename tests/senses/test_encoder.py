@@ -1,5 +1,6 @@
 """Drift and senses through a pretrained encoder. No period is large enough for word2vec."""
 
+import os
 import random
 from itertools import islice
 
@@ -19,8 +20,9 @@ from monitor.embedding.neural.models import (
 from monitor.embedding.neural.sense_map import fingerprint_of
 from monitor.embedding.reading import Drawn
 from monitor.measures.space import unit
+from monitor.settings.default_encoder import MULTILINGUAL_ENCODER, MULTILINGUAL_LAYERS
 from monitor.settings.schema import Contextual
-from monitor.tasks.revisions import METHOD_REVISIONS
+from monitor.tasks.revisions import METHOD_REVISIONS, SENSE_MAP_REVISIONS
 
 pytestmark = pytest.mark.usefixtures("no_discoveries")
 
@@ -196,6 +198,34 @@ def test_the_default_model_s_map_sets_senses_further_apart_than_styles(neural):
     model = Model.at(Contextual().model)
     plain, mapped = (other_sense_over_other_style(read(model, PLANES)) for read in (word_vectors, use_vectors))
     assert mapped > 1.2 * plain > 1.2
+
+
+@pytest.mark.skipif(not os.environ.get("MONITOR_TEST_LARGE_MODELS"), reason="it downloads 1.1 GB")
+def test_the_proposed_multilingual_model_has_a_map_that_serves_german(neural):
+    texts = [
+        "Sie hob bei der Bank Geld von ihrem Konto ab.",
+        "na ja, die Bank gibt uns halt keinen Kredit mehr",
+        "Sie saß im Park auf der Bank unter dem Baum.",
+    ]
+    uses = [(text, text.index("Bank"), text.index("Bank") + len("Bank")) for text in texts]
+    found = Model.at(MULTILINGUAL_ENCODER)
+    model = LowerLayers(found.name, revision=found.revision, layers=MULTILINGUAL_LAYERS)
+    first, other_style, other_sense = unit(use_vectors(model, uses))
+    assert is_taught_senses(model) and 1 - first @ other_sense > 1.2 * (1 - first @ other_style)
+
+
+@pytest.mark.parametrize(("layers", "has_new_map"), [(2, True), (3, False)])
+def test_a_new_map_has_only_its_own_uses_read_again(project, neural, monkeypatch, caplog, layers, has_new_map):
+    monkeypatch.setattr("monitor.service.upgrade.MULTILINGUAL_LAYERS", 2)
+    settings = f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 10\nsentences = 2\nlayers = {layers}'
+    with monkeypatch.context() as earlier_version:
+        earlier_version.delitem(METHOD_REVISIONS, "multilingual_map")
+        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
+        project.configure(track=["mouse"], rest=settings).write(2001, islice(rows(2001, 0), 4)).run()
+    monkeypatch.setitem(SENSE_MAP_REVISIONS, 2, "1")
+    caplog.set_level("INFO", "monitor")
+    assert ("now has a sense map" in " ".join(project.run().notes)) == has_new_map
+    assert ("uses to read" in caplog.text) == has_new_map
 
 
 @pytest.mark.parametrize("name", [BI_ENCODER, Contextual().model])

@@ -318,7 +318,7 @@ def test_a_word_that_only_one_kind_of_test_could_judge_is_named_as_such(office, 
 def test_the_report_warns_of_the_english_encoder_on_another_language(office, language, model, warns):
     views = views_of(office)
     views.settings.update(language=language, contextual={"model": model or Contextual().model})
-    assert ("encoder is for English" in render(views, "")) == warns
+    assert bool(re.search("encoder is for English.*xlm-roberta-base.* and layers = 11", render(views, ""))) == warns
 
 
 def test_what_is_tested_is_what_is_drawn(tmp_path):

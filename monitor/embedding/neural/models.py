@@ -17,6 +17,7 @@ from monitor.errors import SettingsError
 from monitor.settings.schema import Settings
 from monitor.sources.files import locate
 from monitor.tasks.hashing import digest
+from monitor.tasks.revisions import SENSE_MAP_REVISIONS
 
 _NAMES_OF_DEPTH = ("num_hidden_layers", "n_layers", "n_layer", "num_layers")
 _BATCH = 32
@@ -27,7 +28,7 @@ _BI_ENCODERS, _CROSS_ENCODERS = "sentence-transformers", "cross-encoder"  # who 
 @dataclass(frozen=True)
 class Model:
     name: str
-    stamp: str = ""  # changes when a folder's files do
+    stamp: str = ""  # changes when a folder's files do, or its sense map
     revision: str = ""  # the commit of a model from the hub
 
     @classmethod
@@ -52,7 +53,9 @@ def encoder_of(settings: Settings) -> Model:
     """That of [contextual]."""
     assert settings.contextual
     model, layers = Model.at(settings.contextual.model, settings.folder), settings.contextual.layers
-    return LowerLayers(model.name, model.stamp, model.revision, layers) if layers else model
+    if not layers:
+        return model
+    return LowerLayers(model.name, model.stamp + SENSE_MAP_REVISIONS.get(layers, ""), model.revision, layers)
 
 
 def sentence_vectors(model: Model, texts: Sequence[str]) -> np.ndarray:
