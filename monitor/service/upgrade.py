@@ -5,7 +5,7 @@ from typing import Any
 
 from monitor.enums import Kind
 from monitor.results.database import Session
-from monitor.settings.default_encoder import MULTILINGUAL_LAYERS
+from monitor.settings.default_encoder import DEFAULT_ENCODER
 from monitor.settings.schema import Settings
 from monitor.tasks.revisions import METHOD_REVISIONS
 
@@ -116,10 +116,12 @@ class Upgrade:
                 f"The encoder's values, senses and verdicts in {listed(old)} may change, because an earlier version "
                 "could point it at more than the word, such as its hyphens, or at another of the word's uses."
             )
-        if self._old_encoder.get("layers") == MULTILINGUAL_LAYERS and (old := self._from_earlier("multilingual_map")):
+        is_other_encoder = self._old_encoder.get("model", DEFAULT_ENCODER).partition("@")[0] != DEFAULT_ENCODER
+        if is_other_encoder and (old := self._from_earlier("other_encoders")):
             yield (
-                f"The uses in {listed(old)} are read again, because xlm-roberta-base with 11 layers now has a sense "
-                "map. With that model, the senses, drift verdicts and pair_distance change; with another, nothing does."
+                f"The encoder reads {listed(old)} again, because an earlier version could take a capital letter for a "
+                "sense, and had no sense map for xlm-roberta-base. If the model tells capitals apart, its senses, "
+                "drift verdicts and pair_distance change."
             )
 
     def _from_earlier(self, method: str) -> list[str]:

@@ -44,8 +44,8 @@ REVISIONS = {
     "search": 3,
     "classify": 4,
 }
-# By `layers`. Raising one has the uses read again for those settings alone, since reading can take hours.
-SENSE_MAP_REVISIONS = {11: "1"}
+# Raising it has the uses read again by all encoders but the default. Reading can take hours.
+OTHER_ENCODERS_REVISION = 1
 ROWS_REVISION = 21  # how artefacts become rows and sentences
 REPORT_REVISION = 13
 # These are stored with each period, so that a run can say why its values changed.
@@ -66,7 +66,7 @@ METHOD_REVISIONS = {
     "sense_labels": 1,
     "sense_names": 1,
     "whole_uses": 1,
-    "multilingual_map": 1,
+    "other_encoders": 1,
 }
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

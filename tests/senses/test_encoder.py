@@ -22,7 +22,7 @@ from monitor.embedding.reading import Drawn
 from monitor.measures.space import unit
 from monitor.settings.default_encoder import MULTILINGUAL_ENCODER, MULTILINGUAL_LAYERS
 from monitor.settings.schema import Contextual
-from monitor.tasks.revisions import METHOD_REVISIONS, SENSE_MAP_REVISIONS
+from monitor.tasks.revisions import METHOD_REVISIONS
 
 pytestmark = pytest.mark.usefixtures("no_discoveries")
 
@@ -214,18 +214,41 @@ def test_the_proposed_multilingual_model_has_a_map_that_serves_german(neural):
     assert is_taught_senses(model) and 1 - first @ other_sense > 1.2 * (1 - first @ other_style)
 
 
-@pytest.mark.parametrize(("layers", "has_new_map"), [(2, True), (3, False)])
-def test_a_new_map_has_only_its_own_uses_read_again(project, neural, monkeypatch, caplog, layers, has_new_map):
-    monkeypatch.setattr("monitor.service.upgrade.MULTILINGUAL_LAYERS", 2)
-    settings = f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 10\nsentences = 2\nlayers = {layers}'
+@pytest.mark.parametrize("has_marks", [False, True])
+def test_capitals_make_no_sense(tmp_path, neural, has_marks):
+    from transformers import AutoModel, AutoTokenizer
+
+    tokenizer, network = (
+        AutoTokenizer.from_pretrained(BI_ENCODER, do_lower_case=False),
+        AutoModel.from_pretrained(BI_ENCODER),
+    )
+    if has_marks:
+        tokenizer.add_tokens(["<t>", "</t>"])
+        network.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+    for part in (tokenizer, network):
+        part.save_pretrained(tmp_path)
+    styles = (
+        "in i\u0307zmir the town council met",
+        "In \u0130zmir the Town Council met",
+        "IN \u0130ZMIR THE TOWN COUNCIL MET",
+    )
+    uses = [(text, len(text) - len("council met"), len(text) - len(" met")) for text in styles]
+    as_written, for_senses = (read(Model.at(str(tmp_path)), uses) for read in (word_vectors, use_vectors))
+    assert as_written[1] != pytest.approx(as_written[0], abs=0.01)
+    assert for_senses[1:] == pytest.approx(for_senses[[0, 0]], abs=1e-4)
+
+
+@pytest.mark.parametrize(("model", "reads_again"), [(BI_ENCODER, True), (Contextual().model, False)])
+def test_the_default_encoder_is_spared_a_new_reading(project, neural, monkeypatch, caplog, model, reads_again):
+    settings = f'[contextual]\nmodel = "{model}"\nuses = 10\nsentences = 2\nlayers = 1'
     with monkeypatch.context() as earlier_version:
-        earlier_version.delitem(METHOD_REVISIONS, "multilingual_map")
+        earlier_version.delitem(METHOD_REVISIONS, "other_encoders")
         earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
+        earlier_version.setattr("monitor.embedding.neural.models.OTHER_ENCODERS_REVISION", 0)
         project.configure(track=["mouse"], rest=settings).write(2001, islice(rows(2001, 0), 4)).run()
-    monkeypatch.setitem(SENSE_MAP_REVISIONS, 2, "1")
     caplog.set_level("INFO", "monitor")
-    assert ("now has a sense map" in " ".join(project.run().notes)) == has_new_map
-    assert ("uses to read" in caplog.text) == has_new_map
+    assert ("take a capital letter for a sense" in " ".join(project.run().notes)) == reads_again
+    assert ("uses to read" in caplog.text) == reads_again
 
 
 @pytest.mark.parametrize("name", [BI_ENCODER, Contextual().model])

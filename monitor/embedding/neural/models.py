@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,11 @@ from monitor.embedding.neural import hub
 from monitor.embedding.neural.sense_map import map_for
 from monitor.embedding.neural.soundness import noting_random_weights, require_weights, require_words
 from monitor.errors import SettingsError
+from monitor.settings.default_encoder import DEFAULT_ENCODER
 from monitor.settings.schema import Settings
 from monitor.sources.files import locate
 from monitor.tasks.hashing import digest
-from monitor.tasks.revisions import SENSE_MAP_REVISIONS
+from monitor.tasks.revisions import OTHER_ENCODERS_REVISION
 
 _NAMES_OF_DEPTH = ("num_hidden_layers", "n_layers", "n_layer", "num_layers")
 _BATCH = 32
@@ -28,7 +29,7 @@ _BI_ENCODERS, _CROSS_ENCODERS = "sentence-transformers", "cross-encoder"  # who 
 @dataclass(frozen=True)
 class Model:
     name: str
-    stamp: str = ""  # changes when a folder's files do, or its sense map
+    stamp: str = ""  # changes when a folder's files do, or the way that it is read
     revision: str = ""  # the commit of a model from the hub
 
     @classmethod
@@ -53,9 +54,9 @@ def encoder_of(settings: Settings) -> Model:
     """That of [contextual]."""
     assert settings.contextual
     model, layers = Model.at(settings.contextual.model, settings.folder), settings.contextual.layers
-    if not layers:
-        return model
-    return LowerLayers(model.name, model.stamp + SENSE_MAP_REVISIONS.get(layers, ""), model.revision, layers)
+    if model.name != DEFAULT_ENCODER:
+        model = replace(model, stamp=digest(model.stamp, OTHER_ENCODERS_REVISION))
+    return LowerLayers(model.name, model.stamp, model.revision, layers) if layers else model
 
 
 def sentence_vectors(model: Model, texts: Sequence[str]) -> np.ndarray:
@@ -107,6 +108,7 @@ def pair_scores(model: Model, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
 def use_vectors(model: Model, uses: Sequence[tuple[str, int, int]]) -> np.ndarray:
     """For telling senses apart. A word-in-context model, such as XL-LEXEME, is shown the word between its marks."""
     encoder = _load(model, "SentenceTransformer")
+    uses = [_in_small_letters(*use) for use in uses]
     if _has_marks(encoder):
         marked = [f"{text[:start]}<t> {text[start:end]} </t>{text[end:]}" for text, start, end in uses]
         return sentence_vectors(model, marked)
@@ -150,6 +152,11 @@ def unreadable(model: Model, words: Sequence[str]) -> list[str]:
     if (unknown := getattr(tokenizer, "unk_token_id", None)) is None:
         return []
     return [word for word in words if unknown in tokenizer.encode(word, add_special_tokens=False)]
+
+
+def _in_small_letters(text: str, start: int, end: int) -> tuple[str, int, int]:
+    """Or a house style's "Parliament" would be another sense than "parliament". A letter's length can change."""
+    return text.lower(), len(text[:start].lower()), len(text[:end].lower())
 
 
 def _has_marks(encoder: Any) -> bool:
