@@ -92,8 +92,9 @@ class Case:
         sides, share = self._weighted_sides, self.parts
         before, after = (100 * replace(self.lens, weights=None).exposure(self.uses, side) for side in sides)
         pushing = np.flatnonzero(share > 0)
-        # "Of" and "the" come and go with the words that matter, and tell a reader nothing.
-        dull = self.comparison.says_nothing[pushing] & (not self.counted)
+        # "Of" and "the" come and go with the words that matter, and tell a reader nothing. Nor does the word itself.
+        itself = self.comparison.numbered(self.words if self.finding.subject.scope is Scope.WORD else [])
+        dull = (self.comparison.says_nothing[pushing] | np.isin(pushing, itself)) & (not self.counted)
         ranked = pushing[np.lexsort((-share[pushing], dull))[:_MOVERS_LOOKED_AT]].tolist()
         widespread = (word for word in ranked if self.counted or self._clusters_with(word) >= _FEWEST_CLUSTERS)
         return [

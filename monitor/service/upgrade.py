@@ -105,6 +105,11 @@ class Upgrade:
                 f"Passages in {listed(old)} now mark a word without what a dash, slash or 's joins to it. A few "
                 "discovered words may come or go, since a capital there could make a word pass for a name."
             )
+        if has_tests and (old := self._from_earlier("own_company")):
+            yield (
+                f"A finding of drift in {listed(old)} that named its own word as a context word gets other passages. "
+                "A discovered word may come or go with them, since they tell whether it is a name."
+            )
         if self._old_encoder.get("uses") and (old := self._from_earlier("likeness")):
             yield (
                 f"The encoder's senses and drift verdicts in {listed(old)} are made anew, because an earlier version "

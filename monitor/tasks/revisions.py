@@ -19,11 +19,11 @@ REVISIONS = {
     "measure": 4,
     "follow": 3,
     "trace": 1,
-    "scan": 26,
-    "judge": 28,
+    "scan": 27,
+    "judge": 29,
     "score": 4,
     "progress": 1,  # of following stories
-    "illustrate": 16,
+    "illustrate": 17,
     "follow_meaning": 4,
     "find_further": 1,
     "score_segments": 1,
@@ -67,6 +67,7 @@ METHOD_REVISIONS = {
     "sense_names": 1,
     "whole_uses": 1,
     "other_encoders": 1,
+    "own_company": 1,
 }
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

@@ -53,13 +53,16 @@ def test_a_period_that_arrives_late_is_named_with_what_it_changes(project):
     assert "late" not in (said := notes_of(project)) and "The senses from 2001 on" in said
 
 
-def test_a_run_says_once_that_passages_are_marked_anew(project, monkeypatch):
+@pytest.mark.parametrize(
+    ("method", "words"), [("marks", "Passages in 2001, 2002 now mark"), ("own_company", "2002 that named its own word")]
+)
+def test_a_run_says_once_why_passages_change(project, monkeypatch, method, words):
     with monkeypatch.context() as earlier_version:
-        earlier_version.delitem(METHOD_REVISIONS, "marks")
+        earlier_version.delitem(METHOD_REVISIONS, method)
         earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project.add(2001, 2002, count=20).run()
-    assert "Passages in 2001, 2002 now mark" in " ".join(project.run().notes)
-    assert "now mark" not in " ".join(project.add(2003, count=20).run().notes)
+    assert words in " ".join(project.run().notes)
+    assert words not in " ".join(project.add(2003, count=20).run().notes)
 
 
 def test_a_period_that_goes_is_named_with_what_it_changes(project):
