@@ -268,7 +268,8 @@ def test_a_change_that_is_one_phrase_says_so(project, phrase, its_year, ending):
 
 
 def test_a_word_is_not_named_as_its_own_new_company(project):
-    later = [row | {"text": row["text"].replace("mouse", "mouse mouse")} for row in documents(2002, mouse_topic=8)]
+    later = documents(2002, count=120, mouse_topic=8)
+    later = [row | {"text": row["text"].replace("mouse", "mouse mouse mouse")} for row in later]
     project.configure(track=["mouse"]).add(2001).write(2002, later).run()
     (finding,) = project.column("SELECT finding_id FROM stories WHERE word = 'mouse' AND kind = 'drift'")
     named = project.column(f"SELECT context_word FROM context_words WHERE finding_id = '{finding}'")
