@@ -47,7 +47,7 @@ REVISIONS = {
 # Raising it has the uses read again by all encoders but the default. Reading can take hours.
 OTHER_ENCODERS_REVISION = 1
 ROWS_REVISION = 21  # how artefacts become rows and sentences
-REPORT_REVISION = 13
+REPORT_REVISION = 14
 # These are stored with each period, so that a run can say why its values changed.
 METHOD_REVISIONS = {
     "bands": 3,
