@@ -10,9 +10,11 @@ import typer
 import monitor
 from monitor.cli.app import SETTINGS, ConfigOption, Format, FormatOption, JobsOption, app
 from monitor.cli.output import say, show
+from monitor.settings.default_encoder import misfit_note
 
 if TYPE_CHECKING:
     from monitor.commands.inquiry import Explanation
+    from monitor.settings.schema import Settings
 
 _NUMBERS = ["lens", "effect", "detectable", "units", "q_value", "verdict"]
 _GAP_NUMBERS = ["lens", "effect", "low", "high", "units", "q_value", "verdict"]
@@ -52,7 +54,7 @@ def explain(
     if sense is None:
         show(lean, form, f"Lean of '{found.word}' (centred cosine, with its 95% band)")
     if len(found.senses):
-        _tell_senses(found)
+        _tell_senses(found, monitor.load_settings(config))
     if sense is not None:
         say()
         say(f"All that follows is of '{found.word}' in sense {sense if sense.isdigit() else repr(sense)} alone.")
@@ -192,12 +194,19 @@ def _log_only_long_waits() -> None:
     logging.getLogger("monitor.study.reading").setLevel(logging.INFO)
 
 
-def _tell_senses(found: "Explanation") -> None:
+def _tell_senses(found: "Explanation", settings: "Settings") -> None:
     from monitor.findings.sentences import span
+    from monitor.senses.sorter import FEWEST_TO_BEGIN
 
+    encoder = settings.contextual if settings.contextual and settings.contextual.uses else None
+    if encoder and (misfit := misfit_note(encoder.model, settings.language)):
+        say()
+        say(misfit)
     if found.senses.sense.nunique() == 1:
         say()
         say(f"Only one sense of '{found.word}' was found. That does not rule out others.")
+        if not encoder:
+            say("An encoder, under [contextual], tells senses apart on less text.")
         return
     shares = found.senses.pivot(index=["sense", "label"], columns="period", values="share").round(2)
     shares.loc[("", "Uses sorted"), :] = found.senses.groupby("period").uses.sum()  # a share of few uses says little
@@ -207,6 +216,10 @@ def _tell_senses(found: "Explanation") -> None:
     table[f"near it in {latest[-1]}"] = table.sense.map(last.set_index("sense").words_near)
     shown = f" (the last {len(latest)} periods; --format csv has all)" if len(latest) < len(shares.columns) else ""
     show(table, Format.table, f"Senses, as shares of its uses{shown}")
+    used_in = found.scores.period[found.scores.uses > 0]
+    if len(used_in) and used_in.iloc[0] not in shares.columns:
+        begin = span([str(found.senses.period.iloc[0])])
+        say(f"Its senses begin in {begin}: they take {FEWEST_TO_BEGIN} uses, and an encoder or a trained model.")
     later_senses = found.senses[found.senses.sense > 1].drop_duplicates("sense")
     for first in later_senses.dropna(subset="share_before").itertuples():
         told = f"Sense {first.sense} was told apart in {span([str(first.period)])}"

@@ -29,6 +29,7 @@ from monitor.study.senses import kept_to_sense
 from monitor.study.stories import Stories
 from monitor.study.study import Study
 from monitor.study.tables import OfOneWord, series_results
+from monitor.text.places import folded
 from monitor.text.stream import Stream
 
 OfSubject = Change | Gap | ScoreValue | SegmentValue
@@ -210,5 +211,6 @@ def _require_seen(study: Study, word: str, token: str) -> None:
     if "_" in token and token not in known:
         raise InputError(f"'{word}' is a phrase, which has no vector until it is tracked. Add it to [track], and run.")
     if token not in known:
-        hint = suggestion(token, known)
+        but_for_accents = [each for each in known if folded(each) == folded(token)]
+        hint = f"Did you mean '{min(but_for_accents)}'?" if but_for_accents else suggestion(token, known)
         raise InputError(f"'{word}' does not occur in the corpus. {hint if hint.endswith('?') else ''}".strip())

@@ -19,11 +19,11 @@ def places_in(chunk: str) -> list[Place]:
     """For each of `chunk_tokens`, from its first letter to its last. One that is not found has the whole chunk."""
     plain, origins = "", []
     for letter in _LETTER.finditer(blanked(chunk)):
-        folded = _folded(letter[0])
-        plain += folded
-        origins += [letter] * len(folded)
+        bare = folded(letter[0])
+        plain += bare
+        origins += [letter] * len(bare)
     places, searched = [], 0
-    for token in map(_folded, chunk_tokens(chunk)):
+    for token in map(folded, chunk_tokens(chunk)):
         if token and (start := plain.find(token, searched)) >= 0:
             searched = start + len(token)
             places.append(Place(origins[start].start(), origins[searched - 1].end()))
@@ -32,5 +32,6 @@ def places_in(chunk: str) -> list[Place]:
     return places
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
+    """Its letters and digits, without capitals or accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))

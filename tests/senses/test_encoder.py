@@ -128,6 +128,14 @@ def test_a_run_says_when_the_encoder_s_folder_or_sample_changes(tmp_path, neural
     assert "may change" not in notes("own", uses=12)
 
 
+def test_explain_warns_of_the_english_encoder_on_another_language(project, neural):
+    said = "Die Maus lief am {} durch die Küche, und die Katze wartete dort schon seit dem frühen Morgen auf sie."
+    german = [{"id": number, "date": "2001-01-15", "text": said.format(f"Tag {number}")} for number in range(45)]
+    settings = "[contextual]\nuses = 45\nsentences = 2\nlayers = 1"
+    project.configure(top='language = "de"\nrepeats = "all"', track=["maus"], rest=settings).write(2001, german).run()
+    assert "The encoder is for English" in project.printed("explain", "maus")
+
+
 def test_new_training_settings_have_no_use_read_again(tmp_path, neural, caplog):
     caplog.set_level("INFO", "monitor")
     project, encoder = Project(tmp_path).add(2001), f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 10\nsentences = 2'

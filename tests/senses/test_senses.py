@@ -4,7 +4,7 @@ import json
 import random
 import re
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 import pytest
@@ -381,11 +381,26 @@ def test_explain_shows_how_many_uses_the_shares_are_of(office):
 
 
 def test_a_lone_sense_is_not_taken_for_a_choice_among_uses(office, caplog):
-    assert "Only one sense of 'nurse' was found" in office.printed("explain", "nurse")
+    assert re.search("Only one sense of 'nurse' was found.*\nAn encoder", office.printed("explain", "nurse"))
     monitor.uses("secretary", office.config, sense=1)
     assert "holds all its uses" not in caplog.text
     assert len(monitor.uses("nurse", office.config, sense=1)) == len(monitor.uses("nurse", office.config))
     assert "holds all its uses" in caplog.text
+
+
+def test_explain_says_why_the_first_period_has_no_senses(project, office):
+    project.configure(track=["secretary"]).write(2002, islice(with_secretaries(2002, 0.5), 5))
+    project.write(2003, with_secretaries(2003, 0.5)).run()
+    assert "Its senses begin in 2003: they take 40 uses" in project.printed("explain", "secretary")
+    assert "Its senses begin" not in office.printed("explain", "secretary")
+
+
+def test_a_word_typed_without_its_accent_is_pointed_to_its_spelling(project):
+    project.configure(track=["nurse"]).write(
+        2001, [{"id": 1, "date": "2001-01-15", "text": "Ela chamara a câmara."}]
+    ).run()
+    with pytest.raises(monitor.InputError, match="Did you mean 'câmara'"):
+        monitor.uses("camara", project.config)
 
 
 def test_a_sense_with_no_use_in_a_period_says_so(office):
