@@ -185,7 +185,7 @@ class Case:
     def is_piece(self) -> np.ndarray:
         if self.finding.subject.scope is Scope.CORPUS:
             return np.zeros(len(self.uses), bool)
-        return pieces(self.comparison, self.uses, self.words)
+        return pieces(self.comparison, self.uses, self.words, self.comparison.totals)
 
     def rests_on_pieces(self, threshold: float) -> bool:
         """Whether pieces of broken words are most of one side, or the finding needs them to pass or for half of it."""

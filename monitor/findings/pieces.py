@@ -8,7 +8,7 @@ from monitor.text.uses import Uses
 STRAY_PIECES = 0.05  # of some uses; any text has a few, and some only by the look of them
 
 
-def pieces(comparison: Comparison, uses: Uses, words: list[str]) -> np.ndarray:
+def pieces(comparison: Comparison, uses: Uses, words: list[str], counts: np.ndarray) -> np.ndarray:
     """A mask of the uses that, with the word before or after, spell a word commoner than that neighbour.
 
     So "rally" is a piece after "gene" where "generally" is commoner, and "round" is none after "a".
@@ -19,13 +19,20 @@ def pieces(comparison: Comparison, uses: Uses, words: list[str]) -> np.ndarray:
         word, neighbour = np.divmod(pairs, size)
         halves = ((words[own], comparison.words[other]) for own, other in zip(word, neighbour, strict=True))
         whole = comparison.numbered([own + other if follows else other + own for own, other in halves])
-        is_broken = (neighbour > 0) & (whole > 0) & (comparison.totals[whole] > comparison.totals[neighbour])
+        is_broken = (neighbour > 0) & (whole > 0) & (counts[whole] > counts[neighbour])
         is_piece |= is_broken[pair]
     return is_piece
 
 
 def without_pieces(comparison: Comparison, uses: Uses, words: list[str]) -> Uses:
-    """One word's uses, less its pieces in each period where they are more than strays."""
-    is_piece, period = pieces(comparison, uses, words), comparison.design.level_of(uses.document)
-    shares = np.bincount(period, is_piece) / np.maximum(np.bincount(period), 1)
-    return uses[~is_piece | (shares[period] < STRAY_PIECES)]
+    """One word's uses, less its pieces where they are more than strays.
+
+    Each period goes by its own counts, so that it keeps the same uses alone as among others.
+    """
+    period, is_kept = comparison.design.level_of(uses.document), np.ones(len(uses), bool)
+    for at in np.unique(period):
+        own = period == at
+        is_piece = pieces(comparison, uses[own], words, comparison.counts(at))
+        if is_piece.mean() >= STRAY_PIECES:
+            is_kept[own] = ~is_piece
+    return uses[is_kept]

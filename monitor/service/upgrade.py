@@ -19,7 +19,7 @@ class Upgrade:
         self.settings, self._artefacts, self._old_settings = settings, artefacts, old_settings
         self._old_encoder = old_settings.get("contextual") or {}
         self._has_senses = bool(artefacts and session.count("senses", sense=2))
-        self._has_earlier_labels = bool(artefacts and self._from_earlier("sense_labels") and session.count("senses"))
+        self._has_any_sense = self._has_senses or bool(artefacts and session.count("senses"))
         may_differ = self._from_earlier("senses") or self._from_earlier("moves")
         self._has_earlier_senses = self._has_senses and bool(may_differ)
         of_meaning = session.select("stories", kind=Kind.DRIFT) if self._from_earlier("further") else []
@@ -59,9 +59,9 @@ class Upgrade:
                 "`share_before`, because an earlier version knew less of a sense's share before it was told apart, "
                 "and could count unrelated uses in it or put smaller moves in a headline. That changes no verdict."
             )
-        elif self._has_earlier_labels:
+        elif self._has_any_sense and (old := self._from_earlier("sense_labels")):
             yield (
-                f"The senses in {listed(self._from_earlier('sense_labels'))} may get other labels and passages, "
+                f"The senses in {listed(old)} may get other labels and passages, "
                 "because an earlier version took those from uses that a share does not count. `words_near`, "
                 "`share_before` and what findings say of senses may follow. That changes no share and no verdict."
             )
@@ -71,7 +71,7 @@ class Upgrade:
                 "an earlier version kept to a label whose uses had gone to another sense, and to a share that had "
                 "not stayed. That changes no share and no verdict."
             )
-        if self._has_senses and (old := self._from_earlier("whole_uses")):
+        if self._has_any_sense and (old := self._from_earlier("whole_uses")):
             yield (
                 f"Where a word is often a piece of a broken one, as in 'gene rally', its senses in {listed(old)} "
                 "change, because an earlier version sorted those pieces too. That changes no verdict."

@@ -145,7 +145,10 @@ def _sense_named(given: int | str, word: str, labels: list[str], shares: Iterabl
         listed = "; ".join(f"{at + 1} ({label})" for at, label in enumerate(labels))
         raise InputError(f"--sense: '{given}' does not name one sense of '{word}'. Give its number: {listed}.")
     if len(labels) == 1:
-        log.warning("No second sense of '%s' was found, so this one holds all its uses, whatever its label.", word)
+        log.warning(
+            "No second sense of '%s' was found, so this one holds all its uses that were sorted, whatever its label.",
+            word,
+        )
     return found.pop()
 
 

@@ -83,3 +83,15 @@ def test_pieces_are_no_sense(project, spelt, is_broken):
     is_spelt_so = uses.passage.str.contains(spelt)
     assert set(uses.sense[is_spelt_so].isna()) == {is_broken}
     assert uses.sense[~is_spelt_so].notna().all()
+
+
+def test_a_period_keeps_the_same_uses_when_it_is_sorted_again(project):
+    """In 2002 the word is mostly broken. Only with 2001's counts would that show."""
+    mostly_broken = (
+        row | {"text": row["text"].replace("dormouse", "dor mouse", 5)} for row in scanned(2002, "dormouse")
+    )
+    project.write(2001, scanned(2001, "dormouse")).write(2002, mostly_broken)
+    project.write(2003, documents(2003, mouse_topic=5)).configure(track=["mouse"]).run()
+    (stored,) = project.column("SELECT share FROM senses WHERE period = '2002' AND sense = 2")
+    (again,) = project.column("SELECT share_before FROM senses WHERE period = '2003' AND sense = 2")
+    assert again == pytest.approx(stored, abs=0.1)

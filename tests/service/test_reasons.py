@@ -103,3 +103,12 @@ def test_no_period_is_said_to_be_retrained_that_has_no_model(project):
     assert "The models of 2001 and their values are removed" in (said := notes_of(project)) and "Retrain" not in said
     project.write("more", documents(2001, count=1, seed=1))
     assert "Rereading 2001, because documents were added" in (said := notes_of(project)) and "Retrain" not in said
+
+
+def test_a_word_with_one_sense_is_told_of_its_pieces_too(project, monkeypatch):
+    with monkeypatch.context() as earlier_version:
+        earlier_version.delitem(METHOD_REVISIONS, "whole_uses")
+        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
+        project.configure(track=["nurse"]).add(2001).run()
+    assert project.column("SELECT sense FROM senses") == [1]
+    assert "piece of a broken one" in notes_of(project)
