@@ -1,8 +1,9 @@
 """Learns an encoder's sense map: python benchmarks/learn_sense_map.py SEMCOR FILE [TRUTH...] [--model M --layers N]
 
 That takes 7 minutes for the default encoder. The words of each TRUTH, a truth.csv, are left out, so that they can judge
-the map. To ship FILE, put it in the package's folder sense_maps. If that model could be used before, raise
-OTHER_ENCODERS_REVISION or, for the default, those of `read_uses` and `gauge`: vectors of two maps cannot be compared.
+the map. To ship FILE, put it in the package's folder sense_maps. If that model could be used before, raise the
+revision of `other_encoders` or, for the default, of `read_uses` and `gauge`: vectors of two maps cannot be compared.
+SemCor is read with its capitals, which the product leaves out.
 """
 
 import argparse

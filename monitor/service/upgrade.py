@@ -122,7 +122,7 @@ class Upgrade:
                 "could point it at more than the word, such as its hyphens, or at another of the word's uses."
             )
         is_other_encoder = self._old_encoder.get("model", DEFAULT_ENCODER).partition("@")[0] != DEFAULT_ENCODER
-        if is_other_encoder and (old := self._from_earlier("other_encoders")):
+        if is_other_encoder and self._old_encoder.get("uses") and (old := self._from_earlier("other_encoders")):
             yield (
                 f"The encoder reads {listed(old)} again, because an earlier version could take a capital letter for a "
                 "sense, and had no sense map for xlm-roberta-base. If the model tells capitals apart, its senses, "

@@ -37,6 +37,7 @@ REVISIONS = {
     "draw": 5,
     "read_uses": 2,
     "gauge": 3,
+    "other_encoders": 1,  # of those two, for all but the default encoder: reading again can take hours
     "measure_shifts": 1,
     "find_senses": 13,
     "keep_sense": 3,
@@ -44,8 +45,6 @@ REVISIONS = {
     "search": 3,
     "classify": 4,
 }
-# Raising it has the uses read again by all encoders but the default. Reading can take hours.
-OTHER_ENCODERS_REVISION = 1
 ROWS_REVISION = 21  # how artefacts become rows and sentences
 REPORT_REVISION = 14
 # These are stored with each period, so that a run can say why its values changed.

@@ -147,11 +147,12 @@ def artefact_name(kind: str, depends_on: Any) -> str:
 class Task:
     """A pure function from artefacts to an artefact, named by a hash of its arguments."""
 
-    def __init__(self, function: Callable[..., Members], *arguments: Any, cost: float = 1) -> None:
+    def __init__(self, function: Callable[..., Members], *arguments: Any, cost: float = 1, variant: int = 0) -> None:
+        """`variant` is a further revision, for a change that touches only some arguments."""
         self.function = function
         self.arguments = arguments
         self.cost = cost
-        self.name = artefact_name(function.__name__, arguments)
+        self.name = artefact_name(function.__name__, (*arguments, variant) if variant else arguments)
 
     def run(self, workspace: Workspace) -> None:
         workspace.write(self.name, self.function(workspace, *self.arguments))

@@ -22,7 +22,7 @@ from monitor.embedding.reading import Drawn
 from monitor.measures.space import unit
 from monitor.settings.default_encoder import MULTILINGUAL_ENCODER, MULTILINGUAL_LAYERS
 from monitor.settings.schema import Contextual
-from monitor.tasks.revisions import METHOD_REVISIONS
+from monitor.tasks.revisions import METHOD_REVISIONS, REVISIONS
 
 pytestmark = pytest.mark.usefixtures("no_discoveries")
 
@@ -251,12 +251,12 @@ def test_the_default_encoder_is_spared_a_new_reading(project, neural, monkeypatc
     settings = f'[contextual]\nmodel = "{model}"\nuses = 10\nsentences = 2\nlayers = 1'
     with monkeypatch.context() as earlier_version:
         earlier_version.delitem(METHOD_REVISIONS, "other_encoders")
-        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
-        earlier_version.setattr("monitor.embedding.neural.models.OTHER_ENCODERS_REVISION", 0)
+        earlier_version.setitem(REVISIONS, "other_encoders", 0)
         project.configure(track=["mouse"], rest=settings).write(2001, islice(rows(2001, 0), 4)).run()
     caplog.set_level("INFO", "monitor")
     assert ("take a capital letter for a sense" in " ".join(project.run().notes)) == reads_again
     assert ("uses to read" in caplog.text) == reads_again
+    assert "Encoding" not in caplog.text
 
 
 @pytest.mark.parametrize("name", [BI_ENCODER, Contextual().model])

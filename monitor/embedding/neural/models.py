@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,9 @@ from monitor.embedding.neural import hub
 from monitor.embedding.neural.sense_map import map_for
 from monitor.embedding.neural.soundness import noting_random_weights, require_weights, require_words
 from monitor.errors import SettingsError
-from monitor.settings.default_encoder import DEFAULT_ENCODER
 from monitor.settings.schema import Settings
 from monitor.sources.files import locate
 from monitor.tasks.hashing import digest
-from monitor.tasks.revisions import OTHER_ENCODERS_REVISION
 
 _NAMES_OF_DEPTH = ("num_hidden_layers", "n_layers", "n_layer", "num_layers")
 _BATCH = 32
@@ -29,7 +27,7 @@ _BI_ENCODERS, _CROSS_ENCODERS = "sentence-transformers", "cross-encoder"  # who 
 @dataclass(frozen=True)
 class Model:
     name: str
-    stamp: str = ""  # changes when a folder's files do, or the way that it is read
+    stamp: str = ""  # changes when a folder's files do
     revision: str = ""  # the commit of a model from the hub
 
     @classmethod
@@ -54,8 +52,6 @@ def encoder_of(settings: Settings) -> Model:
     """That of [contextual]."""
     assert settings.contextual
     model, layers = Model.at(settings.contextual.model, settings.folder), settings.contextual.layers
-    if model.name != DEFAULT_ENCODER:
-        model = replace(model, stamp=digest(model.stamp, OTHER_ENCODERS_REVISION))
     return LowerLayers(model.name, model.stamp, model.revision, layers) if layers else model
 
 
