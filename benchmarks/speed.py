@@ -1,6 +1,6 @@
 """Time, memory and crashes: python benchmarks/speed.py DATA [PART...]
 
-The parts are plain, novels, history, incremental, scale, million, report and kills.
+The parts are plain, novels, senses, history, incremental, scale, million, report and kills.
 `kills` also uses PostgreSQL if MONITOR_TEST_POSTGRES names a server where it may create databases.
 """
 
@@ -23,6 +23,7 @@ import sqlalchemy as sa
 from corpora import CORPORA, Document, print_row, read
 
 import monitor
+from monitor.study.reopen import reopened
 from monitor.text.tokens import words as words_of
 
 MONITOR = [sys.executable, "-m", "monitor"]
@@ -76,6 +77,18 @@ def plain(data: Path, work: Path, name: str = "white-house", turns: int = 7) -> 
 
 def novels(data: Path, work: Path) -> None:
     plain(data, work, "novels", turns=3)
+
+
+def senses(data: Path, work: Path) -> None:
+    """Their tasks run once more, alone. In a run they share the cores with others, so they add this much at most."""
+    for name in ("white-house", "un"):
+        folder = project(work / name, name, "", path=str(data / CORPORA[name]["files"]))
+        whole = timed(f"{name}: default first run", [*MONITOR, "run"], folder)
+        with reopened(monitor.load_settings(folder / "monitor.toml")) as (study, _):
+            tasks, began = list(study.sense_tasks.values()), time.monotonic()
+            for task in tasks:
+                task.run(study.workers.workspace)
+        print_row("Senses", f"{(seconds := time.monotonic() - began):.1f} s", f"{seconds / whole:.1%} of the run")
 
 
 def history(data: Path, work: Path) -> None:
@@ -192,7 +205,8 @@ def kills(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (plain, novels, history, incremental, scale, million, report, kills)}
+    every = plain, novels, senses, history, incremental, scale, million, report, kills
+    parts = {part.__name__: part for part in every}
     for name in sys.argv[2:] or parts:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](Path(sys.argv[1]).resolve(), Path(scratch))
