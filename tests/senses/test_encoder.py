@@ -254,6 +254,7 @@ def test_the_default_encoder_is_spared_a_new_reading(project, neural, monkeypatc
         earlier_version.setitem(REVISIONS, "other_encoders", 0)
         project.configure(track=["mouse"], rest=settings).write(2001, islice(rows(2001, 0), 4)).run()
     caplog.set_level("INFO", "monitor")
+    caplog.clear()
     assert ("take a capital letter for a sense" in " ".join(project.run().notes)) == reads_again
     assert ("uses to read" in caplog.text) == reads_again
     assert "Encoding" not in caplog.text
