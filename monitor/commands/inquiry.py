@@ -211,6 +211,7 @@ def _require_seen(study: Study, word: str, token: str) -> None:
     if "_" in token and token not in known:
         raise InputError(f"'{word}' is a phrase, which has no vector until it is tracked. Add it to [track], and run.")
     if token not in known:
-        but_for_accents = [each for each in known if folded(each) == folded(token)]
+        bare = folded(token)
+        but_for_accents = [each for each in known if folded(each) == bare]
         hint = f"Did you mean '{min(but_for_accents)}'?" if but_for_accents else suggestion(token, known)
         raise InputError(f"'{word}' does not occur in the corpus. {hint if hint.endswith('?') else ''}".strip())

@@ -28,7 +28,6 @@ class Reasons:
         self._had_encoder = bool((self._old_settings.get("contextual") or {}).get("uses"))
         related = session.read(RelatedWord)
         self._was_used = {(each.bias, each.concept, identity(each.word)): each.used for each in related}
-        self._has_senses = bool(published and session.count("senses", sense=2))
         self._upgrade = Upgrade(session, settings, self._artefacts, self._old_settings)
 
     def notes(self, periods: Sequence[Prepared]) -> Iterator[str]:
@@ -98,7 +97,7 @@ class Reasons:
                 yield f"{label} has arrived late, so the drift and the comparisons of {listed(later)} may change."
             elif not later[1:]:
                 continue
-            if self._has_senses:
+            if self._upgrade.has_senses:
                 yield f"The senses from {label} on are found anew, and may have other numbers and labels."
             return
 

@@ -18,10 +18,10 @@ class Upgrade:
     ) -> None:
         self.settings, self._artefacts, self._old_settings = settings, artefacts, old_settings
         self._old_encoder = old_settings.get("contextual") or {}
-        self._has_senses = bool(artefacts and session.count("senses", sense=2))
-        self._has_any_sense = self._has_senses or bool(artefacts and session.count("senses"))
+        self.has_senses = bool(artefacts and session.count("senses", sense=2))
+        self._has_any_sense = self.has_senses or bool(artefacts and session.count("senses"))
         may_differ = self._from_earlier("senses") or self._from_earlier("moves")
-        self._has_earlier_senses = self._has_senses and bool(may_differ)
+        self._has_earlier_senses = self.has_senses and bool(may_differ)
         of_meaning = session.select("stories", kind=Kind.DRIFT) if self._from_earlier("further") else []
         self._with_stories_of_meaning = {row["period"] for row in of_meaning}
 
@@ -65,7 +65,7 @@ class Upgrade:
                 "because an earlier version took those from uses that a share does not count. `words_near`, "
                 "`share_before` and what findings say of senses may follow. That changes no share and no verdict."
             )
-        elif self._has_senses and (old := self._from_earlier("sense_names")):
+        elif self.has_senses and (old := self._from_earlier("sense_names")):
             yield (
                 f"Findings and stories in {listed(old)} may name other senses, and a sense may gain passages, because "
                 "an earlier version kept to a label whose uses had gone to another sense, and to a share that had "
