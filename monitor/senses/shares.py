@@ -7,6 +7,8 @@ import numpy as np
 
 from monitor.stats.intervals import share_of_units
 
+UNLABELLED = "(no telling words)"
+
 
 @dataclass(frozen=True)
 class Share:

@@ -17,7 +17,7 @@ from monitor.findings.passages import Spot, quote
 from monitor.findings.pieces import without_pieces
 from monitor.senses.company import Company
 from monitor.senses.memory import Memory, read_memories
-from monitor.senses.shares import Share, shares_of
+from monitor.senses.shares import UNLABELLED, Share, shares_of
 from monitor.stats.senses import FEWEST_UNITS, FEWEST_USES, centres_of, nearest_sense, with_new_senses
 from monitor.text.stored import StoredPeriod
 from monitor.text.uses import Uses
@@ -26,7 +26,6 @@ FEWEST_TO_BEGIN = 40  # uses of a word; fewer cannot show that it has one sense 
 _SAMPLE = 200  # of a period's uses, among which a new sense is sought
 _PASSAGES = 3
 _RARE = 1 / 4  # of the rate that a label's words had near the sense's first uses
-_UNLABELLED = "(no telling words)"
 
 
 @dataclass(frozen=True)
@@ -172,7 +171,7 @@ class Sorter:
     def _label(self, word: str, sense: int, among: Memory) -> list[str]:
         is_own = among.sense == sense
         tokens = self._telling(word, among.context, among.unit, is_own)
-        self.labels[word].append(self._spelled(tokens) or _UNLABELLED)
+        self.labels[word].append(self._spelled(tokens) or UNLABELLED)
         self.first_rates.setdefault(word, []).append(self._label_rates(word, sense, among.context[is_own]).tolist())
         return tokens
 

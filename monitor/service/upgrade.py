@@ -5,6 +5,7 @@ from typing import Any
 
 from monitor.enums import Kind
 from monitor.results.database import Session
+from monitor.senses.shares import UNLABELLED
 from monitor.settings.default_encoder import DEFAULT_ENCODER
 from monitor.settings.schema import Settings
 from monitor.tasks.revisions import METHOD_REVISIONS
@@ -20,6 +21,7 @@ class Upgrade:
         self._old_encoder = old_settings.get("contextual") or {}
         self.has_senses = bool(artefacts and session.count("senses", sense=2))
         self._has_any_sense = self.has_senses or bool(artefacts and session.count("senses"))
+        self._has_unlabelled_sense = self.has_senses and bool(session.count("senses", label=UNLABELLED))
         may_differ = self._from_earlier("senses") or self._from_earlier("moves")
         self._has_earlier_senses = self.has_senses and bool(may_differ)
         of_meaning = session.select("stories", kind=Kind.DRIFT) if self._from_earlier("further") else []
@@ -70,6 +72,11 @@ class Upgrade:
                 f"Findings and stories in {listed(old)} may name other senses, and a sense may gain passages, because "
                 "an earlier version kept to a label whose uses had gone to another sense, and to a share that had "
                 "not stayed. That changes no share and no verdict."
+            )
+        if self._has_unlabelled_sense and (old := self._from_earlier("unlabelled")):
+            yield (
+                f"A finding or story in {listed(old)} that named a sense '{UNLABELLED}' now gives its number, and "
+                "any words near it then. That changes no share and no verdict."
             )
         if self._has_any_sense and (old := self._from_earlier("whole_uses")):
             yield (

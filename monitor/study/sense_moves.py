@@ -8,7 +8,7 @@ import numpy as np
 
 from monitor.enums import Kind
 from monitor.findings.sentences import span
-from monitor.senses.shares import Share
+from monitor.senses.shares import UNLABELLED, Share
 
 _LEAST_MOVE = 0.1
 _GREAT_MOVE, _GREAT_FACTOR = 0.25, 4
@@ -38,8 +38,14 @@ class Move:
 
     def __str__(self) -> str:
         verb = "rose" if self.after > self.before else "fell"
-        name = f"'{self.new_company}' (first labelled '{self.label}')" if self.new_company else f"'{self.label}'"
-        return f"{name} {verb} from {self.before:.0%} to {self.after:.0%}"
+        return f"{self._name} {verb} from {self.before:.0%} to {self.after:.0%}"
+
+    @property
+    def _name(self) -> str:
+        if self.label == UNLABELLED:  # the number leads to its passages
+            number = f"number {self.sense + 1}"
+            return f"'{self.new_company}' ({number})" if self.new_company else f"that no words set apart ({number})"
+        return f"'{self.new_company}' (first labelled '{self.label}')" if self.new_company else f"'{self.label}'"
 
 
 def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
@@ -52,7 +58,8 @@ def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
         if abs(now - then) >= max(_LEAST_MOVE, np.hypot(margin, later_margin)):
             own = [each for each in (after if now > then else before) if each.sense == sense]
             latest = ([each for each in own if each.words_near] or own)[-1]
-            found.append(Move(latest.label, then, now, latest.words_near if latest.outgrew_label else None, sense))
+            needs_other_words = latest.outgrew_label or latest.label == UNLABELLED
+            found.append(Move(latest.label, then, now, latest.words_near if needs_other_words else None, sense))
     found.sort(key=lambda move: move.before - move.after)
     rose = [move for move in found[:1] if move.after > move.before]
     return rose + [move for move in found[-1:] if move.after < move.before]

@@ -45,7 +45,7 @@ REVISIONS = {
     "search": 3,
     "classify": 4,
 }
-ROWS_REVISION = 21  # how artefacts become rows and sentences
+ROWS_REVISION = 22  # how artefacts become rows and sentences
 REPORT_REVISION = 14
 # These are stored with each period, so that a run can say why its values changed.
 METHOD_REVISIONS = {
@@ -67,6 +67,7 @@ METHOD_REVISIONS = {
     "whole_uses": 1,
     "other_encoders": 1,
     "own_company": 1,
+    "unlabelled": 1,
 }
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

@@ -21,10 +21,10 @@ from monitor.report.views import Views
 from monitor.results.database import Database
 from monitor.results.records import ConceptChoice
 from monitor.senses.company import Company
-from monitor.senses.shares import shares_of
+from monitor.senses.shares import UNLABELLED, shares_of
 from monitor.settings.schema import Contextual
 from monitor.stats.senses import centres_of, nearest_sense, with_new_senses
-from monitor.study.sense_moves import Move
+from monitor.study.sense_moves import Move, moves
 from monitor.tasks.revisions import METHOD_REVISIONS
 
 pytestmark = pytest.mark.usefixtures("no_discoveries")
@@ -219,6 +219,25 @@ def test_a_sense_that_rose_or_fell_among_other_words_is_named_by_those_too(offic
     project.write(2005, with_secretaries(2005, 0)).run()
     sentences = project.column("SELECT sentence FROM evidence")
     assert any(f"the sense '{near}' (first labelled '{label}') fell" in sentence for sentence in sentences)
+
+
+@pytest.mark.parametrize(("near", "name"), [(None, "that no words set apart"), ("waiter, paid", "'waiter, paid'")])
+def test_a_sense_with_no_label_is_named_by_its_number_and_any_later_words(near, name):
+    def shares(period, second):
+        return list(shares_of(period, "tip", ["finger", UNLABELLED], np.arange(100) < second, np.arange(100)))
+
+    rose, _ = moves(shares("2001", 10), [replace(each, words_near=near) for each in shares("2002", 60)])
+    assert str(rose) == f"{name} (number 2) rose from 10% to 60%"
+
+
+def test_a_run_says_once_why_a_sense_with_no_label_is_named_anew(tmp_path, monkeypatch):
+    monkeypatch.setattr(Company, "label", lambda *_: [])
+    with monkeypatch.context() as earlier_version:
+        earlier_version.delitem(METHOD_REVISIONS, "unlabelled")
+        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
+        project = office_with(tmp_path, [2002, 2003])
+    assert ["now gives its number" in " ".join(project.run().notes) for _ in range(2)] == [True, False]
+    assert any("set apart (number 2) rose" in each for each in project.column("SELECT headline FROM stories"))
 
 
 def test_a_sense_whose_label_goes_to_a_new_one_is_shown_by_what_is_left(project, monkeypatch):
