@@ -198,7 +198,7 @@ def _tell_senses(found: "Explanation", settings: "Settings") -> None:
     from monitor.findings.sentences import span
     from monitor.senses.sorter import FEWEST_TO_BEGIN
 
-    encoder = settings.contextual if settings.contextual and settings.contextual.uses else None
+    encoder = settings.encoder
     if encoder and (misfit := misfit_note(encoder.model, settings.language)):
         say()
         say(misfit)

@@ -36,7 +36,7 @@ class Reasons:
         yield from self._new_segments(periods)
         yield from self._upgrade.notes()
         yield from self._new_models()
-        has_encoder = bool(self.settings.contextual and self.settings.contextual.uses)
+        has_encoder = self.settings.encoder is not None
         if self._artefacts and has_encoder != self._had_encoder:
             yield (
                 f"The encoder of [contextual] is now {'on' if has_encoder else 'off'}, so the tracked words' senses "

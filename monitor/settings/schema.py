@@ -365,6 +365,11 @@ class Settings(Section):
         return 0 if self.vectors else self.training.splits
 
     @property
+    def encoder(self) -> Contextual | None:
+        """[contextual], if it gives the senses and the verdicts of drift."""
+        return self.contextual if self.contextual and self.contextual.uses else None
+
+    @property
     def exact_copies(self) -> bool:
         """Whether texts that differ only in spacing are told apart."""
         return self.repeats == "all"

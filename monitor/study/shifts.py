@@ -18,7 +18,7 @@ class Shifts:
     def __init__(self, study: Study) -> None:
         self._study, self._words = study, study.lexicon.tracked_tokens
         self._periods = {} if study.settings.vectors else {BY_CONTEXTS: study.chain}
-        if study.settings.contextual and study.settings.contextual.uses and not study.settings.vectors:
+        if study.settings.encoder and not study.settings.vectors:
             self._periods[BY_ENCODER] = study.with_text
         self._turns: list[Task] = []
         self.tasks: dict[tuple[str, str], dict[Reference, Task]] = {}

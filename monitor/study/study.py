@@ -209,9 +209,9 @@ class Study:
     @cached_property
     def readings(self) -> Readings:
         """Empty without an encoder."""
-        if not (self.settings.contextual and (count := self.settings.contextual.uses)):
+        if not (encoder := self.settings.encoder):
             return {}
-        count = max(count, self.settings.changes.min_occurrences)  # fewer could never be tested
+        count = max(encoder.uses, self.settings.changes.min_occurrences)  # fewer could never be tested
         words, rules = self.lexicon.tracked_tokens, self.lexicon.rules
         return readings_of(self.workers, self.settings, self.with_text, words, rules, count)
 
