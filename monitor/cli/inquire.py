@@ -197,6 +197,7 @@ def _log_only_long_waits() -> None:
 def _tell_senses(found: "Explanation", settings: "Settings") -> None:
     from monitor.findings.sentences import span
     from monitor.senses.sorter import FEWEST_TO_BEGIN
+    from monitor.stats.senses import MOST_SENSES
 
     encoder = settings.encoder
     if encoder and (misfit := misfit_note(encoder.model, settings.language)):
@@ -224,6 +225,9 @@ def _tell_senses(found: "Explanation", settings: "Settings") -> None:
     for first in later_senses.dropna(subset="share_before").itertuples():
         told = f"Sense {first.sense} was told apart in {span([str(first.period)])}"
         say(f"{told}. Just before, it had about {first.share_before:.0%}.")
+    if len(last_possible := later_senses[later_senses.sense == MOST_SENSES]):
+        since = span([str(last_possible.period.iloc[0])])
+        say(f"Since {since} it has {MOST_SENSES} senses, the most there can be. A newer one counts in the nearest.")
 
 
 def _tell_segments(found: "Explanation") -> None:

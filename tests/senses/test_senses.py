@@ -414,6 +414,19 @@ def test_explain_says_why_the_first_period_has_no_senses(project, office):
     assert "Its senses begin" not in office.printed("explain", "secretary")
 
 
+def test_explain_says_when_a_word_has_no_room_for_another_sense(project, office):
+    def with_many_senses():
+        rng = random.Random(0)
+        for row in documents(2001):
+            for topic in rng.sample(TOPICS[:7], 4):
+                row["text"] += f" {' '.join([*rng.choices(topic, k=4), 'secretary', *rng.choices(topic, k=4)])}."
+            yield row
+
+    project.configure(track=["secretary"]).write(2001, with_many_senses()).run()
+    assert "Since 2001 it has 5 senses, the most" in project.printed("explain", "secretary")
+    assert "the most there can be" not in office.printed("explain", "secretary")
+
+
 def test_a_word_typed_without_its_accent_is_pointed_to_its_spelling(project):
     project.configure(track=["nurse"]).write(
         2001, [{"id": 1, "date": "2001-01-15", "text": "Ela chamara a câmara."}]
