@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from monitor.embedding.contextual import marked_use, places_of
-from monitor.embedding.neural.models import Model, is_taught_senses, use_vectors
+from monitor.embedding.neural.models import Model, has_sense_map, is_taught_senses, use_vectors
 from monitor.measures.space import unit
 from monitor.stats.likeness import Scale
 from monitor.tasks.hashing import digest
@@ -71,6 +71,7 @@ class Reading:
 
     shards: dict[int, str]  # the artefacts of `read_uses`
     scale: str  # that of `gauge`
+    is_mapped: bool  # whether the vectors went through a sense map
 
 
 def shard_of(word: str) -> int:
@@ -110,6 +111,11 @@ def gauge(workspace: Workspace, model: Model, period: StoredPeriod, rules: Rules
     vectors = _vectors(model, sample) if sample else np.zeros((0, 1))
     units = read_units(workspace, period.units)[0][[use.document for use in sample]]
     yield "scale", Scale.of(vectors, np.array([use.word for use in sample]), units)
+
+
+def find_sense_map(workspace: Workspace, model: Model) -> Members:
+    """A task, so that a run with nothing to read need not load the model."""
+    yield "found", has_sense_map(model)
 
 
 def reading_of(workspace: Workspace, reading: Reading, word: str) -> Read | None:

@@ -12,7 +12,7 @@ from monitor.embedding.reading import Reading
 from monitor.enums import LensName
 from monitor.settings.schema import Changes
 from monitor.stats.design import Design, Limits
-from monitor.stats.likeness import Scale, reach_of
+from monitor.stats.likeness import Scale, Yardstick, reach_of
 from monitor.tasks.workspace import Workspace
 from monitor.text.function_words import says_nothing
 from monitor.text.lexicon import Contrast, Rules
@@ -149,6 +149,10 @@ class Comparison:
         return reach_of(
             [self.workspace.read_as(each.scale, "scale", Scale) for each in self.question.readings.values()]
         )
+
+    @property
+    def yardstick(self) -> Yardstick:
+        return Yardstick(self.reach, by_centres=all(each.is_mapped for each in self.question.readings.values()))
 
     @cached_property
     def says_nothing(self) -> np.ndarray:

@@ -88,9 +88,9 @@ class Sorter:
         seen, senses = pooled.any(axis=1), pool.sense.copy()
         is_new = np.arange(len(pool)) >= len(old)
         known = len(self.labels.setdefault(word, []))
-        reach = self._comparison.reach if self._is_encoded else None
+        yardstick = self._comparison.yardstick if self._is_encoded else None
         senses[seen] = with_new_senses(
-            pooled[seen], senses[seen], pool.unit[seen], pool.is_founder[seen], is_new[seen], max(known, 1), reach
+            pooled[seen], senses[seen], pool.unit[seen], pool.is_founder[seen], is_new[seen], max(known, 1), yardstick
         )
         pool = replace(pool, sense=senses, is_founder=pool.is_founder & (senses == pool.sense))
         self.memories[word], centres = pool.thinned(), centres_of(pooled, senses)

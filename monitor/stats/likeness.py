@@ -9,6 +9,7 @@ from monitor.stats.capping import use_weights
 
 _REACH = 1.13  # times the usual distance between two uses of one word
 _LEAST_REACH = 0.2  # of that between two words; text from templates has almost no usual distance
+_LEAST_GAP = 0.4  # of the reach, between the centres of two senses
 _RISE_FACTOR, _RISE_POINTS = 4, 0.5
 _MOST_USES = 1000  # of a side, since every pair is compared
 
@@ -37,6 +38,31 @@ def reach_of(scales: Sequence[Scale]) -> float:
         return np.inf
     reaches = [max(_REACH * each.one_word, _LEAST_REACH * each.two_words) for each in scales]
     return float(np.average(reaches, weights=pairs))
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    """Tells whether a part of a word's uses is another sense than the rest."""
+
+    reach: float
+    by_centres: bool = False  # only for vectors from a sense map: without one, tight groups are mostly grammar
+
+    def sets_apart(self, vectors: np.ndarray, units: np.ndarray, part: np.ndarray) -> bool:
+        if self.by_centres:
+            return gap_between_centres(vectors, units, part) >= _LEAST_GAP * self.reach
+        return mean_distance(vectors, units, part, ~part) >= self.reach
+
+
+def gap_between_centres(vectors: np.ndarray, units: np.ndarray, part: np.ndarray) -> float:
+    """One minus the cosine of the centres of a part and of the rest, as endless uses would give them.
+
+    The mean distance between their uses is large for any cut of a loose group, and small for two tight ones.
+    """
+    squared_lengths = [1 - mean_distance(vectors, units, side, side) for side in (part, ~part)]
+    if min(squared_lengths) <= 0:  # uses with nothing in common have no centre
+        return 0.0
+    product = 1 - mean_distance(vectors, units, part, ~part)
+    return float(1 - product / np.sqrt(np.prod(squared_lengths)))
 
 
 def mean_distance(vectors: np.ndarray, units: np.ndarray, one: np.ndarray, other: np.ndarray) -> float:

@@ -10,7 +10,7 @@ from scipy.linalg import eigh
 from scipy.special import bdtr
 
 from monitor.stats.fisher import Tally, rise_p
-from monitor.stats.likeness import mean_distance
+from monitor.stats.likeness import Yardstick
 
 MOST_SENSES = 5
 FEWEST_USES, FEWEST_UNITS = 10, 5  # of a sense
@@ -49,17 +49,17 @@ def with_new_senses(
     is_founder: np.ndarray,
     is_new: np.ndarray,
     known: int,
-    reach: float | None = None,
+    yardstick: Yardstick | None = None,
 ) -> np.ndarray:
     """Each use's sense, once all that stand apart are split off from the `known`.
 
-    Founders are the first uses that a sense had. An encoder's vectors come with a `reach`.
+    Founders are the first uses that a sense had. An encoder's vectors come with a `yardstick`.
     """
     senses, waiting = senses.copy(), list(range(known))
     while waiting and known < MOST_SENSES:
         members = np.flatnonzero(senses == (sense := waiting.pop(0)))
         uses = _Uses(vectors[members], units[members], is_founder[members], is_new[members])
-        part = _out_of_reach(uses, reach) if reach else _apart_or_risen(uses, is_new.sum())
+        part = _unlike_the_others(uses, yardstick) if yardstick else _apart_or_risen(uses, is_new.sum())
         if part is not None:
             senses[members[part]] = known
             is_founder = is_founder & (senses != known)
@@ -79,11 +79,10 @@ def _can_be_a_sense(part: np.ndarray, uses: _Uses) -> bool:
     return bool(was_rare and uses.is_new[part].any() and _both_have_enough(part, uses.units))
 
 
-def _out_of_reach(uses: _Uses, reach: float) -> np.ndarray | None:
-    """A group whose uses are, on average, not like the others."""
+def _unlike_the_others(uses: _Uses, yardstick: Yardstick) -> np.ndarray | None:
     cuts = _cuts(uses)
     for part in chain(cuts, (_with_founders_held(cut, uses) for cut in cuts)):
-        if _can_be_a_sense(part, uses) and mean_distance(uses.vectors, uses.units, part, ~part) >= reach:
+        if _can_be_a_sense(part, uses) and yardstick.sets_apart(uses.vectors, uses.units, part):
             return part
     return None
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from monitor.embedding import neural
 from monitor.embedding.neural.models import encoder_of
-from monitor.embedding.reading import USES_FOR_SCALE, Reading, Shard, draw, gauge, read_uses
+from monitor.embedding.reading import USES_FOR_SCALE, Reading, Shard, draw, find_sense_map, gauge, read_uses
 from monitor.settings.default_encoder import DEFAULT_ENCODER
 from monitor.settings.schema import Settings
 from monitor.tasks.revisions import REVISIONS
@@ -40,8 +40,10 @@ def readings_of(
     reads = [*scales.values(), *(task for shards in tasks.values() for task in shards.values())]
     if unread := sum(task.cost for task in reads if task.name not in workers.present):
         log.info("The encoder has %d uses to read, at some tens a second.", unread)
-    workers.complete("Reading uses", reads)
+    sense_map = Task(find_sense_map, model, variant=variant)
+    workers.complete("Reading uses", [*reads, sense_map])
+    is_mapped = workers.workspace.read(sense_map.name, "found")
     return {
-        label: Reading({number: task.name for number, task in shards.items()}, scales[label].name)
+        label: Reading({number: task.name for number, task in shards.items()}, scales[label].name, is_mapped)
         for label, shards in tasks.items()
     }

@@ -37,7 +37,8 @@ REVISIONS = {
     "draw": 5,
     "read_uses": 2,
     "gauge": 3,
-    "other_encoders": 1,  # of those two, for all but the default encoder: reading again can take hours
+    "find_sense_map": 1,
+    "other_encoders": 1,  # of those three, for all but the default encoder: reading again can take hours
     "measure_shifts": 1,
     "find_senses": 13,
     "keep_sense": 3,
@@ -68,6 +69,7 @@ METHOD_REVISIONS = {
     "other_encoders": 1,
     "own_company": 1,
     "unlabelled": 1,
+    "centres": 1,
 }
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

@@ -19,9 +19,11 @@ from monitor.embedding.neural.models import (
 )
 from monitor.embedding.neural.sense_map import fingerprint_of
 from monitor.embedding.reading import Drawn
+from monitor.findings.comparison import Comparison
 from monitor.measures.space import unit
 from monitor.settings.default_encoder import MULTILINGUAL_ENCODER, MULTILINGUAL_LAYERS
 from monitor.settings.schema import Contextual
+from monitor.study.reopen import reopened
 from monitor.tasks.revisions import METHOD_REVISIONS, REVISIONS
 
 pytestmark = pytest.mark.usefixtures("no_discoveries")
@@ -76,6 +78,16 @@ def test_the_encoder_gives_the_verdict_the_distance_and_the_senses(tmp_path, neu
     assert all(text.startswith(tuple(ANIMAL[0])) for text in first.passage)
 
 
+@pytest.mark.parametrize(("model", "by_centres"), [(Contextual().model, True), (BI_ENCODER, False)])
+def test_only_a_model_with_a_sense_map_has_its_senses_told_apart_by_their_centres(project, neural, model, by_centres):
+    settings = f'[contextual]\nmodel = "{model}"\nuses = 50\nsentences = 2'
+    project.configure(top='repeats = "all"', track=["mouse"], rest=settings).write(2001, rows(2001, 0.3)).run()
+    assert project.column("SELECT share FROM senses ORDER BY sense") == pytest.approx([0.7, 0.3], abs=0.06)
+    with reopened(monitor.load_settings(project.config)) as (study, _):
+        question = study.with_readings(study.about_meaning(study.with_text))
+        assert Comparison(study.workers.workspace, question).yardstick.by_centres == by_centres
+
+
 def test_a_new_way_to_hyphenate_is_no_new_meaning(tmp_path, neural):
     settings = f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 50'
     project = Project(tmp_path).configure(top='repeats = "all"', track=["dormouse"], rest=settings)
@@ -98,10 +110,16 @@ def test_a_third_use_is_a_second_story_and_the_way_back_is_none(tmp_path, neural
 
 
 @pytest.mark.parametrize(
-    ("method", "words"), [("likeness", "drift verdicts in 2001 are made anew"), ("located", "in 2001 may change")]
+    ("method", "words"),
+    [
+        ("likeness", "drift verdicts in 2001 are made anew"),
+        ("located", "in 2001 may change"),
+        ("centres", "senses in 2001 are sorted anew"),
+    ],
 )
 def test_a_run_says_once_why_an_earlier_version_s_senses_are_made_anew(tmp_path, neural, monkeypatch, method, words):
-    project = Project(tmp_path).configure(track=["mouse"], rest=f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 50')
+    settings = f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 50'
+    project = Project(tmp_path).configure(top='repeats = "all"', track=["mouse"], rest=settings)
     with monkeypatch.context() as earlier_version:
         earlier_version.delitem(METHOD_REVISIONS, method)
         earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)

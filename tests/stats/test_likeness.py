@@ -4,7 +4,7 @@ import pytest
 from monitor.measures.space import unit
 from monitor.stats.capping import capped
 from monitor.stats.design import Design
-from monitor.stats.likeness import Scale, moved_share, reach_of
+from monitor.stats.likeness import Scale, Yardstick, gap_between_centres, moved_share, reach_of
 from monitor.stats.meaning import meaning_test
 from monitor.stats.power import SharePower
 from monitor.stats.scored import Score, ScoredUses
@@ -33,10 +33,11 @@ def test_the_effect_is_the_share_that_went_to_or_from_a_sense(then, now, moved):
     assert moved_share(vectors, UNITS, AFTER, reach) == pytest.approx(moved, abs=0.06)
 
 
-def test_a_new_style_around_every_use_moves_nothing_and_makes_no_sense():
+@pytest.mark.parametrize("by_centres", [False, True])
+def test_a_new_style_around_every_use_moves_nothing_and_makes_no_sense(by_centres):
     vectors, _, reach = uses(0, 0, style=0.2)
     assert moved_share(vectors, UNITS, AFTER, reach) < 0.02
-    assert not with_new_senses(vectors, UNITS * 0, UNITS, ~AFTER, AFTER, 1, reach).any()
+    assert not with_new_senses(vectors, UNITS * 0, UNITS, ~AFTER, AFTER, 1, Yardstick(reach, by_centres)).any()
 
 
 def test_a_sense_that_one_book_has_to_itself_moves_nothing():
@@ -73,9 +74,38 @@ def test_books_of_unequal_length_that_each_keep_to_one_sense_give_few_false_alar
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_group_that_is_out_of_reach_becomes_a_sense(seed):
+@pytest.mark.parametrize("by_centres", [False, True])
+def test_a_group_that_is_unlike_the_others_becomes_a_sense(seed, by_centres):
     vectors, is_other, reach = uses(0, 0.3, seed=seed)
-    assert with_new_senses(vectors, UNITS * 0, UNITS, ~AFTER, AFTER, 1, reach).tolist() == is_other.tolist()
+    senses = with_new_senses(vectors, UNITS * 0, UNITS, ~AFTER, AFTER, 1, Yardstick(reach, by_centres))
+    assert senses.tolist() == is_other.tolist()
+
+
+def two_groups(gap, looseness, seed):
+    """The earlier uses and the later, whose centres have a cosine of one less `gap`."""
+    other = (1 - gap) * WORD + np.sqrt(1 - (1 - gap) ** 2) * OTHER_SENSE
+    noise = np.random.default_rng(seed).normal(size=(2 * SIZE, DIMENSIONS))
+    return unit(np.where(AFTER[:, None], other, WORD) + looseness * noise)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("looseness", [0.01, 0.1])
+@pytest.mark.parametrize("gap", [0, 0.2, 0.6])
+def test_the_gap_between_centres_is_the_same_however_loose_the_groups(gap, looseness, seed):
+    assert gap_between_centres(two_groups(gap, looseness, seed), UNITS, AFTER) == pytest.approx(gap, abs=0.04)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("gap", "looseness", "senses"), [(0, 0.09, 1), (0.3, 0.02, 2)])
+def test_a_loose_word_has_one_sense_and_two_tight_groups_are_two(gap, looseness, senses, seed):
+    vectors, nothing = two_groups(gap, looseness, seed), UNITS * 0
+    found = with_new_senses(vectors, nothing, UNITS, nothing > 0, nothing == 0, 1, Yardstick(0.5, by_centres=True))
+    assert found.max() + 1 == senses
+
+
+def test_uses_with_nothing_in_common_are_no_sense():
+    vectors = np.where(AFTER[:, None], np.eye(DIMENSIONS), WORD)
+    assert gap_between_centres(vectors, UNITS, AFTER) == 0
 
 
 def test_a_narrow_new_sense_at_the_edge_of_a_broad_old_one_is_split_off():
@@ -83,7 +113,7 @@ def test_a_narrow_new_sense_at_the_edge_of_a_broad_old_one_is_split_off():
     is_other = UNITS >= 1.5 * SIZE
     angle = np.where(is_other, 1.3, np.resize(np.linspace(-0.8, 0.8, 50), len(UNITS)))
     vectors = np.outer(np.cos(angle), WORD) + np.outer(np.sin(angle), OTHER_SENSE)
-    senses = with_new_senses(vectors, UNITS * 0, UNITS, UNITS < SIZE / 2, AFTER, 1, reach=0.4)
+    senses = with_new_senses(vectors, UNITS * 0, UNITS, UNITS < SIZE / 2, AFTER, 1, Yardstick(0.4))
     assert senses[is_other].all() and senses[~AFTER].mean() <= 0.2
 
 

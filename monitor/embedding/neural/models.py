@@ -114,8 +114,11 @@ def use_vectors(model: Model, uses: Sequence[tuple[str, int, int]]) -> np.ndarra
 
 def is_taught_senses(model: Model) -> bool:
     """Such a model has learnt that "donkey" and "donkeys" can mean the same. Any other makes senses of them."""
-    encoder = _load(model, "SentenceTransformer")
-    return _has_marks(encoder) or map_for(encoder[0].auto_model) is not None
+    return _has_marks(_load(model, "SentenceTransformer")) or has_sense_map(model)
+
+
+def has_sense_map(model: Model) -> bool:
+    return map_for(_load(model, "SentenceTransformer")[0].auto_model) is not None
 
 
 def word_vectors(model: Model, uses: Sequence[tuple[str, int, int]]) -> np.ndarray:
