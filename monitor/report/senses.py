@@ -21,6 +21,7 @@ class Sense:
     first: PageData  # its first and last rows in the view
     last: PageData
     quotes: list[Quote]
+    quoted_anew_in: str | None  # the period of the quotes, if that is not its first
 
 
 def senses_of(views: Views, cards: Cards) -> dict[str, list[Sense]]:
@@ -28,14 +29,16 @@ def senses_of(views: Views, cards: Cards) -> dict[str, list[Sense]]:
     shares = views["senses"][views["senses"].word.isin(views.words_with_senses)].sort_values("period_start")
     passages = views["sense_passages"].sort_values("rank")
     is_latest = passages.period == passages.groupby(["word", "sense"]).period.transform("last")
-    quoted: dict[tuple[str, int], list[Quote]] = {}
+    quoted: dict[tuple[str, int], list[PageData]] = {}
     for row in records(passages[is_latest].groupby(["word", "sense"]).head(_PASSAGES)):
-        quoted.setdefault((row["word"], row["sense"]), []).append(cards.quote(row))
+        quoted.setdefault((row["word"], row["sense"]), []).append(row)
     found: dict[str, list[Sense]] = {word: [] for word in views.words_with_senses}
     for _, rows in shares.groupby(["word", "sense"]):
         first, last = records(rows.iloc[[0, -1]])
-        quotes = quoted.get((first["word"], first["sense"]), [])
-        found[first["word"]].append(Sense(first["sense"], first["label"], first, last, quotes))
+        own = quoted.get((first["word"], first["sense"]), [])
+        anew_in = own[0]["period"] if own and own[0]["period"] != first["period"] else None
+        quotes = list(map(cards.quote, own))
+        found[first["word"]].append(Sense(first["sense"], first["label"], first, last, quotes, anew_in))
     return dict(sorted(found.items(), key=lambda each: -_movement(each[1][0]))[:MOST_WORDS])
 
 

@@ -23,6 +23,11 @@ class Share:
     words_near: str | None = None  # those that set it apart in this period
     outgrew_label: bool = False
 
+    @property
+    def new_company(self) -> str | None:
+        """The words near it, if its label does not tell of it."""
+        return self.words_near if self.outgrew_label or self.label == UNLABELLED else None
+
 
 def shares_of(period: str, word: str, labels: Sequence[str], senses: np.ndarray, units: np.ndarray) -> Iterator[Share]:
     """`senses` and `units` have an entry for each use."""

@@ -1,22 +1,19 @@
 """Sorts one period's uses into the senses known so far, and splits off new ones."""
 
 import zlib
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from monitor.embedding.store import load_space
-from monitor.enums import Side
 from monitor.findings.comparison import Comparison, Question
 from monitor.findings.examine import Examination
 from monitor.findings.lenses import MEANING, Lenses
-from monitor.findings.outcomes import Quotation
-from monitor.findings.passages import Spot, quote
 from monitor.findings.pieces import without_pieces
 from monitor.senses.company import Company
 from monitor.senses.memory import Memory, read_memories
+from monitor.senses.quoting import Quoting, Shown
 from monitor.senses.shares import UNLABELLED, Share, shares_of
 from monitor.stats.senses import FEWEST_UNITS, FEWEST_USES, centres_of, nearest_sense, with_new_senses
 from monitor.text.stored import StoredPeriod
@@ -24,16 +21,7 @@ from monitor.text.uses import Uses
 
 FEWEST_TO_BEGIN = 40  # uses of a word; fewer cannot show that it has one sense and not two
 _SAMPLE = 200  # of a period's uses, among which a new sense is sought
-_PASSAGES = 3
 _RARE = 1 / 4  # of the rate that a label's words had near the sense's first uses
-
-
-@dataclass(frozen=True)
-class Example:
-    word: str
-    sense: int
-    quotation: Quotation
-    ranks_taken: int = 0  # kept for the sense's passages from earlier periods
 
 
 class Sorter:
@@ -55,8 +43,8 @@ class Sorter:
         concepts = self._comparison.question.concepts.values()
         concept_words = np.array([self.numbers.get(word, -1) for words in concepts for word in words], int)
         self._company = Company(self._words, np.pad(totals, (0, len(self._words) - len(totals))), space, concept_words)
-        self._spots: dict[Spot, tuple[str, int]] = {}
-        self._ranks_taken = Counter[tuple[str, int]]()
+        shown = workspace.read_as(before, "shown", dict[str, dict[int, Shown]]) if before else {}
+        self.quoting = Quoting(comparison, shown)
 
     def read(self, examination: Examination, number: int) -> tuple[Uses, np.ndarray]:
         """A word's whole uses that have a vector, and the vectors. Other periods' uses get this one's word numbers."""
@@ -97,12 +85,7 @@ class Sorter:
         return centres
 
     def introduce(self, word: str, uses: Uses, vectors: np.ndarray, senses: np.ndarray, centres: np.ndarray) -> None:
-        """A new sense gets its label and its passages, from the uses that the period's share counts.
-
-        An old one whose label now tells of another sense gets further passages, of what is left of it.
-        """
-        old_senses = range(len(self.labels[word]))
-        ceded = [sense for sense in old_senses if self._has_ceded_label(word, sense, uses.context, senses)]
+        """A new sense gets its label and its passages, from the uses that the period's share counts."""
         sample = _sample_of_each(word, senses)
         uses, vectors = uses[sample], vectors[sample]
         counted = replace(self._as_memory(uses, vectors), sense=senses[sample])
@@ -111,24 +94,25 @@ class Sorter:
             # Small periods make a sense together.
             tokens = self._label(word, sense, counted if is_own.sum() >= FEWEST_USES else self.memories[word])
             shown = np.flatnonzero(is_own | ~is_own.any())
-            self._choose_passages(word, sense, uses[shown], vectors[shown] @ centres[sense], tokens)
+            self.quoting.choose(word, sense, uses[shown], vectors[shown] @ centres[sense], tokens)
             self.since.setdefault(word, []).append(self._comparison.periods[0].index)
-        for sense in ceded:
-            is_own = counted.sense == sense
-            tokens = self._telling(word, counted.context, counted.unit, is_own)
-            self._choose_passages(word, sense, uses[is_own], vectors[is_own] @ centres[sense], tokens)
-            self._ranks_taken[word, sense] = _PASSAGES * len(old_senses)
 
-    def shares(self, word: str, uses: Uses, senses: np.ndarray) -> Iterator[Share]:
+    def shares(
+        self, word: str, uses: Uses, vectors: np.ndarray, senses: np.ndarray, centres: np.ndarray
+    ) -> Iterator[Share]:
+        """A sense that has come to be named by other words gets further passages, which bear those out."""
         unit = self._comparison.design.unit_of_document[uses.document]
         labels, sample = self.labels[word], _sample_of_each(word, senses)
         for share in shares_of(self._comparison.periods[0].label, word, labels, senses, unit):
             if len(labels) > 1 and share.uses >= FEWEST_USES:
                 is_own = senses == share.sense
-                near = self._spelled(self._telling(word, uses.context[sample], unit[sample], is_own[sample]))
+                tokens = self._telling(word, uses.context[sample], unit[sample], is_own[sample])
                 outgrew = self._has_outgrown_label(word, share.sense, uses.context[is_own])
                 outgrew |= self._has_ceded_label(word, share.sense, uses.context, senses)
-                share = replace(share, words_near=near or None, outgrew_label=outgrew)
+                share = replace(share, words_near=self._spelled(tokens) or None, outgrew_label=outgrew)
+                if self.quoting.is_out_of_date(share, tokens):
+                    own = sample[is_own[sample]]
+                    self.quoting.choose(word, share.sense, uses[own], vectors[own] @ centres[share.sense], tokens)
             yield share
 
     def shares_before(self, earlier: Question, centres: dict[str, np.ndarray]) -> Iterator[Share]:
@@ -153,10 +137,6 @@ class Sorter:
                 present.append(sense)
         return np.array(present)
 
-    def examples(self) -> list[Example]:
-        quotations = quote(self._comparison, self._spots)
-        return [Example(*of, quotations[spot], self._ranks_taken[of]) for spot, of in self._spots.items()]
-
     def _renumbered(self, examination: Examination, context: np.ndarray) -> np.ndarray:
         """In this period's numbers. A word that it lacks counts as none."""
         used, place = np.unique(context, return_inverse=True)
@@ -174,14 +154,6 @@ class Sorter:
         self.labels[word].append(self._spelled(tokens) or UNLABELLED)
         self.first_rates.setdefault(word, []).append(self._label_rates(word, sense, among.context[is_own]).tolist())
         return tokens
-
-    def _choose_passages(self, word: str, sense: int, uses: Uses, centrality: np.ndarray, tokens: list[str]) -> None:
-        is_scrap = (uses.context != 0).mean(axis=1) < 1 / 2
-        ranked = np.lexsort((-centrality, is_scrap))
-        one_a_document = ranked[np.sort(np.unique(uses.document[ranked], return_index=True)[1])]
-        for use in one_a_document[:_PASSAGES]:
-            spot = Spot(Side.EXAMPLE, int(uses.document[use]), int(uses.offset[use]), dict.fromkeys(tokens, "context"))
-            self._spots[spot] = word, sense
 
     def _lacks_label(self, word: str, sense: int, context: np.ndarray) -> bool:
         """Whether the label's words are rare near these uses. Which three words come first varies by chance."""

@@ -51,12 +51,13 @@ def find_senses(workspace: Workspace, question: Question, words: list[str], mode
             senses[examination.rows_of(uses)] = own
             if len(found) > known.get(word, 0):
                 sorter.introduce(word, uses, vectors, own, found)
-            shares += sorter.shares(word, uses, own)
+            shares += sorter.shares(word, uses, vectors, own, found)
     yield "shares", shares
     renewed = {word: each for word, each in centres.items() if len(each) > known.get(word, 0)}
     divided = {word: each for word, each in renewed.items() if len(each) > 1}
     yield "shares_before", list(sorter.shares_before(before.latest, divided)) if before.latest and divided else []
-    yield "examples", sorter.examples()
+    yield "examples", sorter.quoting.examples()
+    yield "shown", sorter.quoting.shown
     yield "labels", sorter.labels
     yield "since", sorter.since
     yield "first_rates", sorter.first_rates

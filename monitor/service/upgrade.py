@@ -73,6 +73,11 @@ class Upgrade:
                 "an earlier version kept to a label whose uses had gone to another sense, and to a share that had "
                 "not stayed. That changes no share and no verdict."
             )
+        if self.has_senses and (old := self._from_earlier("later_passages")):
+            yield (
+                f"A sense in {listed(old)} may gain passages, and its later ones may get other ranks, because an "
+                "earlier version kept to its first passages after its company had changed. That changes no share."
+            )
         if self._has_unlabelled_sense and (old := self._from_earlier("unlabelled")):
             yield (
                 f"A finding or story in {listed(old)} that named a sense '{UNLABELLED}' now gives its number, and "

@@ -58,8 +58,7 @@ def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
         if abs(now - then) >= max(_LEAST_MOVE, np.hypot(margin, later_margin)):
             own = [each for each in (after if now > then else before) if each.sense == sense]
             latest = ([each for each in own if each.words_near] or own)[-1]
-            needs_other_words = latest.outgrew_label or latest.label == UNLABELLED
-            found.append(Move(latest.label, then, now, latest.words_near if needs_other_words else None, sense))
+            found.append(Move(latest.label, then, now, latest.new_company, sense))
     found.sort(key=lambda move: move.before - move.after)
     rose = [move for move in found[:1] if move.after > move.before]
     return rose + [move for move in found[-1:] if move.after < move.before]

@@ -13,8 +13,9 @@ from monitor.findings.comparison import OneSense
 from monitor.findings.outcomes import Quotation
 from monitor.results.records import Passage
 from monitor.results.sense_records import SensePassage, SenseShare
+from monitor.senses.quoting import Example
 from monitor.senses.shares import Share
-from monitor.senses.sorter import FEWEST_TO_BEGIN, Example
+from monitor.senses.sorter import FEWEST_TO_BEGIN
 from monitor.senses.tasks import Sorting, keep_later_sense, keep_sense, read_senses
 from monitor.sources.columns import normal
 from monitor.stats.senses import FEWEST_USES
@@ -74,7 +75,7 @@ def sense_shares(study: Study, period: str) -> Iterator[SenseShare]:
 
 
 def sense_passages(study: Study, period: str, cited: Callable[[Quotation], Passage | None]) -> Iterator[SensePassage]:
-    """Of the senses that first appear in this period, and of those that lose their label's uses to them."""
+    """Of the senses that first appear in this period, and of those whose company has changed."""
     task, ranks = study.sense_tasks.get(period), Counter[tuple[str, int]]()
     for each in study.workers.workspace.read_as(task.name, "examples", list[Example]) if task else []:
         if passage := cited(each.quotation):

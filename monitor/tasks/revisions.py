@@ -40,14 +40,14 @@ REVISIONS = {
     "find_sense_map": 1,
     "other_encoders": 1,  # of those three, for all but the default encoder: reading again can take hours
     "measure_shifts": 1,
-    "find_senses": 13,
+    "find_senses": 14,
     "keep_sense": 3,
     "keep_later_sense": 3,
     "search": 3,
     "classify": 4,
 }
 ROWS_REVISION = 22  # how artefacts become rows and sentences
-REPORT_REVISION = 14
+REPORT_REVISION = 15
 # These are stored with each period, so that a run can say why its values changed.
 METHOD_REVISIONS = {
     "bands": 3,
@@ -70,6 +70,7 @@ METHOD_REVISIONS = {
     "own_company": 1,
     "unlabelled": 1,
     "centres": 1,
+    "later_passages": 1,
 }
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

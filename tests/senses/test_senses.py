@@ -221,6 +221,25 @@ def test_a_sense_that_rose_or_fell_among_other_words_is_named_by_those_too(offic
     assert any(f"the sense '{near}' (first labelled '{label}') fell" in sentence for sentence in sentences)
 
 
+def test_a_sense_gets_further_passages_once_its_company_has_changed(tmp_path):
+    project = office_with(tmp_path, [2002, 2003])
+    (label,) = project.column("SELECT label FROM senses WHERE sense = 2")
+    of_label = re.compile(rf"\b({'|'.join(label.split(', '))})\b", re.IGNORECASE)
+    kept = next(word for word in CLERK if word not in label)
+    for year in (2004, 2005):
+        project.write(year, (row | {"text": of_label.sub(kept, row["text"])} for row in with_secretaries(year, 0.6)))
+    project.run()
+    passages = project.rows("SELECT * FROM sense_passages WHERE word = 'secretary' AND sense = 2 ORDER BY rank")
+    assert [(row["rank"], row["period"]) for row in passages] == list(enumerate(["2003"] * 3 + ["2004"] * 3, 1))
+    unchanged, changed = senses_of(views := views_of(project), Cards(views))["secretary"]
+    assert [quote.text for quote in changed.quotes] == [row["passage"] for row in passages[3:5]]
+    assert (unchanged.quoted_anew_in, changed.quoted_anew_in) == (None, "2004")
+    assert project.page.read_text(encoding="utf-8").count("these passages are from 2004") == 1
+    back = (row | {"text": row["text"].replace(kept, "the")} for row in with_secretaries(2006, 0.6))
+    project.write(2006, back).run()
+    assert senses_of(views := views_of(project), Cards(views))["secretary"][1].quoted_anew_in == "2006"
+
+
 @pytest.mark.parametrize(("near", "name"), [(None, "that no words set apart"), ("waiter, paid", "'waiter, paid'")])
 def test_a_sense_with_no_label_is_named_by_its_number_and_any_later_words(near, name):
     def shares(period, second):
@@ -281,6 +300,7 @@ def test_a_broad_sense_does_not_take_in_the_new_wordings_of_a_narrow_one():
         ("sense_labels", "2003 may get other labels"),
         ("sense_names", "2003 may name other senses"),
         ("whole_uses", "its senses in 2002, 2003 change"),
+        ("later_passages", "A sense in 2002, 2003 may gain passages"),
     ],
 )
 def test_a_run_says_once_why_senses_changed(tmp_path, monkeypatch, method, said):
