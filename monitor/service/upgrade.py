@@ -133,11 +133,13 @@ class Upgrade:
                 f"The encoder's values, senses and verdicts in {listed(old)} may change, because an earlier version "
                 "could point it at more than the word, such as its hyphens, or at another of the word's uses."
             )
-        if self._old_encoder.get("uses") and self._has_any_sense and (old := self._from_earlier("centres")):
+        keeps_encoder = self._old_encoder.get("uses") and self.settings.encoder
+        if keeps_encoder and self._has_any_sense and (old := self._from_earlier("centres")):
             yield (
                 f"If the encoder has a sense map, as the default does, the senses in {listed(old)} are sorted anew and "
                 "may be renumbered, because an earlier version cut a loosely used word into senses that hardly "
-                "differ. What findings say of senses follows. That changes no verdict."
+                "differ, and could take two narrow senses for one. What findings say of senses follows. That changes "
+                "no verdict."
             )
         is_other_encoder = self._old_encoder.get("model", DEFAULT_ENCODER).partition("@")[0] != DEFAULT_ENCODER
         if is_other_encoder and self._old_encoder.get("uses") and (old := self._from_earlier("other_encoders")):

@@ -3,6 +3,7 @@
 import os
 import random
 from itertools import islice
+from unittest.mock import Mock
 
 import pytest
 from conftest import BI_ENCODER
@@ -19,11 +20,10 @@ from monitor.embedding.neural.models import (
 )
 from monitor.embedding.neural.sense_map import fingerprint_of
 from monitor.embedding.reading import Drawn
-from monitor.findings.comparison import Comparison
 from monitor.measures.space import unit
 from monitor.settings.default_encoder import MULTILINGUAL_ENCODER, MULTILINGUAL_LAYERS
 from monitor.settings.schema import Contextual
-from monitor.study.reopen import reopened
+from monitor.stats.likeness import gap_between_centres
 from monitor.tasks.revisions import METHOD_REVISIONS, REVISIONS
 
 pytestmark = pytest.mark.usefixtures("no_discoveries")
@@ -79,13 +79,14 @@ def test_the_encoder_gives_the_verdict_the_distance_and_the_senses(tmp_path, neu
 
 
 @pytest.mark.parametrize(("model", "by_centres"), [(Contextual().model, True), (BI_ENCODER, False)])
-def test_only_a_model_with_a_sense_map_has_its_senses_told_apart_by_their_centres(project, neural, model, by_centres):
+def test_only_a_model_with_a_sense_map_has_its_senses_told_apart_by_their_centres(
+    project, neural, monkeypatch, model, by_centres
+):
+    monkeypatch.setattr("monitor.stats.likeness.gap_between_centres", gap := Mock(wraps=gap_between_centres))
     settings = f'[contextual]\nmodel = "{model}"\nuses = 50\nsentences = 2'
     project.configure(top='repeats = "all"', track=["mouse"], rest=settings).write(2001, rows(2001, 0.3)).run()
     assert project.column("SELECT share FROM senses ORDER BY sense") == pytest.approx([0.7, 0.3], abs=0.06)
-    with reopened(monitor.load_settings(project.config)) as (study, _):
-        question = study.with_readings(study.about_meaning(study.with_text))
-        assert Comparison(study.workers.workspace, question).yardstick.by_centres == by_centres
+    assert gap.called == by_centres
 
 
 def test_a_new_way_to_hyphenate_is_no_new_meaning(tmp_path, neural):

@@ -104,8 +104,14 @@ def test_a_loose_word_has_one_sense_and_two_tight_groups_are_two(gap, looseness,
 
 
 def test_uses_with_nothing_in_common_are_no_sense():
-    vectors = np.where(AFTER[:, None], np.eye(DIMENSIONS), WORD)
+    vectors = np.where(AFTER[:, None], np.outer((-1) ** UNITS, STYLE), WORD)
     assert gap_between_centres(vectors, UNITS, AFTER) == 0
+
+
+@pytest.mark.parametrize("reach", [0.25, 0.5])
+def test_the_gap_that_makes_a_sense_is_two_fifths_of_the_reach(reach):
+    groups = (two_groups(share * reach, 0, seed=0) for share in (0.39, 0.41))
+    assert [Yardstick(reach, by_centres=True).sets_apart(each, UNITS, AFTER) for each in groups] == [False, True]
 
 
 def test_a_narrow_new_sense_at_the_edge_of_a_broad_old_one_is_split_off():
