@@ -1,6 +1,7 @@
 """Opens the stored models for questions that train nothing and leave nothing behind."""
 
 import json
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
@@ -17,10 +18,13 @@ from monitor.study.prepare import Prepared, from_artefacts, has_other_segments, 
 from monitor.study.pretrained import pin_models
 from monitor.study.study import Study
 from monitor.tasks.hashing import digest
+from monitor.tasks.revisions import METHOD_REVISIONS
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Workspace
 from monitor.text.lexicon import Lexicon
 from monitor.text.stored import StoredPeriod
+
+log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -32,6 +36,11 @@ def reopened(settings: Settings, jobs: int | None = 1) -> Iterator[tuple[Study, 
         settings, _ = pin_models(database, settings.model_copy(update={"search": None}), note=lambda _: None)
     with database.reading() as session, Workspace.of(settings).scratch() as workspace:
         periods = stored_periods(session)
+        if _is_from_other_methods(session):
+            log.warning(
+                "The stored results come from another version's methods, and this answer from this one's, so they can "
+                "differ. `monitor run` brings them up to date."
+            )
         if session.state()["rewriting"] != digest(lexicon.rules):
             raise InputError("The tracked phrases or [merge] changed since the last run. Run `monitor run` first.")
         if not settings.segments.keys() <= periods[0].divided.keys():
@@ -77,6 +86,11 @@ def position_of(label: str | None, periods: list[Prepared]) -> int:
             f"{label or 'Every period'} is too small to have a model. Lower training.min_tokens, or add text."
         )
     raise InputError(f"There is no period '{label}'. {suggestion(label, measured)}")
+
+
+def _is_from_other_methods(session: Session) -> bool:
+    stored = (json.loads(each.artefacts) for each in session.read(PeriodStats))
+    return any(each.get(method) != revision for each in stored for method, revision in METHOD_REVISIONS.items())
 
 
 def _prepared(stats: PeriodStats) -> Prepared:

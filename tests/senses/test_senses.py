@@ -312,6 +312,16 @@ def test_a_run_says_once_why_senses_changed(tmp_path, monkeypatch, method, said)
     assert not any("senses" in note for note in project.write(2004, with_secretaries(2004, 0.8)).run().notes)
 
 
+def test_a_question_warns_until_a_run_has_brought_an_earlier_version_s_results_up_to_date(tmp_path, monkeypatch):
+    with monkeypatch.context() as earlier_version:
+        earlier_version.delitem(METHOD_REVISIONS, "senses")
+        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
+        project = office_with(tmp_path, [2002])
+    assert "another version's methods" in project.cli("uses", "secretary", "--sample", "1").stderr
+    project.run()
+    assert "another version's methods" not in project.cli("uses", "secretary", "--sample", "1").stderr
+
+
 def test_a_story_of_drift_names_the_sense_without_half_models(office):
     assert summarise(views_of(office), []).no_discoveries == "No word stood out from chance."
     (story,) = office.rows("SELECT * FROM stories WHERE kind = 'drift'")
