@@ -1,10 +1,10 @@
-"""Judged words from SemCor, for judged_words.py: python benchmarks/semcor_words.py SEMCOR FOLDER [WORD...]
+"""Judged words from SemCor, for judged_words.py: python benchmarks/semcor_words.py SEMCOR FOLDER [WORD...] [--verbs]
 
 SEMCOR is the corpus as NLTK has it, in XML. Its non-fiction stands for one period and its fiction for another, so the
-style differs around every word, as it does over time. The WORDs are left out.
+style differs around every word, as it does over time. It takes nouns, or verbs. The WORDs are left out.
 """
 
-import sys
+import argparse
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +14,13 @@ from semcor import tagged_uses
 
 _FEWEST_USES, _MOST_USES = 25, 100  # in each period
 _FIRST_OF_FICTION = "br-k"
+_NOUN, _VERB = "1", "2"  # as WordNet's keys begin
 
 
-def nouns(semcor: Path) -> pd.DataFrame:
+def uses_of(semcor: Path, part_of_speech: str) -> pd.DataFrame:
     """Each one's sense is WordNet's broad class, such as artefact or group."""
     uses = tagged_uses(semcor)
-    uses = uses[uses.key.str.startswith("1")].reset_index(drop=True)
+    uses = uses[uses.key.str.startswith(part_of_speech)].reset_index(drop=True)
     date = np.where(uses.work >= _FIRST_OF_FICTION, "1962", "1861")
     return uses[["word", "form", "text", "work"]].assign(sense=uses.key.str[2:4].astype(int), date=date)
 
@@ -36,9 +37,14 @@ def judged(uses: pd.DataFrame) -> pd.Series:
 
 
 if __name__ == "__main__":
-    semcor, folder = Path(sys.argv[1]), Path(sys.argv[2])
-    table = nouns(semcor)
-    rarer = pd.crosstab(table.word, table.date).min(axis=1).drop(sys.argv[3:], errors="ignore")
+    parser = argparse.ArgumentParser()
+    parser.add_argument("semcor", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("left_out", nargs="*")
+    parser.add_argument("--verbs", action="store_true")
+    given = parser.parse_args()
+    table, folder = uses_of(given.semcor, _VERB if given.verbs else _NOUN), given.folder
+    rarer = pd.crosstab(table.word, table.date).min(axis=1).drop(given.left_out, errors="ignore")
     table = table[table.word.isin(rarer.index[rarer >= _FEWEST_USES])]
     table = table.sample(frac=1, random_state=0).groupby(["word", "date"]).head(_MOST_USES)
     folder.mkdir(parents=True, exist_ok=True)
