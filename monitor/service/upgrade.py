@@ -8,7 +8,7 @@ from monitor.results.database import Session
 from monitor.senses.shares import UNLABELLED
 from monitor.settings.default_encoder import DEFAULT_ENCODER
 from monitor.settings.schema import Settings
-from monitor.tasks.revisions import METHOD_REVISIONS
+from monitor.tasks.revisions import is_from_other_revision
 
 
 class Upgrade:
@@ -21,7 +21,8 @@ class Upgrade:
         self._old_encoder = old_settings.get("contextual") or {}
         self.has_senses = bool(artefacts and session.count("senses", sense=2))
         self._has_any_sense = self.has_senses or bool(artefacts and session.count("senses"))
-        self._has_unlabelled_sense = self.has_senses and bool(session.count("senses", label=UNLABELLED))
+        may_be_named_anew = self.has_senses and self._from_earlier("unlabelled")
+        self._has_unlabelled_sense = bool(may_be_named_anew and session.count("senses", label=UNLABELLED))
         may_differ = self._from_earlier("senses") or self._from_earlier("moves")
         self._has_earlier_senses = self.has_senses and bool(may_differ)
         of_meaning = session.select("stories", kind=Kind.DRIFT) if self._from_earlier("further") else []
@@ -151,7 +152,7 @@ class Upgrade:
 
     def _from_earlier(self, method: str) -> list[str]:
         """The periods whose results came from an earlier revision of a method."""
-        return [label for label, stored in self._artefacts.items() if stored.get(method) != METHOD_REVISIONS[method]]
+        return [label for label, stored in self._artefacts.items() if is_from_other_revision(stored, method)]
 
 
 def listed(labels: list[str]) -> str:

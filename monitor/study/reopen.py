@@ -18,7 +18,7 @@ from monitor.study.prepare import Prepared, from_artefacts, has_other_segments, 
 from monitor.study.pretrained import pin_models
 from monitor.study.study import Study
 from monitor.tasks.hashing import digest
-from monitor.tasks.revisions import METHOD_REVISIONS
+from monitor.tasks.revisions import METHOD_REVISIONS, is_from_other_revision
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Workspace
 from monitor.text.lexicon import Lexicon
@@ -90,7 +90,7 @@ def position_of(label: str | None, periods: list[Prepared]) -> int:
 
 def _is_from_other_methods(session: Session) -> bool:
     stored = (json.loads(each.artefacts) for each in session.read(PeriodStats))
-    return any(each.get(method) != revision for each in stored for method, revision in METHOD_REVISIONS.items())
+    return any(is_from_other_revision(each, method) for each in stored for method in METHOD_REVISIONS)
 
 
 def _prepared(stats: PeriodStats) -> Prepared:

@@ -1,5 +1,8 @@
 """The revision of each kind of artefact. Raise one when its task gives another output for the same input."""
 
+from collections.abc import Mapping
+from typing import Any
+
 REVISIONS = {
     "texts": 1,
     "units": 1,
@@ -84,6 +87,11 @@ _ALSO_READS = {
     "follow_meaning": ("align",),
     "find_further": ("align",),
 }
+
+
+def is_from_other_revision(artefacts: Mapping[str, Any], method: str) -> bool:
+    """`artefacts` are those stored with one period."""
+    return artefacts.get(method) != METHOD_REVISIONS[method]
 
 
 def revision_of(kind: str) -> int:
