@@ -21,6 +21,7 @@ class Move:
     after: float
     new_company: str | None = None  # the words near it on its stronger side, if its label no longer tells of it
     sense: int = 0
+    old_company: str | None = None  # the words near it before it rose, if they are not those that it is named by
 
     @property
     def is_great(self) -> bool:
@@ -38,14 +39,17 @@ class Move:
 
     def __str__(self) -> str:
         verb = "rose" if self.after > self.before else "fell"
-        return f"{self._name} {verb} from {self.before:.0%} to {self.after:.0%}"
+        then = f" (when it stood near '{self.old_company}')" if self.old_company else ""
+        return f"{self._name} {verb} from {self.before:.0%}{then} to {self.after:.0%}"
 
     @property
     def _name(self) -> str:
         if self.label == UNLABELLED:  # the number leads to its passages
             number = f"number {self.sense + 1}"
             return f"'{self.new_company}' ({number})" if self.new_company else f"that no words set apart ({number})"
-        return f"'{self.new_company}' (first labelled '{self.label}')" if self.new_company else f"'{self.label}'"
+        if self.new_company and self.label != self.old_company:
+            return f"'{self.new_company}' (first labelled '{self.label}')"
+        return f"'{self.new_company or self.label}'"
 
 
 def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
@@ -56,9 +60,9 @@ def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
     for sense in sorted({each.sense for each in (*before, *after)}):
         (then, margin), (now, later_margin) = (_pooled(side, sense) for side in (before, after))
         if abs(now - then) >= max(_LEAST_MOVE, np.hypot(margin, later_margin)):
-            own = [each for each in (after if now > then else before) if each.sense == sense]
-            latest = ([each for each in own if each.words_near] or own)[-1]
-            found.append(Move(latest.label, then, now, latest.new_company, sense))
+            latest = _latest(after if now > then else before, sense)
+            old_company = _other_company(before, latest) if now > then >= _LEAST_MOVE else None
+            found.append(Move(latest.label, then, now, latest.new_company, sense, old_company))
     found.sort(key=lambda move: move.before - move.after)
     rose = [move for move in found[:1] if move.after > move.before]
     return rose + [move for move in found[-1:] if move.after < move.before]
@@ -75,6 +79,20 @@ def told_late(period: str | None) -> str:
     if not period:
         return ""
     return f" These shares go by the senses of {span([period])}, so the stored ones before then differ."
+
+
+def _latest(shares: Sequence[Share], sense: int) -> Share:
+    """A period with few of its uses has no words near it, and is passed over."""
+    own = [each for each in shares if each.sense == sense]
+    return ([each for each in own if each.words_near] or own)[-1]
+
+
+def _other_company(before: Sequence[Share], risen: Share) -> str | None:
+    """A sense can rise by taking in other uses. Its earlier share then says nothing of the words that now name it."""
+    earlier = _latest(before, risen.sense).words_near
+    if not (earlier and risen.new_company):
+        return None
+    return earlier if set(earlier.split(", ")).isdisjoint(risen.new_company.split(", ")) else None
 
 
 def _pooled(shares: Sequence[Share], sense: int) -> tuple[float, float]:

@@ -49,7 +49,7 @@ REVISIONS = {
     "search": 3,
     "classify": 4,
 }
-ROWS_REVISION = 22  # how artefacts become rows and sentences
+ROWS_REVISION = 23  # how artefacts become rows and sentences
 REPORT_REVISION = 15
 # These are stored with each period, so that a run can say why its values changed.
 METHOD_REVISIONS = {
@@ -74,6 +74,7 @@ METHOD_REVISIONS = {
     "unlabelled": 1,
     "centres": 1,
     "later_passages": 1,
+    "old_company": 1,
 }
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

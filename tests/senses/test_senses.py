@@ -215,10 +215,33 @@ def test_a_sense_that_rose_or_fell_among_other_words_is_named_by_those_too(offic
     project.write(2004, later).run()
     (near,) = project.column("SELECT words_near FROM senses WHERE sense = 2 AND period = '2004'")
     sentences = project.column("SELECT sentence FROM evidence")
-    assert any(f"the sense '{near}' (first labelled '{label}') rose" in sentence for sentence in sentences)
+    rose = rf"the sense '{near}' rose from \d+% \(when it stood near '{label}'\) to "
+    assert any(re.search(rose, sentence) for sentence in sentences)
     project.write(2005, with_secretaries(2005, 0)).run()
     sentences = project.column("SELECT sentence FROM evidence")
     assert any(f"the sense '{near}' (first labelled '{label}') fell" in sentence for sentence in sentences)
+
+
+@pytest.mark.parametrize(
+    ("earlier_share", "earlier_words", "said"),
+    [
+        (35, "court, judge", "'snack, night' rose from 35% (when it stood near 'court, judge')"),
+        (35, "iron", "'snack, night' (first labelled 'court, judge') rose from 35% (when it stood near 'iron')"),
+        (35, "night, drink", "'snack, night' (first labelled 'court, judge') rose from 35%"),
+        (35, None, "'snack, night' (first labelled 'court, judge') rose from 35%"),
+        (5, "iron", "'snack, night' (first labelled 'court, judge') rose from 5%"),
+    ],
+)
+def test_a_sense_that_rose_by_taking_in_other_uses_does_not_lend_them_its_earlier_share(
+    earlier_share, earlier_words, said
+):
+    def shares(period, second, **company):
+        found = shares_of(period, "bar", ["gold", "court, judge"], np.arange(100) < second, np.arange(100))
+        return [replace(each, **company) for each in found]
+
+    before = shares("2001", earlier_share, words_near=earlier_words)
+    rose, _ = moves(before, shares("2002", 75, words_near="snack, night", outgrew_label=True))
+    assert str(rose) == f"{said} to 75%"
 
 
 def test_a_sense_gets_further_passages_once_its_company_has_changed(tmp_path):
@@ -301,6 +324,7 @@ def test_a_broad_sense_does_not_take_in_the_new_wordings_of_a_narrow_one():
         ("sense_names", "2003 may name other senses"),
         ("whole_uses", "its senses in 2002, 2003 change"),
         ("later_passages", "A sense in 2002, 2003 may gain passages"),
+        ("old_company", "2003 says that a sense rose among other words"),
     ],
 )
 def test_a_run_says_once_why_senses_changed(tmp_path, monkeypatch, method, said):
