@@ -8,7 +8,7 @@ from monitor.results.database import Session
 from monitor.settings.schema import Settings
 from monitor.sources.files import locate
 from monitor.tasks.hashing import digest
-from monitor.tasks.revisions import REVISIONS, ROWS_REVISION
+from monitor.tasks.revisions import revisions_stamp
 from monitor.tasks.workspace import Workspace
 from monitor.versions import library_versions
 
@@ -16,7 +16,7 @@ _NO_BEARING = {"database", "workspace", "report", "passages", "schedule", "alert
 
 
 def results_key(settings: Settings, documents_revision: int) -> str:
-    version = library_versions()["corpus-monitor"], REVISIONS, ROWS_REVISION
+    version = library_versions()["corpus-monitor"], revisions_stamp()
     files = [file for path in settings.side_files for file in locate(path, settings.folder, "Correct the path")]
     stamps = [(file.name, file.stamp or file.size) for file in files]
     patterns = {source.name: source.strip for source in settings.sources if source.strip}

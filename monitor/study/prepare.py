@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import date
 from typing import Any
 
@@ -19,7 +19,7 @@ from monitor.settings.schema import Settings
 from monitor.sources.columns import normal
 from monitor.sources.segments import Divider
 from monitor.tasks.hashing import digest
-from monitor.tasks.revisions import METHOD_REVISIONS
+from monitor.tasks.revisions import METHOD_REVISIONS, revisions_stamp
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Task, artefact_name
 from monitor.text.archive import pack_texts
@@ -259,12 +259,13 @@ def count_task(period: StoredPeriod, lexicon: Lexicon) -> Task:
 
 def artefacts_of(period: Prepared, model_folders: Mapping[str, str]) -> dict[str, Any]:
     divided = {name: asdict(each) for name, each in period.divided.items()}
-    return asdict(period.stored) | {"divided": divided, "model_folders": model_folders} | METHOD_REVISIONS
+    methods = METHOD_REVISIONS | {"revisions": revisions_stamp()}
+    return asdict(period.stored) | {"divided": divided, "model_folders": model_folders} | methods
 
 
 def from_artefacts(stored: Mapping[str, Any]) -> StoredPeriod:
     halves = tuple((first, second) for first, second in stored["halves"])
-    own = {name: value for name, value in stored.items() if name not in ("divided", "model_folders", *METHOD_REVISIONS)}
+    own = {each.name: stored[each.name] for each in fields(StoredPeriod) if each.name in stored}
     return StoredPeriod(**{**own, "tokens": Tokens(**stored["tokens"]), "halves": halves})
 
 

@@ -18,7 +18,7 @@ from monitor.study.prepare import Prepared, from_artefacts, has_other_segments, 
 from monitor.study.pretrained import pin_models
 from monitor.study.study import Study
 from monitor.tasks.hashing import digest
-from monitor.tasks.revisions import METHOD_REVISIONS, is_from_other_revision
+from monitor.tasks.revisions import revisions_stamp
 from monitor.tasks.workers import Workers
 from monitor.tasks.workspace import Workspace
 from monitor.text.lexicon import Lexicon
@@ -36,7 +36,7 @@ def reopened(settings: Settings, jobs: int | None = 1) -> Iterator[tuple[Study, 
         settings, _ = pin_models(database, settings.model_copy(update={"search": None}), note=lambda _: None)
     with database.reading() as session, Workspace.of(settings).scratch() as workspace:
         periods = stored_periods(session)
-        if _is_from_other_methods(session):
+        if _is_from_other_version(session):
             log.warning(
                 "The stored results come from another version's methods, and this answer from this one's, so they can "
                 "differ. `monitor run` brings them up to date."
@@ -88,9 +88,9 @@ def position_of(label: str | None, periods: list[Prepared]) -> int:
     raise InputError(f"There is no period '{label}'. {suggestion(label, measured)}")
 
 
-def _is_from_other_methods(session: Session) -> bool:
-    stored = (json.loads(each.artefacts) for each in session.read(PeriodStats))
-    return any(is_from_other_revision(each, method) for each in stored for method in METHOD_REVISIONS)
+def _is_from_other_version(session: Session) -> bool:
+    stamps = {json.loads(each.artefacts).get("revisions") for each in session.read(PeriodStats)}
+    return stamps != {revisions_stamp()}
 
 
 def _prepared(stats: PeriodStats) -> Prepared:

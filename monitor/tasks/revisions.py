@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from monitor.tasks.hashing import digest
+
 REVISIONS = {
     "texts": 1,
     "units": 1,
@@ -88,6 +90,11 @@ _ALSO_READS = {
     "follow_meaning": ("align",),
     "find_further": ("align",),
 }
+
+
+def revisions_stamp() -> str:
+    """The same for two versions only if they give the same results."""
+    return digest(sorted(REVISIONS.items()), ROWS_REVISION, sorted(METHOD_REVISIONS.items()))
 
 
 def is_from_other_revision(artefacts: Mapping[str, Any], method: str) -> bool:

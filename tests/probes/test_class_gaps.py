@@ -39,7 +39,6 @@ def test_a_run_says_once_why_the_classifier_s_values_change(project, monkeypatch
     project.configure(track=JOBS[:2], rest="[classifier]").add(2001)
     with monkeypatch.context() as earlier_version:
         earlier_version.delitem(METHOD_REVISIONS, "class_gaps")
-        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project.run()
     assert sum("classifier's gaps in 2001 may change" in note for note in project.run().notes) == 1
     assert not any("classifier's gaps" in note for note in project.add(2002).run().notes)

@@ -123,7 +123,6 @@ def test_a_run_says_once_why_an_earlier_version_s_senses_are_made_anew(tmp_path,
     project = Project(tmp_path).configure(top='repeats = "all"', track=["mouse"], rest=settings)
     with monkeypatch.context() as earlier_version:
         earlier_version.delitem(METHOD_REVISIONS, method)
-        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project.write(2001, rows(2001, 0)).run()
     assert words in " ".join(project.run().notes)
     assert words not in " ".join(project.write(2002, rows(2002, 0)).run().notes)

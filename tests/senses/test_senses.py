@@ -276,7 +276,6 @@ def test_a_run_says_once_why_a_sense_with_no_label_is_named_anew(tmp_path, monke
     monkeypatch.setattr(Company, "label", lambda *_: [])
     with monkeypatch.context() as earlier_version:
         earlier_version.delitem(METHOD_REVISIONS, "unlabelled")
-        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project = office_with(tmp_path, [2002, 2003])
     assert ["now gives its number" in " ".join(project.run().notes) for _ in range(2)] == [True, False]
     assert any("set apart (number 2) rose" in each for each in project.column("SELECT headline FROM stories"))
@@ -330,20 +329,9 @@ def test_a_broad_sense_does_not_take_in_the_new_wordings_of_a_narrow_one():
 def test_a_run_says_once_why_senses_changed(tmp_path, monkeypatch, method, said):
     with monkeypatch.context() as earlier_version:
         earlier_version.delitem(METHOD_REVISIONS, method)
-        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project = office_with(tmp_path, [2002, 2003])
     assert sum(said in note for note in project.run().notes) == 1
     assert not any("senses" in note for note in project.write(2004, with_secretaries(2004, 0.8)).run().notes)
-
-
-def test_a_question_warns_until_a_run_has_brought_an_earlier_version_s_results_up_to_date(tmp_path, monkeypatch):
-    with monkeypatch.context() as earlier_version:
-        earlier_version.delitem(METHOD_REVISIONS, "senses")
-        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
-        project = office_with(tmp_path, [2002])
-    assert "another version's methods" in project.cli("uses", "secretary", "--sample", "1").stderr
-    project.run()
-    assert "another version's methods" not in project.cli("uses", "secretary", "--sample", "1").stderr
 
 
 def test_a_story_of_drift_names_the_sense_without_half_models(office):

@@ -4,7 +4,7 @@ import pytest
 from corpora import JOBS, documents
 
 import monitor
-from monitor.tasks.revisions import METHOD_REVISIONS
+from monitor.tasks.revisions import METHOD_REVISIONS, REVISIONS
 
 pytestmark = pytest.mark.usefixtures("no_discoveries")
 
@@ -34,7 +34,6 @@ def test_only_a_project_that_a_correction_touches_is_told(project, monkeypatch, 
     project.configure(track=JOBS[:2], rest=settings).write(2001, of_one_desk(2001))
     with monkeypatch.context() as earlier_version:
         earlier_version.delitem(METHOD_REVISIONS, method)
-        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project.run()
     assert sum(words in note for note in project.run().notes) == times
     assert not any(words in note for note in project.write(2002, of_one_desk(2002)).run().notes)
@@ -59,7 +58,6 @@ def test_a_period_that_arrives_late_is_named_with_what_it_changes(project):
 def test_a_run_says_once_why_passages_change(project, monkeypatch, method, words):
     with monkeypatch.context() as earlier_version:
         earlier_version.delitem(METHOD_REVISIONS, method)
-        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project.add(2001, 2002, count=20).run()
     assert words in " ".join(project.run().notes)
     assert words not in " ".join(project.add(2003, count=20).run().notes)
@@ -108,7 +106,23 @@ def test_no_period_is_said_to_be_retrained_that_has_no_model(project):
 def test_a_word_with_one_sense_is_told_of_its_pieces_too(project, monkeypatch):
     with monkeypatch.context() as earlier_version:
         earlier_version.delitem(METHOD_REVISIONS, "whole_uses")
-        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project.configure(track=["nurse"]).add(2001).run()
     assert project.column("SELECT sense FROM senses") == [1]
     assert "piece of a broken one" in notes_of(project)
+
+
+@pytest.mark.parametrize(
+    ("revisions", "name"), [(METHOD_REVISIONS, "senses"), (METHOD_REVISIONS, "not_known_here"), (REVISIONS, "judge")]
+)
+def test_a_question_warns_until_a_run_has_renewed_another_version_s_results(project, monkeypatch, revisions, name):
+    def warns():
+        answer = project.cli("uses", "nurse", "--sample", "1")
+        assert answer.returncode == 0, answer.stderr
+        return "another version's methods" in answer.stderr
+
+    with monkeypatch.context() as other_version:
+        other_version.setitem(revisions, name, 0)
+        project.add(2001).run()
+    assert warns()
+    project.run()
+    assert not warns()

@@ -179,7 +179,7 @@ def test_stored_halves_with_all_the_epochs_are_kept_and_new_ones_change_only_the
     project.configure(splits=1).add(2001, count=40)
     with monkeypatch.context() as earlier_version:
         earlier_version.setattr("monitor.study.prepare.epochs_of_a_half", lambda recipe: recipe.epochs)
-        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
+        earlier_version.setattr("monitor.tasks.revisions.ROWS_REVISION", 0)
         project.run()
     query = "SELECT value, low FROM bias_trend WHERE metric = 'cosine' ORDER BY word"
     before = project.rows(query)
@@ -197,7 +197,6 @@ def test_a_run_says_once_why_stored_bands_become_narrower(project, monkeypatch, 
     project.configure(splits=splits).add(2001, count=20)
     with monkeypatch.context() as earlier_version:
         earlier_version.delitem(METHOD_REVISIONS, "bands")
-        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project.run()
     result = project.run()
     assert result.models_trained == 0
@@ -216,7 +215,6 @@ def test_a_run_says_once_why_stored_bands_become_narrower(project, monkeypatch, 
 def test_a_run_says_once_why_a_method_changes_old_values(project, monkeypatch, method, said):
     with monkeypatch.context() as earlier_version:
         earlier_version.delitem(METHOD_REVISIONS, method)
-        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project.add(2001, 2002, count=20).run()
     assert sum(said in note for note in project.run().notes) == 1
     assert not any("earlier version" in note for note in project.add(2003, count=20).run().notes)

@@ -230,7 +230,6 @@ def test_a_change_of_meaning_that_goes_on_is_one_story_also_after_an_upgrade(pro
     project.configure(track=["mouse"]).add(2001, 2002).write(2003, half_way).add(2004, mouse_topic=9)
     with monkeypatch.context() as earlier_version:
         earlier_version.delitem(METHOD_REVISIONS, "further")
-        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
         project.run()
     assert sum("stories of meaning from 2003 are followed anew" in note for note in project.run().notes) == 1
     steps = "FROM changes WHERE kind = 'drift' AND test = 'period' AND verdict = 'changed' ORDER BY period"

@@ -36,7 +36,7 @@ def test_a_run_says_why_the_order_of_texts_changed(project, monkeypatch):
     project.configure().write(2001, rows).add(2002, count=20)
     with monkeypatch.context() as earlier_version:
         earlier_version.setattr(monitor.Settings, "exact_copies", True)
-        earlier_version.setattr("monitor.service.freshness.ROWS_REVISION", 0)
+        earlier_version.setattr("monitor.tasks.revisions.ROWS_REVISION", 0)
         project.run()
     digests = project.column("SELECT documents_digest FROM period_stats ORDER BY period")
     result = project.run()
