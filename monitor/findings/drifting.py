@@ -51,7 +51,7 @@ class Drifting:
         return [self._examination.meanings(at) for at in np.flatnonzero(self._sizes().enough).tolist()]
 
     def median_excess(self, meanings: Iterable[ScoredUses]) -> float:
-        shifts = (self._tested(each, split=1)[2] for each in meanings)
+        shifts = (self._tested(each, self._design.levels - 1)[2] for each in meanings)
         excesses = [shift.excess for shift in shifts if shift.null.mean]
         return float(np.median(excesses)) if excesses else np.nan
 
@@ -100,11 +100,14 @@ class Drifting:
         return replace(outcome, lens=LensName.ENCODER, split=split, effect=effect, p_value=p, power=power)
 
     def _tested(self, meanings: ScoredUses, split: int) -> tuple[float, int, Shift]:
-        """The p-value, the first period after the change, and the step between the two sides."""
+        """The p-value, the first period after the change, and the step between the two sides.
+
+        A trend keeps the `split` given if its uses, once capped, are too few for the limits to allow any.
+        """
         shift = meaning_test(meanings, MEANING, self._design)
         if not self._design.trend:
             return shift.p, split, shift
-        split = self._split_along(meanings, shift.direction)
+        split = self._split_along(meanings, shift.direction) or split
         return shift.p, split, meaning_test(meanings, MEANING, self._step_at(split))
 
     def _step_at(self, split: int) -> Design:
@@ -121,8 +124,9 @@ class Drifting:
             return 1.0
         return meaning_test(rest, MEANING, self._design).p
 
-    def _split_along(self, meanings: ScoredUses, direction: np.ndarray) -> int:
+    def _split_along(self, meanings: ScoredUses, direction: np.ndarray) -> int | None:
         """Where the words' company, pooled, moved most clearly in one direction."""
         along = {MEANING: meanings.scores[MEANING] @ direction}
         pooled = replace(meanings, word=np.zeros(len(meanings), int), scores=along)
-        return int(slope_test([pooled], self._design, self._comparison.limits, words=1).of[MEANING].split[0])
+        slopes = slope_test([pooled], self._design, self._comparison.limits, words=1)
+        return int(slopes.of[MEANING].split[0]) if slopes.enough[0] else None

@@ -51,6 +51,11 @@ class Upgrade:
                 "broken words could make a slight change large enough. Others of their periods may tip, since they "
                 "are judged together. `survives_document` now asks for that size too."
             )
+        if has_tests and self._from_earlier("rare_trends"):
+            yield (
+                "A rare word's trend of drift may get another period, effect and verdict, because an earlier version "
+                "dated it to the last period if a few documents had most of its uses."
+            )
         if self._has_earlier_senses and (old := self._from_earlier("senses")):
             yield (
                 f"The senses in {listed(old)} are sorted anew, and may be renumbered, because "

@@ -25,7 +25,7 @@ REVISIONS = {
     "follow": 3,
     "trace": 1,
     "scan": 27,
-    "judge": 29,
+    "judge": 30,
     "score": 4,
     "progress": 1,  # of following stories
     "illustrate": 17,
@@ -77,6 +77,7 @@ METHOD_REVISIONS = {
     "centres": 1,
     "later_passages": 1,
     "old_company": 1,
+    "rare_trends": 1,
 }
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

@@ -1,7 +1,8 @@
 import json
+import random
 
 import pytest
-from corpora import JOBS, documents
+from corpora import JOBS, TOPICS, documents
 
 import monitor
 from monitor.enums import Family, Kind, LensName, Scope, Span, Verdict
@@ -56,6 +57,22 @@ def test_one_long_book_neither_hides_a_change_of_meaning_nor_makes_one(project, 
     project.configure(track=["mouse"]).add(2001).add(2002, mouse_topic=later_topic).run()
     tested = "SELECT verdict FROM changes WHERE word = 'mouse' AND kind = 'drift' AND test = 'period'"
     assert project.column(tested) == [verdict]
+
+
+@pytest.mark.usefixtures("no_discoveries")
+def test_a_trend_of_a_rare_word_is_not_dated_to_a_period_that_lacks_it(project):
+    """It has uses enough on each side, but not once those of one document count for little."""
+
+    def with_gadgets(year, topic):
+        rng = random.Random(year)
+        for row, uses in zip(documents(year), [12, *[1] * 12, *[0] * 37], strict=True):
+            said = (" ".join([*rng.choices(topic, k=4), "gadget", *rng.choices(topic, k=4)]) for _ in range(uses))
+            yield row | {"text": " ".join([row["text"], *(f"{each.capitalize()}." for each in said)])}
+
+    project.write(2001, with_gadgets(2001, TOPICS[8])).write(2002, with_gadgets(2002, TOPICS[9]))
+    project.configure(track=["gadget"]).add(2003).run()
+    trend = "SELECT period, verdict FROM changes WHERE word = 'gadget' AND kind = 'drift' AND test = 'trend'"
+    assert project.rows(trend) == [{"period": "2002", "verdict": "changed"}]
 
 
 @pytest.mark.usefixtures("no_discoveries")

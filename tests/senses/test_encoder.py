@@ -53,6 +53,19 @@ def rows(year, devices, new_use=DEVICE):
         yield {"id": f"{year}-{number}", "date": f"{year}-01-15", "text": text}
 
 
+def test_a_rare_word_that_the_last_period_lacks_has_its_trend_dated_to_its_change(tmp_path, neural):
+    def mostly_in_one_document(year, devices):
+        few = list(islice(rows(year, devices), 24))
+        return [*few[:12], few[12] | {"text": " ".join(row["text"] for row in few[12:])}]
+
+    settings = f'[contextual]\nmodel = "{BI_ENCODER}"\nsentences = 2'
+    project = Project(tmp_path).configure(top='repeats = "all"', track=["mouse"], rest=settings)
+    project.write(2001, mostly_in_one_document(2001, 0)).write(2002, mostly_in_one_document(2002, 1))
+    project.write(2003, (row | {"text": row["text"].replace("mouse", "vole")} for row in rows(2003, 0))).run()
+    trend = "SELECT period FROM changes WHERE word = 'mouse' AND kind = 'drift' AND test = 'trend'"
+    assert project.column(trend) == ["2002"]
+
+
 def test_the_encoder_gives_the_verdict_the_distance_and_the_senses(tmp_path, neural):
     settings = f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 50'
     project = Project(tmp_path).configure(top='repeats = "all"', track=["mouse", "river"], rest=settings)

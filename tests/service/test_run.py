@@ -210,6 +210,7 @@ def test_a_run_says_once_why_stored_bands_become_narrower(project, monkeypatch, 
         ("detectable", "`detectable` in 2001, 2002 rises"),
         ("capping", "drift in 2001, 2002 are made"),
         ("floor", "drift in 2001, 2002 may be withdrawn"),
+        ("rare_trends", "trend of drift may get another period"),
     ],
 )
 def test_a_run_says_once_why_a_method_changes_old_values(project, monkeypatch, method, said):
