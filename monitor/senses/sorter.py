@@ -102,17 +102,11 @@ class Sorter:
     ) -> Iterator[Share]:
         """A sense that has come to be named by other words gets further passages, which bear those out."""
         unit = self._comparison.design.unit_of_document[uses.document]
-        labels, sample = self.labels[word], _sample_of_each(word, senses)
-        for share in shares_of(self._comparison.periods[0].label, word, labels, senses, unit):
-            if len(labels) > 1 and share.uses >= FEWEST_USES:
-                is_own = senses == share.sense
-                tokens = self._telling(word, uses.context[sample], unit[sample], is_own[sample])
-                outgrew = self._has_outgrown_label(word, share.sense, uses.context[is_own])
-                outgrew |= self._has_ceded_label(word, share.sense, uses.context, senses)
-                share = replace(share, words_near=self._spelled(tokens) or None, outgrew_label=outgrew)
-                if self.quoting.is_out_of_date(share, tokens):
-                    own = sample[is_own[sample]]
-                    self.quoting.choose(word, share.sense, uses[own], vectors[own] @ centres[share.sense], tokens)
+        sample = _sample_of_each(word, senses)
+        for share, tokens in self._described(self._comparison.periods[0], word, uses.context, unit, senses):
+            if self.quoting.is_out_of_date(share, tokens):
+                own = sample[senses[sample] == share.sense]
+                self.quoting.choose(word, share.sense, uses[own], vectors[own] @ centres[share.sense], tokens)
             yield share
 
     def shares_before(self, earlier: Question, centres: dict[str, np.ndarray]) -> Iterator[Share]:
@@ -127,7 +121,7 @@ class Sorter:
                 nearest = nearest_sense(vectors[own], centres[word])
                 present = self.senses_present(word, period, uses.context[own], nearest)
                 senses = present[nearest_sense(vectors[own], centres[word][present])]
-                yield from shares_of(period.label, word, self.labels[word], senses, unit[own])
+                yield from (share for share, _ in self._described(period, word, uses.context[own], unit[own], senses))
 
     def senses_present(self, word: str, earlier: StoredPeriod, context: np.ndarray, nearest: np.ndarray) -> np.ndarray:
         """Some uses lie nearest to a sense even before it exists. So a later sense must also have its label's words."""
@@ -136,6 +130,21 @@ class Sorter:
             if since <= earlier.index or not self._lacks_label(word, sense, context[nearest == sense]):
                 present.append(sense)
         return np.array(present)
+
+    def _described(
+        self, period: StoredPeriod, word: str, context: np.ndarray, unit: np.ndarray, senses: np.ndarray
+    ) -> Iterator[tuple[Share, list[str]]]:
+        """Each sense's share of these uses, with the tokens that set it apart if it has uses enough."""
+        labels, sample = self.labels[word], _sample_of_each(word, senses)
+        for share in shares_of(period.label, word, labels, senses, unit):
+            if len(labels) == 1 or share.uses < FEWEST_USES:
+                yield share, []
+                continue
+            is_own = senses == share.sense
+            tokens = self._telling(word, context[sample], unit[sample], is_own[sample])
+            outgrew = self._has_outgrown_label(word, share.sense, context[is_own])
+            outgrew |= self._has_ceded_label(word, share.sense, context, senses)
+            yield replace(share, words_near=self._spelled(tokens) or None, outgrew_label=outgrew), tokens
 
     def _renumbered(self, examination: Examination, context: np.ndarray) -> np.ndarray:
         """In this period's numbers. A word that it lacks counts as none."""

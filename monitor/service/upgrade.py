@@ -84,10 +84,10 @@ class Upgrade:
                 f"A sense in {listed(old)} may gain passages, and its later ones may get other ranks, because an "
                 "earlier version kept to its first passages after its company had changed. That changes no share."
             )
-        if self.has_senses and (old := self._from_earlier("old_company")):
+        if self.has_senses and (old := self._from_earlier("sides")):
             yield (
-                f"Where a finding or story in {listed(old)} says that a sense rose among other words, it now adds what "
-                "the sense stood near before. That changes no share and no verdict."
+                f"Findings and stories in {listed(old)} may word a sense's move anew, because an earlier version could "
+                "name it by other uses than those that moved. That changes no share and no verdict."
             )
         if self._has_unlabelled_sense and (old := self._from_earlier("unlabelled")):
             yield (

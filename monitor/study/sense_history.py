@@ -1,7 +1,6 @@
 """A word's shares in several periods, sorted by the same senses so that they can be compared."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache, partial
 
 from monitor.senses.shares import Share
@@ -33,11 +32,5 @@ class SenseHistory:
         shares = [each for each in own if each.period in with_every_sense]
         if len(with_every_sense) == len(periods):
             return own
-        as_stored = {(each.period, each.sense): each for each in own}
         sorted_back = self._before(self._told_apart_in(word, last.sense))
-        earlier = (each for each in sorted_back if each.word == word and each.period in periods)
-        return [_named_as(as_stored.get((each.period, each.sense), each), each) for each in earlier] + shares
-
-
-def _named_as(stored: Share, share: Share) -> Share:
-    return replace(share, words_near=stored.words_near, outgrew_label=stored.outgrew_label)
+        return [each for each in sorted_back if each.word == word and each.period in periods] + shares

@@ -60,9 +60,9 @@ def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
     for sense in sorted({each.sense for each in (*before, *after)}):
         (then, margin), (now, later_margin) = (_pooled(side, sense) for side in (before, after))
         if abs(now - then) >= max(_LEAST_MOVE, np.hypot(margin, later_margin)):
-            latest = _latest(after if now > then else before, sense)
-            old_company = _other_company(before, latest) if now > then >= _LEAST_MOVE else None
-            found.append(Move(latest.label, then, now, latest.new_company, sense, old_company))
+            named = _fullest(after if now > then else before, sense)
+            old_company = _other_company(before, named) if now > then >= _LEAST_MOVE else None
+            found.append(Move(named.label, then, now, named.new_company, sense, old_company))
     found.sort(key=lambda move: move.before - move.after)
     rose = [move for move in found[:1] if move.after > move.before]
     return rose + [move for move in found[-1:] if move.after < move.before]
@@ -81,15 +81,15 @@ def told_late(period: str | None) -> str:
     return f" These shares go by the senses of {span([period])}, so the stored ones before then differ."
 
 
-def _latest(shares: Sequence[Share], sense: int) -> Share:
-    """A period with few of its uses has no words near it, and is passed over."""
-    own = [each for each in shares if each.sense == sense]
-    return ([each for each in own if each.words_near] or own)[-1]
+def _fullest(shares: Sequence[Share], sense: int) -> Share:
+    """Of the period with most of its uses, since the words near a few are mostly chance. Of equals, the latest."""
+    own = [each for each in reversed(shares) if each.sense == sense]
+    return max(own, key=lambda each: (bool(each.words_near), each.uses))
 
 
 def _other_company(before: Sequence[Share], risen: Share) -> str | None:
     """A sense can rise by taking in other uses. Its earlier share then says nothing of the words that now name it."""
-    earlier = _latest(before, risen.sense).words_near
+    earlier = _fullest(before, risen.sense).words_near
     if not (earlier and risen.new_company):
         return None
     return earlier if set(earlier.split(", ")).isdisjoint(risen.new_company.split(", ")) else None

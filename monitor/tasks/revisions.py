@@ -45,7 +45,7 @@ REVISIONS = {
     "find_sense_map": 1,
     "other_encoders": 1,  # of those three, for all but the default encoder: reading again can take hours
     "measure_shifts": 1,
-    "find_senses": 14,
+    "find_senses": 15,
     "keep_sense": 3,
     "keep_later_sense": 3,
     "search": 3,
@@ -76,7 +76,7 @@ METHOD_REVISIONS = {
     "unlabelled": 1,
     "centres": 1,
     "later_passages": 1,
-    "old_company": 1,
+    "sides": 1,
     "rare_trends": 1,
 }
 

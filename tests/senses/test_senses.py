@@ -244,6 +244,16 @@ def test_a_sense_that_rose_by_taking_in_other_uses_does_not_lend_them_its_earlie
     assert str(rose) == f"{said} to 75%"
 
 
+def test_a_sense_is_not_named_by_the_chance_words_of_a_small_last_period():
+    def shares(period, uses, second, **company):
+        found = shares_of(period, "station", ["rank", "railway"], np.arange(uses) < second, np.arange(uses))
+        return [replace(each, **company) for each in found]
+
+    large = shares("2002", 200, 160, words_near="railway, train")
+    small = shares("2003", 20, 16, words_near="aboard, cart", outgrew_label=True)
+    assert str(moves(shares("2001", 100, 10), large + small)[0]) == "'railway' rose from 10% to 80%"
+
+
 def test_a_sense_gets_further_passages_once_its_company_has_changed(tmp_path):
     project = office_with(tmp_path, [2002, 2003])
     (label,) = project.column("SELECT label FROM senses WHERE sense = 2")
@@ -296,6 +306,8 @@ def test_a_sense_whose_label_goes_to_a_new_one_is_shown_by_what_is_left(project,
     shown = senses_of(views := views_of(project), Cards(views))["secretary"][0].quotes
     assert [quote.text for quote in shown] == [row["passage"] for row in further[:2]]
     assert legend_notes(views)[0] == {"word": "secretary", "sense": 1, "note": f"later mostly: {old['words_near']}"}
+    fallen = re.findall(r"the sense '([^']*)'[^%]* fell", " ".join(project.column("SELECT sentence FROM evidence")))
+    assert fallen and all(set(name.split(", ")) <= set(MINISTER) for name in fallen)
 
 
 def test_a_label_has_one_form_of_a_word():
@@ -323,7 +335,7 @@ def test_a_broad_sense_does_not_take_in_the_new_wordings_of_a_narrow_one():
         ("sense_names", "2003 may name other senses"),
         ("whole_uses", "its senses in 2002, 2003 change"),
         ("later_passages", "A sense in 2002, 2003 may gain passages"),
-        ("old_company", "2003 says that a sense rose among other words"),
+        ("sides", "2003 may word a sense's move anew"),
     ],
 )
 def test_a_run_says_once_why_senses_changed(tmp_path, monkeypatch, method, said):
