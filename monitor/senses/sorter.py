@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,16 @@ from monitor.text.uses import Uses
 FEWEST_TO_BEGIN = 40  # uses of a word; fewer cannot show that it has one sense and not two
 _SAMPLE = 200  # of a period's uses, among which a new sense is sought
 _RARE = 1 / 4  # of the rate that a label's words had near the sense's first uses
+
+
+@dataclass(frozen=True)
+class EarlierUses:
+    """One word's, in a period before the sorter's."""
+
+    period: StoredPeriod
+    context: np.ndarray
+    vectors: np.ndarray
+    unit: np.ndarray
 
 
 class Sorter:
@@ -118,18 +128,29 @@ class Sorter:
             level, unit = design.level_of(uses.document), design.unit_of_document[uses.document]
             for at in np.unique(level):
                 period, own = earlier.periods[at], level == at
-                nearest = nearest_sense(vectors[own], centres[word])
-                present = self.senses_present(word, period, uses.context[own], nearest)
+                then = EarlierUses(period, uses.context[own], vectors[own], unit[own])
+                present = self.senses_present(word, then, nearest_sense(vectors[own], centres[word]))
                 senses = present[nearest_sense(vectors[own], centres[word][present])]
-                yield from (share for share, _ in self._described(period, word, uses.context[own], unit[own], senses))
+                yield from (share for share, _ in self._described(period, word, then.context, then.unit, senses))
 
-    def senses_present(self, word: str, earlier: StoredPeriod, context: np.ndarray, nearest: np.ndarray) -> np.ndarray:
-        """Some uses lie nearest to a sense even before it exists. So a later sense must also have its label's words."""
+    def senses_present(self, word: str, earlier: EarlierUses, nearest: np.ndarray) -> np.ndarray:
+        """Some uses lie nearest to a sense even before it exists. So a later sense must show that they are its own."""
         present = [0]
         for sense, since in enumerate(self.since[word][1:], 1):
-            if since <= earlier.index or not self._lacks_label(word, sense, context[nearest == sense]):
+            own = nearest == sense
+            has_label = not self._lacks_label(word, sense, earlier.context[own])
+            if since <= earlier.period.index or has_label or self._is_read_alike(word, sense, earlier, own):
                 present.append(sense)
         return np.array(present)
+
+    def _is_read_alike(self, word: str, sense: int, earlier: EarlierUses, own: np.ndarray) -> bool:
+        """An encoder knows "want of taste" for "want of confidence", though they share no word of the label."""
+        if not self._is_encoded or len(np.unique(earlier.unit[own])) < 2:
+            return False
+        known = self.memories[word][self.memories[word].sense == sense]
+        vectors = np.vstack([known.vectors, earlier.vectors[own]], dtype=np.float32)
+        units = np.concatenate([known.unit, -1 - earlier.unit[own]])
+        return not self._comparison.yardstick.sets_apart(vectors, units, units < 0)
 
     def _described(
         self, period: StoredPeriod, word: str, context: np.ndarray, unit: np.ndarray, senses: np.ndarray

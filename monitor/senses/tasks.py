@@ -10,7 +10,7 @@ from monitor.findings.lenses import MEANING, Lenses
 from monitor.findings.pieces import without_pieces
 from monitor.senses.memory import pack_memories
 from monitor.senses.shares import Share
-from monitor.senses.sorter import Sorter
+from monitor.senses.sorter import EarlierUses, Sorter
 from monitor.stats.senses import nearest_sense
 from monitor.tasks.workspace import Members, Workspace
 from monitor.text.stored import StoredPeriod
@@ -91,7 +91,9 @@ def keep_later_sense(
     examination = Examination(Lenses(Comparison(workspace, question)), [word])
     uses, vectors = sorter.read(examination, 0)
     nearest = nearest_sense(vectors, workspace.read(later.found, f"centres{number}"))
-    is_present = sense in sorter.senses_present(word, question.periods[0], uses.context, nearest)
+    unit = examination.comparison.design.unit_of_document[uses.document]
+    earlier = EarlierUses(question.periods[0], uses.context, vectors, unit)
+    is_present = sense in sorter.senses_present(word, earlier, nearest)
     kept = np.zeros(len(examination.uses), bool)
     kept[examination.rows_of(uses)] = is_present & (nearest == sense)
     yield "kept", kept

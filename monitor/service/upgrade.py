@@ -152,6 +152,11 @@ class Upgrade:
                 "differ, and could take two narrow senses for one. What findings say of senses follows. That changes "
                 "no verdict."
             )
+        elif keeps_encoder and self.has_senses and (old := self._from_earlier("read_alike")):
+            yield (
+                f"`share_before` in {listed(old)} may change, and so may what findings say of senses, because an "
+                "earlier version took a sense for absent unless its label's words stood near. That changes no verdict."
+            )
         is_other_encoder = self._old_encoder.get("model", DEFAULT_ENCODER).partition("@")[0] != DEFAULT_ENCODER
         if is_other_encoder and self._old_encoder.get("uses") and (old := self._from_earlier("other_encoders")):
             yield (

@@ -45,9 +45,9 @@ REVISIONS = {
     "find_sense_map": 1,
     "other_encoders": 1,  # of those three, for all but the default encoder: reading again can take hours
     "measure_shifts": 1,
-    "find_senses": 15,
+    "find_senses": 16,
     "keep_sense": 3,
-    "keep_later_sense": 3,
+    "keep_later_sense": 4,
     "search": 3,
     "classify": 4,
 }
@@ -78,6 +78,7 @@ METHOD_REVISIONS = {
     "later_passages": 1,
     "sides": 1,
     "rare_trends": 1,
+    "read_alike": 1,
 }
 
 # Most tasks name what they read in their arguments. These also read artefacts that their arguments only imply.

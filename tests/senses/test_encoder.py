@@ -66,6 +66,37 @@ def test_a_rare_word_that_the_last_period_lacks_has_its_trend_dated_to_its_chang
     assert project.column(trend) == ["2002"]
 
 
+def with_an_earlier_use(project, earlier_use):
+    """The first period is too small for senses. Twelve of its thirty uses are of this kind."""
+    project.configure(top='repeats = "all"', track=["mouse"], rest="[contextual]\nsentences = 2")
+    return project.write(2001, islice(rows(2001, 0.2, earlier_use), 30)).write(2002, rows(2002, 0.3))
+
+
+def test_a_sense_is_known_in_an_earlier_period_that_has_none_of_its_label_s_words(project, neural, monkeypatch):
+    older_device = (
+        ["Programmers drag icons with", "Gamers aim with", "Typists select text with", "Users point with"],
+        ["an ergonomic", "a cordless", "an infrared", "their PC"],
+        ["on a monitor", "in software menus", "near a printer", "across the display"],
+    )
+    with monkeypatch.context() as earlier_version:
+        earlier_version.delitem(METHOD_REVISIONS, "read_alike")
+        with_an_earlier_use(project, older_device).run()
+    assert "`share_before` in 2001, 2002 may change" in " ".join(project.run().notes)
+    assert project.column("SELECT share_before FROM senses ORDER BY sense") == pytest.approx([0.6, 0.4])
+    kept = monitor.uses("mouse", project.config, sense=2, period="2001")
+    assert len(kept) == 12 and all(text.startswith(tuple(older_device[0])) for text in kept.passage)
+
+
+def test_uses_of_a_third_kind_give_a_later_sense_no_earlier_share(project, neural):
+    verb = (
+        ["Please", "Then you", "Visitors can", "Just"],
+        ["quickly", "simply", "slowly", "now"],
+        ["over the link", "over each picture", "around the page", "down through this list"],
+    )
+    with_an_earlier_use(project, verb).run()
+    assert project.column("SELECT share_before FROM senses ORDER BY sense") == [1, 0]
+
+
 def test_the_encoder_gives_the_verdict_the_distance_and_the_senses(tmp_path, neural):
     settings = f'[contextual]\nmodel = "{BI_ENCODER}"\nuses = 50'
     project = Project(tmp_path).configure(top='repeats = "all"', track=["mouse", "river"], rest=settings)
