@@ -28,6 +28,7 @@ class Shown:
 
     tokens: list[str]  # those that set it apart then, the most telling first
     ranks_taken: int = 0
+    is_renamed: bool = False  # whether it went by those words then, and not by its label
 
 
 class Quoting:
@@ -38,19 +39,20 @@ class Quoting:
         self._spots: dict[Spot, tuple[str, int]] = {}
 
     def is_out_of_date(self, share: Share, tokens: list[str]) -> bool:
-        """Whether the word that told most of a sense's latest passages is not among those that now set it apart.
+        """The words that set a sense apart vary by chance, so its passages stay for as long as its label tells of it.
 
-        Those vary by chance, so its first passages stay for as long as its label tells of it.
+        Those that were chosen for other words stay until the most telling of these has gone.
         """
-        shown = self.shown[share.word][share.sense]
-        if not tokens or not (share.new_company or shown.ranks_taken):
+        if not tokens or (share.word, share.sense) in self._spots.values():
             return False
-        is_from_this_period = (share.word, share.sense) in self._spots.values()
-        return not is_from_this_period and set(shown.tokens[:1]).isdisjoint(tokens)
+        shown = self.shown[share.word][share.sense]
+        return shown.tokens[0] not in tokens if shown.is_renamed else bool(share.new_company)
 
-    def choose(self, word: str, sense: int, uses: Uses, centrality: np.ndarray, tokens: list[str]) -> None:
+    def choose(
+        self, word: str, sense: int, uses: Uses, centrality: np.ndarray, tokens: list[str], is_renamed: bool = False
+    ) -> None:
         earlier = self.shown.setdefault(word, {}).get(sense)
-        self.shown[word][sense] = Shown(tokens, earlier.ranks_taken + _PASSAGES if earlier else 0)
+        self.shown[word][sense] = Shown(tokens, earlier.ranks_taken + _PASSAGES if earlier else 0, is_renamed)
         is_scrap = (uses.context != 0).mean(axis=1) < 1 / 2
         ranked = np.lexsort((-centrality, is_scrap))
         one_a_document = ranked[np.sort(np.unique(uses.document[ranked], return_index=True)[1])]

@@ -116,7 +116,8 @@ class Sorter:
         for share, tokens in self._described(self._comparison.periods[0], word, uses.context, unit, senses):
             if self.quoting.is_out_of_date(share, tokens):
                 own = sample[senses[sample] == share.sense]
-                self.quoting.choose(word, share.sense, uses[own], vectors[own] @ centres[share.sense], tokens)
+                centrality = vectors[own] @ centres[share.sense]
+                self.quoting.choose(word, share.sense, uses[own], centrality, tokens, bool(share.new_company))
             yield share
 
     def shares_before(self, earlier: Question, centres: dict[str, np.ndarray]) -> Iterator[Share]:

@@ -81,8 +81,8 @@ class Upgrade:
             )
         if self.has_senses and (old := self._from_earlier("later_passages")):
             yield (
-                f"A sense in {listed(old)} may gain passages, and its later ones may get other ranks, because an "
-                "earlier version kept to its first passages after its company had changed. That changes no share."
+                f"A sense in {listed(old)} may gain or lose later passages, because an earlier version could keep to "
+                "its first ones after its company had changed, or add more in every period. That changes no share."
             )
         if self.has_senses and (old := self._from_earlier("sides")):
             yield (

@@ -45,7 +45,7 @@ REVISIONS = {
     "find_sense_map": 1,
     "other_encoders": 1,  # of those three, for all but the default encoder: reading again can take hours
     "measure_shifts": 1,
-    "find_senses": 16,
+    "find_senses": 17,
     "keep_sense": 3,
     "keep_later_sense": 4,
     "search": 3,
@@ -75,7 +75,7 @@ METHOD_REVISIONS = {
     "own_company": 1,
     "unlabelled": 1,
     "centres": 1,
-    "later_passages": 1,
+    "later_passages": 2,
     "sides": 1,
     "rare_trends": 1,
     "read_alike": 1,

@@ -273,6 +273,19 @@ def test_a_sense_gets_further_passages_once_its_company_has_changed(tmp_path):
     assert senses_of(views := views_of(project), Cards(views))["secretary"][1].quoted_anew_in == "2006"
 
 
+def test_one_odd_period_gives_a_sense_passages_for_itself_and_for_the_way_back_and_no_more(tmp_path):
+    project = office_with(tmp_path, [2002, 2003])
+    (label,) = project.column("SELECT label FROM senses WHERE sense = 2")
+    all_but_the_first = re.compile(rf"\b({'|'.join(label.split(', ')[1:])})\b", re.IGNORECASE)
+    odd = (row | {"text": all_but_the_first.sub("the", row["text"])} for row in with_secretaries(2004, 0.6))
+    project.write(2004, odd)
+    for year in range(2005, 2010):
+        project.write(year, with_secretaries(year, 0.6))
+    project.run()
+    quoted_in = project.column("SELECT DISTINCT period FROM sense_passages WHERE sense = 2 ORDER BY period")
+    assert quoted_in[:2] == ["2003", "2004"] and len(quoted_in) == 3
+
+
 @pytest.mark.parametrize(("near", "name"), [(None, "that no words set apart"), ("waiter, paid", "'waiter, paid'")])
 def test_a_sense_with_no_label_is_named_by_its_number_and_any_later_words(near, name):
     def shares(period, second):
@@ -334,7 +347,7 @@ def test_a_broad_sense_does_not_take_in_the_new_wordings_of_a_narrow_one():
         ("sense_labels", "2003 may get other labels"),
         ("sense_names", "2003 may name other senses"),
         ("whole_uses", "its senses in 2002, 2003 change"),
-        ("later_passages", "A sense in 2002, 2003 may gain passages"),
+        ("later_passages", "A sense in 2002, 2003 may gain or lose later passages"),
         ("sides", "2003 may word a sense's move anew"),
     ],
 )
