@@ -12,6 +12,7 @@ MOST_WORDS = 60  # keeps the file small enough to mail
 _PASSAGES = 2
 _LATER_WORDS = 3
 _WAS_COMMON = 0.1
+_FEWEST_USES = 10
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,12 @@ class Sense:
     last: PageData
     quotes: list[Quote]
     quoted_anew_in: str | None  # the period of the quotes, if that is not its first
+    later_words: str | None  # those near it in that period
+
+    @property
+    def name(self) -> str:
+        """The label alone would not fit the later quotes."""
+        return f"{self.label} (later: {self.later_words})" if self.later_words else self.label
 
 
 def senses_of(views: Views, cards: Cards) -> dict[str, list[Sense]]:
@@ -37,9 +44,11 @@ def senses_of(views: Views, cards: Cards) -> dict[str, list[Sense]]:
         first, last = records(rows.iloc[[0, -1]])
         own = quoted.get((first["word"], first["sense"]), [])
         anew_in = own[0]["period"] if own and own[0]["period"] != first["period"] else None
+        later_words = next(iter(rows.words_near[rows.period == anew_in].dropna()), None)
         quotes = list(map(cards.quote, own))
-        found[first["word"]].append(Sense(first["sense"], first["label"], first, last, quotes, anew_in))
-    return dict(sorted(found.items(), key=lambda each: -_movement(each[1][0]))[:MOST_WORDS])
+        found[first["word"]].append(Sense(first["sense"], first["label"], first, last, quotes, anew_in, later_words))
+    moved = {word: _movement(rows) for word, rows in shares.groupby("word")}
+    return dict(sorted(found.items(), key=lambda each: -moved[each[0]])[:MOST_WORDS])
 
 
 def legend_notes(views: Views) -> list[PageData]:
@@ -69,6 +78,8 @@ def _mostly_near(rows: pd.DataFrame) -> list[str]:
     return [word for word, _ in uses_near.most_common(_LATER_WORDS)]
 
 
-def _movement(sense: Sense) -> float:
-    """That of a word's first sense tells how far all moved, since the others came out of it."""
-    return abs(sense.last["share"] - sense.first["share"])
+def _movement(shares: pd.DataFrame) -> float:
+    """The most that one of a word's senses gained or lost, between the first and last periods with uses enough."""
+    solid = shares[shares.groupby("period").uses.transform("sum") >= _FEWEST_USES]
+    table = solid.pivot(index="period_start", columns="sense", values="share").fillna(0)
+    return float((table.iloc[-1] - table.iloc[0]).abs().max()) if len(table) else 0.0

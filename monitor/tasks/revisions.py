@@ -52,7 +52,7 @@ REVISIONS = {
     "classify": 4,
 }
 ROWS_REVISION = 23  # how artefacts become rows and sentences
-REPORT_REVISION = 15
+REPORT_REVISION = 16
 # These are stored with each period, so that a run can say why its values changed.
 METHOD_REVISIONS = {
     "bands": 3,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import count, islice
 
 import numpy as np
+import pandas as pd
 import pytest
 from browsing import opened
 from corpora import FEMALE, MALE, TOPICS, Project, documents
@@ -267,7 +268,10 @@ def test_a_sense_gets_further_passages_once_its_company_has_changed(tmp_path):
     unchanged, changed = senses_of(views := views_of(project), Cards(views))["secretary"]
     assert [quote.text for quote in changed.quotes] == [row["passage"] for row in passages[3:5]]
     assert (unchanged.quoted_anew_in, changed.quoted_anew_in) == (None, "2004")
-    assert project.page.read_text(encoding="utf-8").count("these passages are from 2004") == 1
+    page = project.page.read_text(encoding="utf-8")
+    (near,) = project.column("SELECT words_near FROM senses WHERE sense = 2 AND period = '2004'")
+    assert page.count("these passages are from 2004") == 1
+    assert f"<h4>2. {label} (later: {near})</h4>" in page and f"<h4>1. {unchanged.label}</h4>" in page
     back = (row | {"text": row["text"].replace(kept, "the")} for row in with_secretaries(2006, 0.6))
     project.write(2006, back).run()
     assert senses_of(views := views_of(project), Cards(views))["secretary"][1].quoted_anew_in == "2006"
@@ -321,6 +325,24 @@ def test_a_sense_whose_label_goes_to_a_new_one_is_shown_by_what_is_left(project,
     assert legend_notes(views)[0] == {"word": "secretary", "sense": 1, "note": f"later mostly: {old['words_near']}"}
     fallen = re.findall(r"the sense '([^']*)'[^%]* fell", " ".join(project.column("SELECT sentence FROM evidence")))
     assert fallen and all(set(name.split(", ")) <= set(MINISTER) for name in fallen)
+
+
+def test_the_report_begins_with_the_words_whose_senses_moved_most(office):
+    uses = {
+        "nurse": [(60, 20, 20), (40, 30, 30)],
+        "secretary": [(50, 25, 25), (50, 20, 30), (0, 2, 0)],  # two uses tell nothing
+        "unicorn": [(45, 50, 5), (45, 10, 45)],  # its first sense stands still
+    }
+    rows = [
+        {"word": word, "period": str(year), "period_start": f"{year}-01-01", "sense": sense}
+        | {"uses": count, "share": count / sum(counts), "label": "", "words_near": None}
+        for word, periods in uses.items()
+        for year, counts in enumerate(periods, 2001)
+        for sense, count in enumerate(counts, 1)
+    ]
+    views = views_of(office)
+    views.frames["senses"] = pd.DataFrame(rows)
+    assert list(senses_of(views, Cards(views))) == ["unicorn", "nurse", "secretary"]
 
 
 def test_a_label_has_one_form_of_a_word():
