@@ -87,7 +87,7 @@ class Upgrade:
         if self.has_senses and (old := self._from_earlier("sides")):
             yield (
                 f"Findings and stories in {listed(old)} may word a sense's move anew, because an earlier version could "
-                "name it by other uses than those that moved. That changes no share and no verdict."
+                "name it by other uses than its own, or date it too late. That changes no share and no verdict."
             )
         if self._has_unlabelled_sense and (old := self._from_earlier("unlabelled")):
             yield (

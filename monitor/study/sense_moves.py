@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,12 @@ _GREAT_MOVE, _GREAT_FACTOR = 0.25, 4
 
 
 @dataclass(frozen=True)
+class HeadStart:
+    period: str
+    share: float
+
+
+@dataclass(frozen=True)
 class Move:
     label: str
     before: float
@@ -22,6 +28,7 @@ class Move:
     new_company: str | None = None  # the words near it on its stronger side, if its label no longer tells of it
     sense: int = 0
     old_company: str | None = None  # the words near it before it rose, if they are not those that it is named by
+    head_start: HeadStart | None = None  # if the last period before the change had most of the move already
 
     @property
     def is_great(self) -> bool:
@@ -34,7 +41,7 @@ class Move:
             return True
         halfway, sign = (self.before + self.after) / 2, np.sign(self.after - self.before)
         pooled, _ = _pooled(later, self.sense)
-        last, margin = _pooled([each for each in later if each.period == later[-1].period], self.sense)
+        last, margin = _in_last_period(later, self.sense)
         return bool(sign * (pooled - halfway) >= 0 and sign * (last - halfway) >= -margin)
 
     def __str__(self) -> str:
@@ -62,7 +69,8 @@ def moves(before: Sequence[Share], after: Sequence[Share]) -> list[Move]:
         if abs(now - then) >= max(_LEAST_MOVE, np.hypot(margin, later_margin)):
             named = _fullest(after if now > then else before, sense)
             old_company = _other_company(before, named) if now > then >= _LEAST_MOVE else None
-            found.append(Move(named.label, then, now, named.new_company, sense, old_company))
+            move = Move(named.label, then, now, named.new_company, sense, old_company)
+            found.append(replace(move, head_start=_head_start(before, move)))
     found.sort(key=lambda move: move.before - move.after)
     rose = [move for move in found[:1] if move.after > move.before]
     return rose + [move for move in found[-1:] if move.after < move.before]
@@ -72,6 +80,15 @@ def told(found: Sequence[Move], kind: Kind) -> str:
     """How a finding's sentence ends. A word can lean otherwise just because another of its senses is meant."""
     warning = " Its senses shifted too, and the two may be one change." if kind is Kind.BIAS else ""
     return f"{warning} As a share of its uses, the sense {', and the sense '.join(map(str, found))}."
+
+
+def headline_ending(when: str, move: Move) -> str:
+    """A story's `when`, with the sense that moved."""
+    told_of = f"the sense {move} of its uses"
+    if not (move.head_start and when.startswith("in ")):  # a ramp has its own dates
+        return f"{when}: {told_of}"
+    already = f"{move.head_start.share:.0%} in {span([move.head_start.period])} already"
+    return f"by {when.removeprefix('in ')}: {told_of}, and had {already}"
 
 
 def told_late(period: str | None) -> str:
@@ -93,6 +110,17 @@ def _other_company(before: Sequence[Share], risen: Share) -> str | None:
     if not (earlier and risen.new_company):
         return None
     return earlier if set(earlier.split(", ")).isdisjoint(risen.new_company.split(", ")) else None
+
+
+def _head_start(before: Sequence[Share], move: Move) -> HeadStart | None:
+    """The periods before are pooled, so a slow change can first stand out when it is nearly over."""
+    last, margin = _in_last_period(before, move.sense)
+    is_past_halfway = (last - move.before) / (move.after - move.before) > 1 / 2
+    return HeadStart(before[-1].period, last) if is_past_halfway and abs(last - move.before) > margin else None
+
+
+def _in_last_period(shares: Sequence[Share], sense: int) -> tuple[float, float]:
+    return _pooled([each for each in shares if each.period == shares[-1].period], sense)
 
 
 def _pooled(shares: Sequence[Share], sense: int) -> tuple[float, float]:

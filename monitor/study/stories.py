@@ -10,6 +10,7 @@ from monitor.results.records import Change, KnownStory, Story
 from monitor.study.findings import Findings
 from monitor.study.following import Happening
 from monitor.study.scores import PER_USES
+from monitor.study.sense_moves import headline_ending
 from monitor.study.story_ids import recognise
 from monitor.study.tables import terms_by_token
 from monitor.tasks.hashing import digest
@@ -55,14 +56,14 @@ class Stories:
         else:
             assert first, "a story either proved to stay, or began with a period that stood out"
             finding = first
-            headline = (first.headline or "").removesuffix(f"in {sentences.span([first.period])}") + when
+            headline = (first.headline or "").removesuffix(f"in {sentences.span([first.period])}")
             assert arc.event
             baseline = list(map(self._label, range(arc.event.baseline, arc.event.period)))
             after = [self._label(arc.top)]  # a ramp's last period
             stays = list(map(self._label, range(arc.top + 1, arc.last + 1))) if arc.stands else []
             moves = self._findings.sense_moves(first, baseline, after, stays) if first.kind is Kind.DRIFT else []
-            if great := [move for move in moves if move.is_great]:
-                headline += f": the sense {great[0]} of its uses"
+            great = [move for move in moves if move.is_great]
+            headline += headline_ending(when, great[0]) if great else when
         since = (each.followed_to or len(self._periods) - 1) - arc.start
         return Story(
             story_id=story_id,

@@ -25,7 +25,7 @@ from monitor.senses.company import Company
 from monitor.senses.shares import UNLABELLED, shares_of
 from monitor.settings.schema import Contextual
 from monitor.stats.senses import centres_of, nearest_sense, with_new_senses
-from monitor.study.sense_moves import Move, moves
+from monitor.study.sense_moves import Move, headline_ending, moves
 from monitor.tasks.revisions import METHOD_REVISIONS
 
 pytestmark = pytest.mark.usefixtures("no_discoveries")
@@ -243,6 +243,23 @@ def test_a_sense_that_rose_by_taking_in_other_uses_does_not_lend_them_its_earlie
     before = shares("2001", earlier_share, words_near=earlier_words)
     rose, _ = moves(before, shares("2002", 75, words_near="snack, night", outgrew_label=True))
     assert str(rose) == f"{said} to 75%"
+
+
+@pytest.mark.parametrize(
+    ("last_uses", "last_share", "ending"),
+    [
+        (100, 0.8, "by 2004: the sense 'railway' rose from 40% to 90% of its uses, and had 80% in 2003 already"),
+        (100, 0.5, "in 2004: the sense 'railway' rose from 30% to 90% of its uses"),
+        (3, 2 / 3, "in 2004: the sense 'railway' rose from 21% to 90% of its uses"),
+    ],
+)
+def test_a_headline_does_not_date_a_move_to_the_period_in_which_it_only_ended(last_uses, last_share, ending):
+    def shares(period, share, uses=100):
+        senses = np.arange(uses) < round(share * uses)
+        return list(shares_of(period, "station", ["rank", "railway"], senses, np.arange(uses)))
+
+    before = shares("2001", 0.1) + shares("2002", 0.3) + shares("2003", last_share, last_uses)
+    assert headline_ending("in 2004", moves(before, shares("2004", 0.9))[0]) == ending
 
 
 def test_a_sense_is_not_named_by_the_chance_words_of_a_small_last_period():
