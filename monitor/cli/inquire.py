@@ -196,7 +196,7 @@ def _log_only_long_waits() -> None:
 
 def _tell_senses(found: "Explanation", settings: "Settings") -> None:
     from monitor.findings.sentences import span
-    from monitor.senses.sorter import FEWEST_TO_BEGIN
+    from monitor.senses.sorter import NEEDED_TO_BEGIN
     from monitor.stats.senses import MOST_SENSES
 
     encoder = settings.encoder
@@ -220,7 +220,7 @@ def _tell_senses(found: "Explanation", settings: "Settings") -> None:
     used_in = found.scores.period[found.scores.uses > 0]
     if len(used_in) and used_in.iloc[0] not in shares.columns:
         begin = span([str(found.senses.period.iloc[0])])
-        say(f"Its senses begin in {begin}: they take {FEWEST_TO_BEGIN} uses, and an encoder or a trained model.")
+        say(f"Its senses begin in {begin}: they take {NEEDED_TO_BEGIN}.")
     later_senses = found.senses[found.senses.sense > 1].drop_duplicates("sense")
     for first in later_senses.dropna(subset="share_before").itertuples():
         told = f"Sense {first.sense} was told apart in {span([str(first.period)])}"

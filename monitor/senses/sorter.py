@@ -20,6 +20,7 @@ from monitor.text.stored import StoredPeriod
 from monitor.text.uses import Uses
 
 FEWEST_TO_BEGIN = 40  # uses of a word; fewer cannot show that it has one sense and not two
+NEEDED_TO_BEGIN = f"{FEWEST_TO_BEGIN} uses in {FEWEST_UNITS} documents or clusters, and an encoder or a trained model"
 _SAMPLE = 200  # of a period's uses, among which a new sense is sought
 _RARE = 1 / 4  # of the rate that a label's words had near the sense's first uses
 

@@ -15,7 +15,7 @@ from monitor.results.records import Passage
 from monitor.results.sense_records import SensePassage, SenseShare
 from monitor.senses.quoting import Example
 from monitor.senses.shares import Share
-from monitor.senses.sorter import FEWEST_TO_BEGIN
+from monitor.senses.sorter import NEEDED_TO_BEGIN
 from monitor.senses.tasks import Sorting, keep_later_sense, keep_sense, read_senses
 from monitor.sources.columns import normal
 from monitor.stats.senses import FEWEST_USES
@@ -135,9 +135,7 @@ def _sorting_of(task: Task) -> Sorting:
 
 def _sense_named(given: int | str, word: str, labels: list[str], shares: Iterable[Share]) -> int:
     if not labels:
-        raise InputError(
-            f"'{word}' has no senses: that takes {FEWEST_TO_BEGIN} uses, and an encoder or a trained model."
-        )
+        raise InputError(f"'{word}' has no senses: that takes {NEEDED_TO_BEGIN}.")
     name = normal(str(given))
     found = {at for at, label in enumerate(labels) if name == str(at + 1) or name in _names_in(label)}
     # A headline calls a sense that outgrew its label by the words near it.

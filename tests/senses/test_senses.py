@@ -4,7 +4,7 @@ import json
 import random
 import re
 from dataclasses import replace
-from itertools import count, islice
+from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -514,9 +514,11 @@ def test_a_lone_sense_is_not_taken_for_a_choice_among_uses(office, caplog):
 
 
 def test_explain_says_why_the_first_period_has_no_senses(project, office):
-    project.configure(track=["secretary"]).write(2002, islice(with_secretaries(2002, 0.5), 5))
+    texts = [row["text"] for row in with_secretaries(2002, 0.5)]
+    books = [{"id": f"book {at}", "date": "2002-06-01", "text": " ".join(texts[at::3])} for at in range(3)]
+    project.configure(track=["secretary"]).write(2002, books)
     project.write(2003, with_secretaries(2003, 0.5)).run()
-    assert "Its senses begin in 2003: they take 40 uses" in project.printed("explain", "secretary")
+    assert "Its senses begin in 2003: they take 40 uses in 5 documents" in project.printed("explain", "secretary")
     assert "Its senses begin" not in office.printed("explain", "secretary")
 
 

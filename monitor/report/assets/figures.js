@@ -111,7 +111,7 @@ async function senses({ word = view.subject.name }) {
     rows: rows.some((row) => row.sense > 1) ? rows : [],
     lack: rows.length ? "only one sense was found" : "it has too few uses to tell senses apart",
     title: `${word}: its senses, as shares of its uses`,
-    caption: "Each sense's share of the word's uses. At a dashed line a sense was told apart. Until then its uses count under the others, so part of a jump there may be no change. Periods are blank until the word has had 40 uses. A pale period is still open.",
+    caption: "Each sense's share of the word's uses. At a dashed line a sense was told apart. Until then its uses count under the others, so part of a jump there may be no change. Periods are blank until the word has had 40 uses in 5 documents or clusters. A pale period is still open.",
   };
 }
 
