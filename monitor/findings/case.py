@@ -96,7 +96,7 @@ class Case:
         itself = self.comparison.numbered(self.words if self.finding.subject.scope is Scope.WORD else [])
         dull = (self.comparison.says_nothing[pushing] | np.isin(pushing, itself)) & (not self.counted)
         ranked = pushing[np.lexsort((-share[pushing], dull))[:_MOVERS_LOOKED_AT]].tolist()
-        widespread = (word for word in ranked if self.counted or self._clusters_with(word) >= _FEWEST_CLUSTERS)
+        widespread = (word for word in ranked if self.counted or self._is_widespread(word, after[word] > before[word]))
         return [
             Mover(
                 token=self.comparison.words[word],
@@ -112,10 +112,10 @@ class Case:
         """Of each use."""
         return self.design.cluster_of(self.uses.document)
 
-    def _clusters_with(self, word: int) -> int:
-        """The hero of one book can add much to a change, and says nothing of the others. Nor does half a word."""
+    def _is_widespread(self, word: int, is_later: bool) -> bool:
+        """On the side where it is commoner. One book's hero says nothing of the other books, nor does half a word."""
         is_near = (self.uses.context[:, : 2 * self.lens.reach] == word).any(axis=1)
-        return len(np.unique(self.clusters[is_near & ~self.is_piece]))
+        return len(np.unique(self.clusters[is_near & ~self.is_piece & (self.after == is_later)])) >= _FEWEST_CLUSTERS
 
     @property
     def phrase(self) -> Phrase | None:

@@ -130,8 +130,9 @@ class Upgrade:
             )
         if has_tests and (old := self._from_earlier("own_company")):
             yield (
-                f"A finding of drift in {listed(old)} that named its own word as a context word gets other passages. "
-                "A discovered word may come or go with them, since they tell whether it is a name."
+                f"A finding of drift in {listed(old)} that named its own word as a context word, or one that few "
+                "documents bear out, gets other words and passages. A discovered word may come or go with them, "
+                "since they tell whether it is a name."
             )
         if self._old_encoder.get("uses") and (old := self._from_earlier("likeness")):
             yield (

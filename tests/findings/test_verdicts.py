@@ -100,15 +100,18 @@ def test_the_evidence_weighs_a_long_book_as_the_test_does_and_the_stored_distanc
     assert max(project.column(stored)) < finding["effect"] / 2
 
 
+@pytest.mark.parametrize(("later_books", "is_named"), [(1, False), (2, False), (3, True)])
 @pytest.mark.usefixtures("no_discoveries")
-def test_a_name_from_one_book_is_not_given_as_a_words_new_company(project):
-    chapters = (each["text"] for each in documents(2002, count=20, mouse_topic=9, seed=1))
-    book = " ".join(chapters).replace(" mouse ", " Thornton mouse Thornton ")
-    project.write("book", [{"id": "book", "date": "2002-06-01", "text": book}])
-    project.configure(track=["mouse"]).add(2001).add(2002, mouse_topic=9).run()
+def test_a_word_s_new_company_must_stand_near_it_in_three_of_the_later_books(project, later_books, is_named):
+    for seed in range(1, later_books + 1):
+        chapters = (each["text"] for each in documents(2002, count=20, mouse_topic=9, seed=seed))
+        book = " ".join(chapters).replace(" mouse ", f" {'Thornton ' * 4}mouse {'Thornton ' * 4}")
+        project.write(f"book{seed}", [{"id": f"book{seed}", "date": "2002-06-01", "text": book}])
+    project.write("note", [{"id": "note", "date": "2001-06-01", "text": "A1 a2 a3 Thornton mouse a4 a5 a6."}])
+    project.configure(track=["mouse"]).add(2001).add(2002, count=25, mouse_topic=9).run()
     finding = f"SELECT finding_id {CHANGED} AND kind = 'drift'"
     named = project.column(f"SELECT context_word FROM context_words WHERE finding_id IN ({finding})")
-    assert len(named) == 6 and "thornton" not in named
+    assert len(named) == 6 and ("thornton" in named) == is_named
 
 
 def test_untracked_changes_are_discovered_and_explained(project):
