@@ -123,6 +123,7 @@ def _recorded_run(
     except BaseException as error:
         failure = _as_monitor_error(error)
         _record_failure(database, settings, recipients, result, failure)
+        Outage(settings).forget_failure()
         if failure is error:
             raise
         raise failure from error

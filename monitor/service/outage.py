@@ -58,6 +58,11 @@ class Outage:
             return "The workspace's disk is full, so runs may have failed without a record. Free some space."
         return self._notes.read(_FAILURE, "problem") if _FAILURE in self._notes.listing() else None
 
+    def forget_failure(self) -> None:
+        """For when the database has recorded a later one. The addresses stay told until a run gets through."""
+        with suppress(MonitorError, OSError):  # they would hide that later failure
+            self._notes.remove(self._notes.listing().keys() & {_FAILURE})
+
     def end(self) -> None:
         self._notes.remove(self._notes.listing())
 

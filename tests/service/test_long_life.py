@@ -5,6 +5,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import sqlalchemy as sa
@@ -245,6 +246,17 @@ def test_a_mistake_in_the_settings_of_a_running_project_alerts_once_and_shows(pr
     with pytest.raises(monitor.SettingsError, match="another project"):
         monitor.run(other)
     assert not problems(project) and len(titles(web)) == 1, "a stranger's mistake is not this project's"
+
+
+def test_status_drops_a_mistake_that_was_mended_even_if_the_next_run_fails(project, monkeypatch):
+    project.add(2001, count=3).run()
+    with pytest.raises(monitor.SettingsError):
+        project.configure(top='timezone = "Mars"').run()
+    assert "Mars" in problems(project.configure())
+    monkeypatch.setattr("monitor.service.job._bring_up_to_date", Mock(side_effect=monitor.InputError("Another fault.")))
+    with pytest.raises(monitor.InputError):
+        project.run()
+    assert problems(project) == "The last run failed."
 
 
 def take_the_lock_away(project):
