@@ -279,9 +279,13 @@ def test_a_sense_gets_further_passages_once_its_company_has_changed(tmp_path):
     kept = next(word for word in CLERK if word not in label)
     for year in (2004, 2005):
         project.write(year, (row | {"text": of_label.sub(kept, row["text"])} for row in with_secretaries(year, 0.6)))
-    project.run()
+    half_minister = " ".join([*MINISTER[:3], CLERK[0], "secretary", *CLERK[1:5]])
+    project.write(
+        "odd", [{"id": "odd", "date": "2004-06-01", "text": f"{half_minister.capitalize()} {CLERK[5]}."}]
+    ).run()
     passages = project.rows("SELECT * FROM sense_passages WHERE word = 'secretary' AND sense = 2 ORDER BY rank")
     assert [(row["rank"], row["period"]) for row in passages] == list(enumerate(["2003"] * 3 + ["2004"] * 3, 1))
+    assert "odd" not in {row["document_id"] for row in passages}, "it is the least central"
     unchanged, changed = senses_of(views := views_of(project), Cards(views))["secretary"]
     assert [quote.text for quote in changed.quotes] == [row["passage"] for row in passages[3:5]]
     assert (unchanged.quoted_anew_in, changed.quoted_anew_in) == (None, "2004")
@@ -458,7 +462,7 @@ def test_what_is_tested_is_what_is_drawn(tmp_path):
 def test_no_value_depends_on_a_later_period_or_the_order_of_arrival(office, tmp_path):
     def rows(project, last):
         queries = (
-            "word, sense, period, label, share, low FROM senses",
+            "word, sense, period, label, share, low, words_near, share_before FROM senses",
             "word, sense, rank, passage FROM sense_passages",
         )
         found = [project.rows(f"SELECT {each} WHERE period <= '{last}' ORDER BY 1, 2, 3") for each in queries]
@@ -522,17 +526,19 @@ def test_explain_says_why_the_first_period_has_no_senses(project, office):
     assert "Its senses begin" not in office.printed("explain", "secretary")
 
 
-def test_explain_says_when_a_word_has_no_room_for_another_sense(project, office):
-    def with_many_senses():
+def test_explain_says_when_a_word_has_no_room_for_another_sense(project):
+    def with_senses(number):
         rng = random.Random(0)
         for row in documents(2001):
-            for topic in rng.sample(TOPICS[:7], 4):
+            for topic in rng.sample(TOPICS[:number], 4):
                 row["text"] += f" {' '.join([*rng.choices(topic, k=4), 'secretary', *rng.choices(topic, k=4)])}."
             yield row
 
-    project.configure(track=["secretary"]).write(2001, with_many_senses()).run()
+    project.configure(track=["secretary"]).write(2001, with_senses(7)).run()
     assert "Since 2001 it has 5 senses, the most" in project.printed("explain", "secretary")
-    assert "the most there can be" not in office.printed("explain", "secretary")
+    project.write(2001, with_senses(4)).run()
+    assert project.column("SELECT MAX(sense) FROM senses") == [4]
+    assert "the most there can be" not in project.printed("explain", "secretary")
 
 
 def test_a_word_typed_without_its_accent_is_pointed_to_its_spelling(project):
