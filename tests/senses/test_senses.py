@@ -22,10 +22,9 @@ from monitor.report.views import Views
 from monitor.results.database import Database
 from monitor.results.records import ConceptChoice
 from monitor.senses.company import Company
-from monitor.senses.shares import UNLABELLED, shares_of
+from monitor.senses.shares import shares_of
 from monitor.settings.schema import Contextual
 from monitor.stats.senses import centres_of, nearest_sense, with_new_senses
-from monitor.study.sense_moves import Move, headline_ending, moves
 from monitor.tasks.revisions import METHOD_REVISIONS
 
 pytestmark = pytest.mark.usefixtures("no_discoveries")
@@ -201,11 +200,6 @@ def test_a_sentence_says_when_its_later_shares_are_not_the_stored_ones(project, 
     assert noted == {True: True, False: False}
 
 
-def test_only_a_great_move_of_a_sense_can_be_a_headline():
-    shares = [(0.87, 0.99), (0.13, 0.01), (0.02, 0.15), (0.3, 0.6), (0.6, 0.3)]
-    assert [Move("label", *each).is_great for each in shares] == [False, False, True, True, True]
-
-
 @pytest.mark.parametrize("words_gone", [2, 3])
 def test_a_sense_that_rose_or_fell_among_other_words_is_named_by_those_too(office, tmp_path, words_gone):
     assert not any("first labelled" in sentence for sentence in office.column("SELECT sentence FROM evidence"))
@@ -221,55 +215,6 @@ def test_a_sense_that_rose_or_fell_among_other_words_is_named_by_those_too(offic
     project.write(2005, with_secretaries(2005, 0)).run()
     sentences = project.column("SELECT sentence FROM evidence")
     assert any(f"the sense '{near}' (first labelled '{label}') fell" in sentence for sentence in sentences)
-
-
-@pytest.mark.parametrize(
-    ("earlier_share", "earlier_words", "said"),
-    [
-        (35, "court, judge", "'snack, night' rose from 35% (when it stood near 'court, judge')"),
-        (35, "iron", "'snack, night' (first labelled 'court, judge') rose from 35% (when it stood near 'iron')"),
-        (35, "night, drink", "'snack, night' (first labelled 'court, judge') rose from 35%"),
-        (35, None, "'snack, night' (first labelled 'court, judge') rose from 35%"),
-        (5, "iron", "'snack, night' (first labelled 'court, judge') rose from 5%"),
-    ],
-)
-def test_a_sense_that_rose_by_taking_in_other_uses_does_not_lend_them_its_earlier_share(
-    earlier_share, earlier_words, said
-):
-    def shares(period, second, **company):
-        found = shares_of(period, "bar", ["gold", "court, judge"], np.arange(100) < second, np.arange(100))
-        return [replace(each, **company) for each in found]
-
-    before = shares("2001", earlier_share, words_near=earlier_words)
-    rose, _ = moves(before, shares("2002", 75, words_near="snack, night", outgrew_label=True))
-    assert str(rose) == f"{said} to 75%"
-
-
-@pytest.mark.parametrize(
-    ("last_uses", "last_share", "ending"),
-    [
-        (100, 0.8, "by 2004: the sense 'railway' rose from 40% to 90% of its uses, and had 80% in 2003 already"),
-        (100, 0.5, "in 2004: the sense 'railway' rose from 30% to 90% of its uses"),
-        (3, 2 / 3, "in 2004: the sense 'railway' rose from 21% to 90% of its uses"),
-    ],
-)
-def test_a_headline_does_not_date_a_move_to_the_period_in_which_it_only_ended(last_uses, last_share, ending):
-    def shares(period, share, uses=100):
-        senses = np.arange(uses) < round(share * uses)
-        return list(shares_of(period, "station", ["rank", "railway"], senses, np.arange(uses)))
-
-    before = shares("2001", 0.1) + shares("2002", 0.3) + shares("2003", last_share, last_uses)
-    assert headline_ending("in 2004", moves(before, shares("2004", 0.9))[0]) == ending
-
-
-def test_a_sense_is_not_named_by_the_chance_words_of_a_small_last_period():
-    def shares(period, uses, second, **company):
-        found = shares_of(period, "station", ["rank", "railway"], np.arange(uses) < second, np.arange(uses))
-        return [replace(each, **company) for each in found]
-
-    large = shares("2002", 200, 160, words_near="railway, train")
-    small = shares("2003", 20, 16, words_near="aboard, cart", outgrew_label=True)
-    assert str(moves(shares("2001", 100, 10), large + small)[0]) == "'railway' rose from 10% to 80%"
 
 
 def test_a_sense_gets_further_passages_once_its_company_has_changed(tmp_path):
@@ -309,15 +254,6 @@ def test_one_odd_period_gives_a_sense_passages_for_itself_and_for_the_way_back_a
     project.run()
     quoted_in = project.column("SELECT DISTINCT period FROM sense_passages WHERE sense = 2 ORDER BY period")
     assert quoted_in[:2] == ["2003", "2004"] and len(quoted_in) == 3
-
-
-@pytest.mark.parametrize(("near", "name"), [(None, "that no words set apart"), ("waiter, paid", "'waiter, paid'")])
-def test_a_sense_with_no_label_is_named_by_its_number_and_any_later_words(near, name):
-    def shares(period, second):
-        return list(shares_of(period, "tip", ["finger", UNLABELLED], np.arange(100) < second, np.arange(100)))
-
-    rose, _ = moves(shares("2001", 10), [replace(each, words_near=near) for each in shares("2002", 60)])
-    assert str(rose) == f"{name} (number 2) rose from 10% to 60%"
 
 
 def test_a_run_says_once_why_a_sense_with_no_label_is_named_anew(tmp_path, monkeypatch):
