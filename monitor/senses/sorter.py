@@ -167,6 +167,8 @@ class Sorter:
             tokens = self._telling(word, context[sample], unit[sample], is_own[sample])
             outgrew = self._has_outgrown_label(word, share.sense, context[is_own])
             outgrew |= self._has_ceded_label(word, share.sense, context, senses)
+            # A sense cannot have outgrown a label that it got later.
+            outgrew &= period.index >= self.since[word][share.sense]
             yield replace(share, words_near=self._spelled(tokens) or None, outgrew_label=outgrew), tokens
 
     def _renumbered(self, examination: Examination, context: np.ndarray) -> np.ndarray:

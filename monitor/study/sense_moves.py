@@ -54,7 +54,7 @@ class Move:
         if self.label == UNLABELLED:  # the number leads to its passages
             number = f"number {self.sense + 1}"
             return f"'{self.new_company}' ({number})" if self.new_company else f"that no words set apart ({number})"
-        if self.new_company and self.label != self.old_company:
+        if self.new_company and _differ(self.label, self.old_company or ""):
             return f"'{self.new_company}' (first labelled '{self.label}')"
         return f"'{self.new_company or self.label}'"
 
@@ -109,7 +109,11 @@ def _other_company(before: Sequence[Share], risen: Share) -> str | None:
     earlier = _fullest(before, risen.sense).words_near
     if not (earlier and risen.new_company):
         return None
-    return earlier if set(earlier.split(", ")).isdisjoint(risen.new_company.split(", ")) else None
+    return earlier if _differ(earlier, risen.new_company) else None
+
+
+def _differ(words: str, other_words: str) -> bool:
+    return set(words.split(", ")).isdisjoint(other_words.split(", "))
 
 
 def _head_start(before: Sequence[Share], move: Move) -> HeadStart | None:

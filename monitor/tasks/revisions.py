@@ -45,7 +45,7 @@ REVISIONS = {
     "find_sense_map": 1,
     "other_encoders": 1,  # of those three, for all but the default encoder: reading again can take hours
     "measure_shifts": 1,
-    "find_senses": 17,
+    "find_senses": 18,
     "keep_sense": 3,
     "keep_later_sense": 4,
     "search": 3,

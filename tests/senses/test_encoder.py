@@ -24,6 +24,8 @@ from monitor.measures.space import unit
 from monitor.settings.default_encoder import MULTILINGUAL_ENCODER, MULTILINGUAL_LAYERS
 from monitor.settings.schema import Contextual
 from monitor.stats.likeness import gap_between_centres
+from monitor.study.reopen import reopened
+from monitor.study.senses import shares_before
 from monitor.tasks.revisions import METHOD_REVISIONS, REVISIONS
 
 pytestmark = pytest.mark.usefixtures("no_discoveries")
@@ -83,6 +85,9 @@ def test_a_sense_is_known_in_an_earlier_period_that_has_none_of_its_label_s_word
         with_an_earlier_use(project, older_device).run()
     assert "`share_before` in 2001, 2002 may change" in " ".join(project.run().notes)
     assert project.column("SELECT share_before FROM senses ORDER BY sense") == pytest.approx([0.6, 0.4])
+    with reopened(monitor.load_settings(project.config)) as (study, _):
+        (then,) = (each for each in shares_before(study, "2002") if each.sense == 1)
+    assert then.words_near and not then.new_company, "a sentence names it by the label that it got later"
     kept = monitor.uses("mouse", project.config, sense=2, period="2001")
     assert len(kept) == 12 and all(text.startswith(tuple(older_device[0])) for text in kept.passage)
 

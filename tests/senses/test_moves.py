@@ -17,7 +17,7 @@ def test_only_a_great_move_of_a_sense_can_be_a_headline():
 @pytest.mark.parametrize(
     ("earlier_share", "earlier_words", "said"),
     [
-        (35, "court, judge", "'snack, night' rose from 35% (when it stood near 'court, judge')"),
+        (35, "judge, jury", "'snack, night' rose from 35% (when it stood near 'judge, jury')"),
         (35, "iron", "'snack, night' (first labelled 'court, judge') rose from 35% (when it stood near 'iron')"),
         (35, "night, drink", "'snack, night' (first labelled 'court, judge') rose from 35%"),
         (35, None, "'snack, night' (first labelled 'court, judge') rose from 35%"),
