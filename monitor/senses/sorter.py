@@ -23,6 +23,7 @@ FEWEST_TO_BEGIN = 40  # uses of a word; fewer cannot show that it has one sense 
 NEEDED_TO_BEGIN = f"{FEWEST_TO_BEGIN} uses in {FEWEST_UNITS} documents or clusters, and an encoder or a trained model"
 _SAMPLE = 200  # of a period's uses, among which a new sense is sought
 _RARE = 1 / 4  # of the rate that a label's words had near the sense's first uses
+_STRAYS = 0.1  # of a period's uses; so few have no clear centre, and seem like any sense that they lie nearest to
 
 
 @dataclass(frozen=True)
@@ -147,7 +148,7 @@ class Sorter:
 
     def _is_read_alike(self, word: str, sense: int, earlier: EarlierUses, own: np.ndarray) -> bool:
         """An encoder knows "want of taste" for "want of confidence", though they share no word of the label."""
-        if not self._is_encoded or len(np.unique(earlier.unit[own])) < 2:
+        if not self._is_encoded or own.mean() < _STRAYS or len(np.unique(earlier.unit[own])) < 2:
             return False
         known = self.memories[word][self.memories[word].sense == sense]
         vectors = np.vstack([known.vectors, earlier.vectors[own]], dtype=np.float32)

@@ -45,9 +45,9 @@ REVISIONS = {
     "find_sense_map": 1,
     "other_encoders": 1,  # of those three, for all but the default encoder: reading again can take hours
     "measure_shifts": 1,
-    "find_senses": 18,
+    "find_senses": 19,
     "keep_sense": 3,
-    "keep_later_sense": 4,
+    "keep_later_sense": 5,
     "search": 3,
     "classify": 4,
 }

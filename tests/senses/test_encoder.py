@@ -40,6 +40,16 @@ DEVICE = (
     ["a wireless", "the optical", "a USB", "the Bluetooth", "a gaming", "your computer"],
     ["on the laptop", "beside the keyboard", "to open the file", "on the desktop", "at the screen", "in Windows"],
 )
+DEVICE_IN_OTHER_WORDS = (
+    ["Programmers drag icons with", "Gamers aim with", "Typists select text with", "Users point with"],
+    ["an ergonomic", "a cordless", "an infrared", "their PC"],
+    ["on a monitor", "in software menus", "near a printer", "across the display"],
+)
+VERB = (
+    ["Please", "Then you", "Visitors can", "Just"],
+    ["quickly", "simply", "slowly", "now"],
+    ["over the link", "over each picture", "around the page", "down through this list"],
+)
 RIVER = (
     ["They swam in", "We rowed across", "Boats sail on", "Fish live in", "Rain filled", "Ice covered"],
     ["the wide", "a muddy", "the cold", "a deep", "the slow", "that long"],
@@ -68,37 +78,28 @@ def test_a_rare_word_that_the_last_period_lacks_has_its_trend_dated_to_its_chang
     assert project.column(trend) == ["2002"]
 
 
-def with_an_earlier_use(project, earlier_use):
-    """The first period is too small for senses. Twelve of its thirty uses are of this kind."""
+def with_an_earlier_use(project, earlier_use, uses=12):
+    """The first period is too small for senses. So many of its thirty uses are of this kind."""
     project.configure(top='repeats = "all"', track=["mouse"], rest="[contextual]\nsentences = 2")
-    return project.write(2001, islice(rows(2001, 0.2, earlier_use), 30)).write(2002, rows(2002, 0.3))
+    return project.write(2001, islice(rows(2001, uses / 60, earlier_use), 30)).write(2002, rows(2002, 0.3))
 
 
 def test_a_sense_is_known_in_an_earlier_period_that_has_none_of_its_label_s_words(project, neural, monkeypatch):
-    older_device = (
-        ["Programmers drag icons with", "Gamers aim with", "Typists select text with", "Users point with"],
-        ["an ergonomic", "a cordless", "an infrared", "their PC"],
-        ["on a monitor", "in software menus", "near a printer", "across the display"],
-    )
     with monkeypatch.context() as earlier_version:
         earlier_version.delitem(METHOD_REVISIONS, "read_alike")
-        with_an_earlier_use(project, older_device).run()
+        with_an_earlier_use(project, DEVICE_IN_OTHER_WORDS).run()
     assert "`share_before` in 2001, 2002 may change" in " ".join(project.run().notes)
     assert project.column("SELECT share_before FROM senses ORDER BY sense") == pytest.approx([0.6, 0.4])
     with reopened(monitor.load_settings(project.config)) as (study, _):
         (then,) = (each for each in shares_before(study, "2002") if each.sense == 1)
     assert then.words_near and not then.new_company, "a sentence names it by the label that it got later"
     kept = monitor.uses("mouse", project.config, sense=2, period="2001")
-    assert len(kept) == 12 and all(text.startswith(tuple(older_device[0])) for text in kept.passage)
+    assert len(kept) == 12 and all(text.startswith(tuple(DEVICE_IN_OTHER_WORDS[0])) for text in kept.passage)
 
 
-def test_uses_of_a_third_kind_give_a_later_sense_no_earlier_share(project, neural):
-    verb = (
-        ["Please", "Then you", "Visitors can", "Just"],
-        ["quickly", "simply", "slowly", "now"],
-        ["over the link", "over each picture", "around the page", "down through this list"],
-    )
-    with_an_earlier_use(project, verb).run()
+@pytest.mark.parametrize(("earlier_use", "uses"), [(VERB, 12), (DEVICE_IN_OTHER_WORDS, 2)])
+def test_a_third_kind_of_use_or_a_few_strays_give_a_later_sense_no_earlier_share(project, neural, earlier_use, uses):
+    with_an_earlier_use(project, earlier_use, uses).run()
     assert project.column("SELECT share_before FROM senses ORDER BY sense") == [1, 0]
 
 
