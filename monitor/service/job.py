@@ -123,7 +123,6 @@ def _recorded_run(
     except BaseException as error:
         failure = _as_monitor_error(error)
         _record_failure(database, settings, recipients, result, failure)
-        Outage(settings).forget_failure()
         if failure is error:
             raise
         raise failure from error
@@ -215,6 +214,7 @@ def _record_failure(
             _finish(session, result, *(("failed", message) if failed else ("interrupted", "Stopped by a signal.")))
             if failed:
                 alerts.queue_failure(session, settings, message, already_told)
+        Outage(settings).forget_failure()
         if failed:
             send_queued(database, settings, recipients)
     except DatabaseError:

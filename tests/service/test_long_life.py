@@ -248,15 +248,28 @@ def test_a_mistake_in_the_settings_of_a_running_project_alerts_once_and_shows(pr
     assert not problems(project) and len(titles(web)) == 1, "a stranger's mistake is not this project's"
 
 
-def test_status_drops_a_mistake_that_was_mended_even_if_the_next_run_fails(project, monkeypatch):
+@pytest.mark.parametrize("fault", [monitor.InputError, monitor.DatabaseError])
+def test_status_drops_a_mistake_that_was_mended_even_if_the_next_run_fails(project, monkeypatch, fault):
     project.add(2001, count=3).run()
     with pytest.raises(monitor.SettingsError):
         project.configure(top='timezone = "Mars"').run()
     assert "Mars" in problems(project.configure())
-    monkeypatch.setattr("monitor.service.job._bring_up_to_date", Mock(side_effect=monitor.InputError("Another fault.")))
-    with pytest.raises(monitor.InputError):
+    monkeypatch.setattr("monitor.service.job._bring_up_to_date", Mock(side_effect=fault("Another fault.")))
+    with pytest.raises(fault):
         project.run()
     assert problems(project) == "The last run failed."
+
+
+def test_status_keeps_a_failure_that_the_database_could_not_record(project, monkeypatch):
+    def fail_without_a_lock(*_):
+        take_the_lock_away(project)
+        raise monitor.InputError("Another fault.")
+
+    project.add(2001, count=3).run()
+    monkeypatch.setattr("monitor.service.job._bring_up_to_date", fail_without_a_lock)
+    with pytest.raises(monitor.InputError):
+        project.run()
+    assert "Another fault." in problems(project)
 
 
 def take_the_lock_away(project):
