@@ -14,7 +14,7 @@ from monitor.stats.likeness import moved_share
 from monitor.stats.meaning import Shift, meaning_test
 from monitor.stats.power import SharePower, ShiftPower
 from monitor.stats.scored import ScoredUses
-from monitor.stats.slope import Slopes, slope_test
+from monitor.stats.slope import Slopes, slope_test, split_among
 from monitor.text.uses import Uses
 
 
@@ -45,13 +45,14 @@ class Drifting:
             elif not slopes.enough[at]:
                 yield replace(outcome, lack=examination.lack(slopes, at, self._design))
             else:
-                yield self._by_contexts(outcome, examination.meanings(at), typical)
+                yield self._by_contexts(outcome, examination.meanings(at), slopes.allowed[at], typical)
 
     def with_data_enough(self) -> list[ScoredUses]:
         return [self._examination.meanings(at) for at in np.flatnonzero(self._sizes().enough).tolist()]
 
     def median_excess(self, meanings: Iterable[ScoredUses]) -> float:
-        shifts = (self._tested(each, self._design.levels - 1)[2] for each in meanings)
+        only_the_last = np.arange(1, self._design.levels) == self._design.levels - 1
+        shifts = (self._tested(each, only_the_last)[2] for each in meanings)
         excesses = [shift.excess for shift in shifts if shift.null.mean]
         return float(np.median(excesses)) if excesses else np.nan
 
@@ -71,10 +72,10 @@ class Drifting:
         uses = self._examination.uses
         return self._examination.slopes(uses=uses.with_scores({MEANING: np.zeros(len(uses))}))
 
-    def _by_contexts(self, outcome: Outcome, meanings: ScoredUses, typical: float) -> Outcome:
+    def _by_contexts(self, outcome: Outcome, meanings: ScoredUses, allowed: np.ndarray, typical: float) -> Outcome:
         if not meanings.scores[MEANING].any():
             return replace(outcome, lack=Lack(Shortage.NO_VECTOR))
-        p, split, step = self._tested(meanings, outcome.split)
+        p, split, step = self._tested(meanings, allowed)
         typical, scope = float(np.nan_to_num(typical)), outcome.subject.scope
         effect = typical if scope is Scope.CORPUS else step.excess
         needed = self._floor if scope is Scope.CORPUS else floor_of_a_word(self._floor, typical)
@@ -92,22 +93,22 @@ class Drifting:
         outcome = replace(outcome, split=int(sizes.of[MEANING].split[0]), units=int(sizes.clusters[0]))
         if not sizes.enough[0]:
             return replace(outcome, lack=self._examination.lack(sizes, 0, self._design))
-        p, split, _ = self._tested(self._examination.lenses.meanings(uses, self._design), outcome.split)
+        p, split, _ = self._tested(self._examination.lenses.meanings(uses, self._design), sizes.allowed[0])
         clusters, after = self._design.cluster_of(uses.document), self._design.level_of(uses.document) >= split
         effect = self.effect_of(uses, split)
         power = SharePower(min(len(np.unique(clusters[side])) for side in (after, ~after)), self._floor)
         p = p if effect >= self._floor else 1.0
         return replace(outcome, lens=LensName.ENCODER, split=split, effect=effect, p_value=p, power=power)
 
-    def _tested(self, meanings: ScoredUses, split: int) -> tuple[float, int, Shift]:
+    def _tested(self, meanings: ScoredUses, allowed: np.ndarray) -> tuple[float, int, Shift]:
         """The p-value, the first period after the change, and the step between the two sides.
 
-        A trend keeps the `split` given if its uses, once capped, are too few for the limits to allow any.
+        `allowed` marks the splits that the limits allow before the uses are capped.
         """
         shift = meaning_test(meanings, MEANING, self._design)
         if not self._design.trend:
-            return shift.p, split, shift
-        split = self._split_along(meanings, shift.direction) or split
+            return shift.p, int(np.flatnonzero(allowed)[-1]) + 1, shift
+        split = self._split_along(meanings, shift.direction, allowed)
         return shift.p, split, meaning_test(meanings, MEANING, self._step_at(split))
 
     def _step_at(self, split: int) -> Design:
@@ -124,9 +125,11 @@ class Drifting:
             return 1.0
         return meaning_test(rest, MEANING, self._design).p
 
-    def _split_along(self, meanings: ScoredUses, direction: np.ndarray) -> int | None:
+    def _split_along(self, meanings: ScoredUses, direction: np.ndarray, allowed: np.ndarray) -> int:
         """Where the words' company, pooled, moved most clearly in one direction."""
         along = {MEANING: meanings.scores[MEANING] @ direction}
         pooled = replace(meanings, word=np.zeros(len(meanings), int), scores=along)
         slopes = slope_test([pooled], self._design, self._comparison.limits, words=1)
-        return int(slopes.of[MEANING].split[0]) if slopes.enough[0] else None
+        if slopes.enough[0]:
+            return int(slopes.of[MEANING].split[0])
+        return split_among(pooled, self._design, allowed)  # capping left too few uses for any split

@@ -41,6 +41,7 @@ class Slopes:
     clusters: np.ndarray
     level_uses: np.ndarray  # subjects x levels
     leverage: np.ndarray  # sum(N x^2)
+    allowed: np.ndarray  # subjects x splits
 
 
 def slope_test(
@@ -91,7 +92,15 @@ def slope_test(
         p = np.where(varies, 2 * ndtr(-np.abs(effect) / error), 1)
     split = _best_split(uses, residuals * np.sign(effect)[:, None, :], allowed)
     slopes = dict(zip(names, map(Slope, effect.T, error.T, p.T, mean.T, split.T), strict=True))
-    return Slopes(slopes, np.asarray(allowed.any(axis=1)), spread.first_seen.sum(axis=1), uses, leverage)
+    return Slopes(slopes, np.asarray(allowed.any(axis=1)), spread.first_seen.sum(axis=1), uses, leverage, allowed)
+
+
+def split_among(rows: ScoredUses, design: Design, allowed: np.ndarray) -> int:
+    """Where one word's one score rises most clearly, among the splits that are `allowed`."""
+    _, uses, totals = _per_level([rows], design, words=1)
+    mean = totals.sum(axis=1) / np.maximum(uses.sum(axis=1), 1)[:, None]
+    residuals = totals - uses[:, :, None] * mean[:, None, :]
+    return _best_split(uses.sum(axis=0, keepdims=True), residuals.sum(axis=0, keepdims=True), allowed[None]).item()
 
 
 def undo_drag(share_of_uses: np.ndarray) -> np.ndarray:

@@ -24,8 +24,8 @@ REVISIONS = {
     "measure": 4,
     "follow": 3,
     "trace": 1,
-    "scan": 28,
-    "judge": 31,
+    "scan": 29,
+    "judge": 32,
     "score": 4,
     "progress": 1,  # of following stories
     "illustrate": 17,

@@ -60,7 +60,8 @@ def test_one_long_book_neither_hides_a_change_of_meaning_nor_makes_one(project, 
 
 
 @pytest.mark.usefixtures("no_discoveries")
-def test_a_trend_of_a_rare_word_is_not_dated_to_a_period_that_lacks_it(project):
+@pytest.mark.parametrize("years_after", [[2002], [2002, 2003]])
+def test_a_trend_of_a_rare_word_is_dated_to_its_change_and_not_to_a_later_period(project, years_after):
     """It has uses enough on each side, but not once those of one document count for little."""
 
     def with_gadgets(year, topic):
@@ -69,8 +70,10 @@ def test_a_trend_of_a_rare_word_is_not_dated_to_a_period_that_lacks_it(project):
             said = (" ".join([*rng.choices(topic, k=4), "gadget", *rng.choices(topic, k=4)]) for _ in range(uses))
             yield row | {"text": " ".join([row["text"], *(f"{each.capitalize()}." for each in said)])}
 
-    project.write(2001, with_gadgets(2001, TOPICS[8])).write(2002, with_gadgets(2002, TOPICS[9]))
-    project.configure(track=["gadget"]).add(2003).run()
+    project.configure(track=["gadget"]).add(2003).write(2001, with_gadgets(2001, TOPICS[8]))
+    for year in years_after:
+        project.write(year, with_gadgets(year, TOPICS[9]))
+    project.run()
     trend = "SELECT period, verdict FROM changes WHERE word = 'gadget' AND kind = 'drift' AND test = 'trend'"
     assert project.rows(trend) == [{"period": "2002", "verdict": "changed"}]
 
