@@ -106,10 +106,10 @@ def _fullest(shares: Sequence[Share], sense: int) -> Share:
 
 def _other_company(before: Sequence[Share], risen: Share) -> str | None:
     """A sense can rise by taking in other uses. Its earlier share then says nothing of the words that now name it."""
-    earlier = _fullest(before, risen.sense).words_near
-    if not (earlier and risen.new_company):
-        return None
-    return earlier if _differ(earlier, risen.new_company) else None
+    earlier = [each.words_near for each in before if each.sense == risen.sense and each.words_near]
+    if risen.new_company and all(_differ(words, risen.new_company) for words in earlier):
+        return _fullest(before, risen.sense).words_near
+    return None
 
 
 def _differ(words: str, other_words: str) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from monitor.senses.shares import UNLABELLED, shares_of
-from monitor.study.sense_moves import Move, headline_ending, moves
+from monitor.study.sense_moves import HeadStart, Move, headline_ending, moves
 
 
 def test_only_a_great_move_of_a_sense_can_be_a_headline():
@@ -53,14 +53,32 @@ def test_a_headline_does_not_date_a_move_to_the_period_in_which_it_only_ended(la
     assert headline_ending("in 2004", moves(before, shares("2004", 0.9))[0]) == ending
 
 
-def test_a_sense_is_not_named_by_the_chance_words_of_a_small_last_period():
-    def shares(period, uses, second, **company):
-        found = shares_of(period, "station", ["rank", "railway"], np.arange(uses) < second, np.arange(uses))
-        return [replace(each, **company) for each in found]
+def test_a_ramp_keeps_its_own_dates_in_a_headline():
+    move = Move("railway", 0.4, 0.9, head_start=HeadStart("2003", 0.8))
+    ending = headline_ending("gradually, from 2001 to 2004", move)
+    assert ending == "gradually, from 2001 to 2004: the sense 'railway' rose from 40% to 90% of its uses"
 
-    large = shares("2002", 200, 160, words_near="railway, train")
-    small = shares("2003", 20, 16, words_near="aboard, cart", outgrew_label=True)
-    assert str(moves(shares("2001", 100, 10), large + small)[0]) == "'railway' rose from 10% to 80%"
+
+def station(period, uses, second, **company):
+    found = shares_of(period, "station", ["rank", "railway"], np.arange(uses) < second, np.arange(uses))
+    return [replace(each, **company) for each in found]
+
+
+def test_a_sense_is_not_named_by_the_chance_words_of_a_small_last_period():
+    large = station("2002", 200, 160, words_near="railway, train")
+    small = station("2003", 20, 16, words_near="aboard, cart", outgrew_label=True)
+    assert str(moves(station("2001", 100, 10), large + small)[0]) == "'railway' rose from 10% to 80%"
+
+
+def test_a_sense_is_named_by_a_period_that_has_words_for_it():
+    after = station("2002", 200, 160) + station("2003", 100, 80, words_near="bus, stop", outgrew_label=True)
+    assert str(moves(station("2001", 100, 5), after)[0]).startswith("'bus, stop' (first labelled 'railway')")
+
+
+def test_a_risen_sense_is_not_said_to_have_had_other_company_if_any_earlier_period_had_its_words():
+    before = station("2001", 200, 60, words_near="railway, train") + station("2002", 100, 30, words_near="bus, train")
+    after = station("2003", 100, 80, words_near="bus, stop", outgrew_label=True)
+    assert str(moves(before, after)[0]) == "'bus, stop' (first labelled 'railway') rose from 30% to 80%"
 
 
 @pytest.mark.parametrize(("near", "name"), [(None, "that no words set apart"), ("waiter, paid", "'waiter, paid'")])

@@ -25,6 +25,7 @@ from monitor.senses.company import Company
 from monitor.senses.shares import shares_of
 from monitor.settings.schema import Contextual
 from monitor.stats.senses import centres_of, nearest_sense, with_new_senses
+from monitor.study.sense_moves import HeadStart
 from monitor.tasks.revisions import METHOD_REVISIONS
 
 pytestmark = pytest.mark.usefixtures("no_discoveries")
@@ -187,6 +188,12 @@ def test_a_lasting_story_names_only_a_sense_that_kept_half_of_its_move(project, 
     project.run()
     (headline,) = project.column("SELECT headline FROM stories WHERE kind = 'drift' AND word = 'secretary'")
     assert "has stayed so" in headline and ("the sense" in headline) == is_named
+
+
+def test_a_story_s_headline_gives_the_share_that_its_sense_had_already(project, monkeypatch):
+    monkeypatch.setattr("monitor.study.sense_moves._head_start", lambda *_: HeadStart("2002", 0.6))
+    (headline,) = office_with(project.folder, [2002, 2004]).column("SELECT headline FROM stories WHERE kind = 'drift'")
+    assert re.search(r" by 2004: the sense .* rose .*, and had 60% in 2002 already$", headline)
 
 
 def test_a_sentence_says_when_its_later_shares_are_not_the_stored_ones(project, monkeypatch):
