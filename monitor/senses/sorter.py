@@ -148,7 +148,7 @@ class Sorter:
 
     def _is_read_alike(self, word: str, sense: int, earlier: EarlierUses, own: np.ndarray) -> bool:
         """An encoder knows "want of taste" for "want of confidence", though they share no word of the label."""
-        if not self._is_encoded or own.mean() < _STRAYS or len(np.unique(earlier.unit[own])) < 2:
+        if not self._is_encoded or len(np.unique(earlier.unit[own])) < 2 or own.mean() < _STRAYS:
             return False
         known = self.memories[word][self.memories[word].sense == sense]
         vectors = np.vstack([known.vectors, earlier.vectors[own]], dtype=np.float32)

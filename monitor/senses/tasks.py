@@ -94,6 +94,11 @@ def keep_later_sense(
     unit = examination.comparison.design.unit_of_document[uses.document]
     earlier = EarlierUses(question.periods[0], uses.context, vectors, unit)
     is_present = sense in sorter.senses_present(word, earlier, nearest)
+    if sense and earlier.period.index < sorter.since[word][sense]:
+        # The run may have sorted a smaller sample, and its share has been reported.
+        for share in workspace.read_as(later.found, "shares_before", list[Share]):
+            if (share.word, share.sense, share.period) == (word, sense, earlier.period.label):
+                is_present = share.uses > 0
     kept = np.zeros(len(examination.uses), bool)
     kept[examination.rows_of(uses)] = is_present & (nearest == sense)
     yield "kept", kept

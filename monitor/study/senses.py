@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -101,8 +101,11 @@ def kept_to_sense(study: Study, word: str, sense: int | str) -> Study:
     workers, words = study.workers, study.lexicon.tracked_tokens
     study.find_senses()
     labels = workers.workspace.read(_latest_sorting(study), "labels").get(word, []) if study.sense_tasks else []
-    shares = (each for period in study.sense_tasks for each in shares_in(study, period) if each.word == word)
-    number = _sense_named(sense, word.replace("_", " "), labels, shares)
+    stored, sorted_back = (
+        [each for period in study.sense_tasks for each in read(study, period) if each.word == word]
+        for read in (shares_in, shares_before)
+    )
+    number = _sense_named(sense, word.replace("_", " "), labels, stored, sorted_back)
     complete = _sorting_of(study.sense_tasks[told_apart_in(study, word, len(labels) - 1)])
     readings = {}
     if study.readings:
@@ -133,13 +136,14 @@ def _sorting_of(task: Task) -> Sorting:
     return Sorting(question, model, task.name)
 
 
-def _sense_named(given: int | str, word: str, labels: list[str], shares: Iterable[Share]) -> int:
+def _sense_named(given: int | str, word: str, labels: list[str], stored: list[Share], sorted_back: list[Share]) -> int:
     if not labels:
         raise InputError(f"'{word}' has no senses: that takes {NEEDED_TO_BEGIN}.")
     name = normal(str(given))
     found = {at for at, label in enumerate(labels) if name == str(at + 1) or name in _names_in(label)}
     # A headline calls a sense that outgrew its label by the words near it.
-    found = found or {each.sense for each in shares if each.words_near and name in _names_in(each.words_near)}
+    for shares in (stored, sorted_back):
+        found = found or {each.sense for each in shares if each.words_near and name in _names_in(each.words_near)}
     if len(found) != 1:
         listed = "; ".join(f"{at + 1} ({label})" for at, label in enumerate(labels))
         raise InputError(f"--sense: '{given}' does not name one sense of '{word}'. Give its number: {listed}.")

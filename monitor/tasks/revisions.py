@@ -47,11 +47,11 @@ REVISIONS = {
     "measure_shifts": 1,
     "find_senses": 19,
     "keep_sense": 3,
-    "keep_later_sense": 5,
+    "keep_later_sense": 6,
     "search": 3,
     "classify": 4,
 }
-ROWS_REVISION = 23  # how artefacts become rows and sentences
+ROWS_REVISION = 24  # how artefacts become rows and sentences
 REPORT_REVISION = 16
 # These are stored with each period, so that a run can say why its values changed.
 METHOD_REVISIONS = {

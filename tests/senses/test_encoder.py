@@ -93,6 +93,7 @@ def test_a_sense_is_known_in_an_earlier_period_that_has_none_of_its_label_s_word
     with reopened(monitor.load_settings(project.config)) as (study, _):
         (then,) = (each for each in shares_before(study, "2002") if each.sense == 1)
     assert then.words_near and not then.new_company, "a sentence names it by the label that it got later"
+    assert set(monitor.uses("mouse", project.config, sense=then.words_near).sense) == {2}
     kept = monitor.uses("mouse", project.config, sense=2, period="2001")
     assert len(kept) == 12 and all(text.startswith(tuple(DEVICE_IN_OTHER_WORDS[0])) for text in kept.passage)
 
@@ -100,6 +101,32 @@ def test_a_sense_is_known_in_an_earlier_period_that_has_none_of_its_label_s_word
 @pytest.mark.parametrize(("earlier_use", "uses"), [(VERB, 12), (DEVICE_IN_OTHER_WORDS, 2)])
 def test_a_third_kind_of_use_or_a_few_strays_give_a_later_sense_no_earlier_share(project, neural, earlier_use, uses):
     with_an_earlier_use(project, earlier_use, uses).run()
+    assert project.column("SELECT share_before FROM senses ORDER BY sense") == [1, 0]
+
+
+@pytest.mark.parametrize(("share_in_run", "later_floor"), [(0.4, 0.5), (0, 0.1)])
+def test_keeping_to_a_sense_agrees_with_its_earlier_share_though_it_reads_more_uses(
+    project, neural, monkeypatch, share_in_run, later_floor
+):
+    """The floor stands in for a second sample, which can fall on its other side."""
+    monkeypatch.setattr("monitor.senses.sorter._STRAYS", 0.1 if share_in_run else 0.5)
+    with_an_earlier_use(project, DEVICE_IN_OTHER_WORDS).run()
+    assert project.column("SELECT share_before FROM senses WHERE sense = 2") == pytest.approx([share_in_run])
+    monkeypatch.setattr("monitor.senses.sorter._STRAYS", later_floor)
+    assert len(monitor.uses("mouse", project.config, sense=2, period="2001")) == 30 * share_in_run
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_keeping_to_a_sense_passes_over_an_earlier_period_that_lacks_the_word(project, neural):
+    without = (row | {"text": row["text"].replace("mouse", "vole")} for row in rows(2001, 0))
+    with_an_earlier_use(project, DEVICE).write(2001, without).run()
+    assert set(monitor.uses("mouse", project.config, sense=2).period) == {"2002"}
+
+
+def test_one_document_cannot_show_that_a_later_sense_was_there(project, neural):
+    earlier = list(islice(rows(2001, 0.2, DEVICE_IN_OTHER_WORDS), 30))
+    in_one = earlier[0] | {"text": " ".join(row["text"] for row in earlier[:12])}
+    with_an_earlier_use(project, DEVICE).write(2001, [in_one, *earlier[12:]]).run()
     assert project.column("SELECT share_before FROM senses ORDER BY sense") == [1, 0]
 
 
