@@ -52,7 +52,8 @@ def uses(
     listed = {name: [each] if isinstance(each, str | int) else each for name, each in (where or {}).items()}
     wanted = {normal(name): set(map(normal, values)) for name, values in listed.items()}
     with reopened(load_settings(config)) as (study, _):
-        asked, with_text = asked_about(word, study, sense), [each for each in study.periods if each.has_text]
+        asked = asked_about(word, study, sense, within=period)
+        with_text = [each for each in study.periods if each.has_text]
         has_senses = sense is not None or (asked.subject.scope is Scope.WORD and asked.name in study.lexicon.tracked)
         study = asked.study
         if not with_text:

@@ -104,7 +104,7 @@ class Asked:
         return [each for each in results if self.is_of(each)]
 
 
-def asked_about(word: str, study: Study, sense: int | str | None = None) -> Asked:
+def asked_about(word: str, study: Study, sense: int | str | None = None, within: str | None = None) -> Asked:
     """A tracked word comes before a list of the same name, and a list before any other word."""
     lexicon = study.lexicon
     lists = {normal(name): name for name in lexicon.lists}
@@ -117,7 +117,9 @@ def asked_about(word: str, study: Study, sense: int | str | None = None) -> Aske
     if word not in lexicon.tracked:
         _require_seen(study, word, token)
         study = replace(study, lexicon=replace(lexicon, tracked=lexicon.tracked | {word: token}))
-    return Asked(word, Subject(Scope.WORD, token), study if sense is None else kept_to_sense(study, token, sense))
+    if sense is not None:
+        study = kept_to_sense(study, token, sense, within)
+    return Asked(word, Subject(Scope.WORD, token), study)
 
 
 def explain(

@@ -19,6 +19,7 @@ from monitor.senses.sorter import NEEDED_TO_BEGIN
 from monitor.senses.tasks import Sorting, keep_later_sense, keep_sense, read_senses
 from monitor.sources.columns import normal
 from monitor.stats.senses import FEWEST_USES
+from monitor.study.ranges import places_of
 from monitor.study.reading import readings_of
 from monitor.study.study import Study
 from monitor.tasks.workspace import Task
@@ -96,8 +97,11 @@ def senses_of_uses(study: Study, word: str, periods: Sequence[StoredPeriod]) -> 
     )
 
 
-def kept_to_sense(study: Study, word: str, sense: int | str) -> Study:
-    """The study with this token's other uses left out. `sense` is a number, a label, or a word of one label."""
+def kept_to_sense(study: Study, word: str, sense: int | str, within: str | None = None) -> Study:
+    """The study with this token's other uses left out. `sense` is a number, a label, or a word of one label.
+
+    Given a period or a range `within`, it can be asked about that alone, and an encoder reads no others.
+    """
     workers, words = study.workers, study.lexicon.tracked_tokens
     study.find_senses()
     labels = workers.workspace.read(_latest_sorting(study), "labels").get(word, []) if study.sense_tasks else []
@@ -107,12 +111,12 @@ def kept_to_sense(study: Study, word: str, sense: int | str) -> Study:
     )
     number = _sense_named(sense, word.replace("_", " "), labels, stored, sorted_back)
     complete = _sorting_of(study.sense_tasks[told_apart_in(study, word, len(labels) - 1)])
+    periods = [study.with_text[place] for place in places_of(within, study)] if within else study.with_text
     readings = {}
     if study.readings:
-        rules = study.lexicon.rules
-        readings = readings_of(workers, study.settings, study.with_text, [word], rules, MOST_READ_FOR_A_SENSE)
+        readings = readings_of(workers, study.settings, periods, [word], study.lexicon.rules, MOST_READ_FOR_A_SENSE)
     tasks, sorted_again = {}, []
-    for period in study.with_text:
+    for period in periods:
         own = {period.label: readings[period.label]} if readings else {}
         arguments = replace(study.about_meaning([period]), readings=own), word, words.index(word), number
         if period.index < complete.question.periods[0].index:  # or an old sense would still hold the newer ones' uses

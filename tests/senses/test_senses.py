@@ -162,6 +162,8 @@ def test_unrelated_uses_are_not_counted_in_a_sense_that_came_later(project, capl
     assert " rose from 0% to " in project.column("SELECT headline FROM stories WHERE kind = 'drift'")[0]
     assert set(monitor.uses("secretary", project.config, sense=2).period) == {"2003"}
     assert "Sense 2 counts as absent in 2001, 2002: " in caplog.text
+    assert monitor.uses("secretary", project.config, sense=2, period="2002").empty
+    assert "Sense 2 counts as absent in 2002: " in caplog.text, "it sorts only the periods asked for"
 
 
 def test_a_period_with_too_few_uses_for_senses_is_sorted_by_the_first_ones(project):
