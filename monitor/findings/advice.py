@@ -8,9 +8,12 @@ from monitor.settings.schema import Settings
 from monitor.stats.steps import FEWEST_A_SIDE, MEMORY
 
 _NEARLY = 2 / 3
+ON_ECHOES = (
+    "It does not pass without the uses that echo each other, as in a stock line or a speech told again. "
+    'Read its uses. To count every telling, set repeats = "all".'
+)
 _DOUBTS = {
-    Doubt.ECHOES: "It does not pass without the uses that echo each other, as in a stock line or a speech told again. "
-    'Read its uses. To count every telling, set repeats = "all".',
+    Doubt.ECHOES: ON_ECHOES,
     Doubt.ONE_PERIOD: "It rests on a single period, and so is no trend. The scores by period show which.",
     Doubt.BROKEN_WORDS: "It rests on uses that are only a piece of a longer word, as in 'gene rally'. "
     "Read its uses. To join two pieces, track them as a phrase.",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from monitor.enums import Kind, LensName, Shortage
+from monitor.findings.advice import ON_ECHOES
 from monitor.report.cards import PER_USES, Card, with_folded
 from monitor.report.plain_words import SHORTAGES, counted
 from monitor.report.views import Views
@@ -20,6 +21,7 @@ class Summary:
     with_the_text: list[str]  # moved no more than the text as a whole
     leaned_with_the_text: list[str]  # those of them that did so in a bias, and not in meaning alone
     with_senses: list[str]  # of the words with no finding
+    with_echoes: list[str]  # of those, the ones whose change of meaning was withdrawn for resting on a stock line
     meaning_unjudged: list[str]  # of the words with no finding, those that only a test of lean could judge
     lean_unjudged: list[str]
     unjudged: list[str]
@@ -39,6 +41,7 @@ def summarise(views: Views, cards: Sequence[Card]) -> Summary:
     quiet = changes[(changes.scope == "word") & (changes.verdict == "no_evidence") & (changes.test == "period")]
     limits = quiet.detectable[quiet.lens == "direct"].dropna()
     leaned = set(changes.word[(changes.verdict == "corpus_wide") & (changes.kind == Kind.BIAS)])
+    echoed = set(changes.word[(changes.advice == ON_ECHOES) & (changes.kind == Kind.DRIFT)])
     drift_lens = LensName.ENCODER if (quiet.lens == LensName.ENCODER).any() else LensName.CONTEXT
     drift_limits = quiet.detectable[quiet.lens == drift_lens].dropna()
     judged = changes[changes.verdict != "too_little_data"]
@@ -52,6 +55,7 @@ def summarise(views: Views, cards: Sequence[Card]) -> Summary:
         with_the_text=[word for word, own in rest.items() if "corpus_wide" in own],
         leaned_with_the_text=[word for word in rest if word in leaned],
         with_senses=[word for word in views.words_with_senses if rest.get(word)],
+        with_echoes=[word for word in rest if word in echoed],
         meaning_unjudged=[word for word, own in rest.items() if own and word not in judged_for[Kind.DRIFT]],
         lean_unjudged=[word for word, own in rest.items() if own and word not in judged_for[Kind.BIAS]],
         unjudged=[word for word, own in rest.items() if not own],

@@ -52,7 +52,7 @@ REVISIONS = {
     "classify": 4,
 }
 ROWS_REVISION = 24  # how artefacts become rows and sentences
-REPORT_REVISION = 16
+REPORT_REVISION = 17
 # These are stored with each period, so that a run can say why its values changed.
 METHOD_REVISIONS = {
     "bands": 3,

@@ -13,6 +13,7 @@ from browsing import opened
 from corpora import FEMALE, MALE, TOPICS, Project, documents
 
 import monitor
+from monitor.findings.advice import ON_ECHOES
 from monitor.measures.space import unit
 from monitor.report.cards import Cards
 from monitor.report.page import render
@@ -393,6 +394,16 @@ def test_the_report_warns_of_the_english_encoder_on_another_language(office, lan
     views = views_of(office)
     views.settings.update(language=language, contextual={"model": model or Contextual().model})
     assert bool(re.search("encoder is for English.*xlm-roberta-base.* and layers = 11", render(views, ""))) == warns
+
+
+@pytest.mark.parametrize(("kind", "listed"), [("drift", ["nurse"]), ("bias", [])])
+def test_the_report_points_out_a_quiet_word_whose_change_of_meaning_rested_on_echoes(office, kind, listed):
+    views = views_of(office)
+    changes = views["changes"]
+    changes.loc[changes.kind == kind, "advice"] = ON_ECHOES
+    changes.loc[changes.word == "unicorn", "advice"] = None
+    pointed_out = render(views, "").partition("so read their uses:</p>")[2].partition("These have")[0]
+    assert re.findall(r">(\w+)</a>", pointed_out.partition('class="note"')[0]) == listed
 
 
 def test_what_is_tested_is_what_is_drawn(tmp_path):
