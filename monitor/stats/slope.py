@@ -13,6 +13,7 @@ otherwise make all the others look changed.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtr
@@ -37,11 +38,14 @@ class Slope:
 @dataclass(frozen=True)
 class Slopes:
     of: dict[Score, Slope]
-    enough: np.ndarray
     clusters: np.ndarray
     level_uses: np.ndarray  # subjects x levels
     leverage: np.ndarray  # sum(N x^2)
     allowed: np.ndarray  # subjects x splits
+
+    @cached_property
+    def enough(self) -> np.ndarray:
+        return np.asarray(self.allowed.any(axis=1))
 
 
 def slope_test(
@@ -54,9 +58,8 @@ def slope_test(
     """
     names, uses, totals = _per_level(parts, design, words)
     cell_uses = np.maximum(uses.sum(axis=1), 1)
-    mean = totals.sum(axis=1) / cell_uses[:, None]
+    mean, residuals = _centred(uses, totals)
     offsets = design.positions - (uses @ design.positions / cell_uses)[:, None]
-    residuals = totals - uses[:, :, None] * mean[:, None, :]
 
     spread = _Spread(words + len(lists), len(names), design)
     for part in parts:
@@ -92,14 +95,13 @@ def slope_test(
         p = np.where(varies, 2 * ndtr(-np.abs(effect) / error), 1)
     split = _best_split(uses, residuals * np.sign(effect)[:, None, :], allowed)
     slopes = dict(zip(names, map(Slope, effect.T, error.T, p.T, mean.T, split.T), strict=True))
-    return Slopes(slopes, np.asarray(allowed.any(axis=1)), spread.first_seen.sum(axis=1), uses, leverage, allowed)
+    return Slopes(slopes, spread.first_seen.sum(axis=1), uses, leverage, allowed)
 
 
 def split_among(rows: ScoredUses, design: Design, allowed: np.ndarray) -> int:
     """Where one word's one score rises most clearly, among the splits that are `allowed`."""
     _, uses, totals = _per_level([rows], design, words=1)
-    mean = totals.sum(axis=1) / np.maximum(uses.sum(axis=1), 1)[:, None]
-    residuals = totals - uses[:, :, None] * mean[:, None, :]
+    _, residuals = _centred(uses, totals)
     return _best_split(uses.sum(axis=0, keepdims=True), residuals.sum(axis=0, keepdims=True), allowed[None]).item()
 
 
@@ -121,6 +123,12 @@ def _per_level(parts: Iterable[ScoredUses], design: Design, words: int) -> tuple
         sums = sums + column_sums(cell * design.levels + design.level_of_unit[unit], columns, cells * design.levels)
     table = sums.reshape(cells, design.levels, -1)
     return list(rows.scores), table[:, :, 0], table[:, :, 1:]
+
+
+def _centred(uses: np.ndarray, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's mean scores, and what each level's totals have beyond them."""
+    mean = totals.sum(axis=1) / np.maximum(uses.sum(axis=1), 1)[:, None]
+    return mean, totals - uses[:, :, None] * mean[:, None, :]
 
 
 class _Spread:
