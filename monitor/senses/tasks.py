@@ -93,16 +93,20 @@ def keep_later_sense(
     nearest = nearest_sense(vectors, workspace.read(later.found, f"centres{number}"))
     unit = examination.comparison.design.unit_of_document[uses.document]
     earlier = EarlierUses(question.periods[0], uses.context, vectors, unit)
-    is_present = sense in sorter.senses_present(word, earlier, nearest)
-    if sense and earlier.period.index < sorter.since[word][sense]:
-        # The run may have sorted a smaller sample, and its share has been reported.
-        for share in workspace.read_as(later.found, "shares_before", list[Share]):
-            if (share.word, share.sense, share.period) == (word, sense, earlier.period.label):
-                is_present = share.uses > 0
+    came_later = sense > 0 and earlier.period.index < sorter.since[word][sense]
+    # The run may have sorted a smaller sample, and its share has been reported.
+    reported = _share_before(workspace, later, word, sense, earlier.period) if came_later else None
+    is_present = reported.uses > 0 if reported else sense in sorter.senses_present(word, earlier, nearest)
     kept = np.zeros(len(examination.uses), bool)
     kept[examination.rows_of(uses)] = is_present & (nearest == sense)
     yield "kept", kept
     yield "strays", 0 if is_present else int(np.sum(nearest == sense))
+
+
+def _share_before(workspace: Workspace, later: Sorting, word: str, sense: int, period: StoredPeriod) -> Share | None:
+    """None for a period further back than the run sorted again."""
+    shares = workspace.read_as(later.found, "shares_before", list[Share])
+    return next((each for each in shares if (each.word, each.sense, each.period) == (word, sense, period.label)), None)
 
 
 def read_senses(workspace: Workspace, found: str, period: StoredPeriod, word: str, number: int) -> np.ndarray:

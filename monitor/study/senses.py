@@ -105,11 +105,7 @@ def kept_to_sense(study: Study, word: str, sense: int | str, within: str | None 
     workers, words = study.workers, study.lexicon.tracked_tokens
     study.find_senses()
     labels = workers.workspace.read(_latest_sorting(study), "labels").get(word, []) if study.sense_tasks else []
-    stored, sorted_back = (
-        [each for period in study.sense_tasks for each in read(study, period) if each.word == word]
-        for read in (shares_in, shares_before)
-    )
-    number = _sense_named(sense, word.replace("_", " "), labels, stored, sorted_back)
+    number = _sense_named(study, sense, word, labels)
     complete = _sorting_of(study.sense_tasks[told_apart_in(study, word, len(labels) - 1)])
     periods = [study.with_text[place] for place in places_of(within, study)] if within else study.with_text
     readings = {}
@@ -140,13 +136,15 @@ def _sorting_of(task: Task) -> Sorting:
     return Sorting(question, model, task.name)
 
 
-def _sense_named(given: int | str, word: str, labels: list[str], stored: list[Share], sorted_back: list[Share]) -> int:
+def _sense_named(study: Study, given: int | str, token: str, labels: list[str]) -> int:
+    word = token.replace("_", " ")
     if not labels:
         raise InputError(f"'{word}' has no senses: that takes {NEEDED_TO_BEGIN}.")
     name = normal(str(given))
     found = {at for at, label in enumerate(labels) if name == str(at + 1) or name in _names_in(label)}
     # A headline calls a sense that outgrew its label by the words near it.
-    for shares in (stored, sorted_back):
+    for read in (shares_in, shares_before):
+        shares = (each for period in study.sense_tasks for each in read(study, period) if each.word == token)
         found = found or {each.sense for each in shares if each.words_near and name in _names_in(each.words_near)}
     if len(found) != 1:
         listed = "; ".join(f"{at + 1} ({label})" for at, label in enumerate(labels))
