@@ -21,7 +21,7 @@ class Summary:
     with_the_text: list[str]  # moved no more than the text as a whole
     leaned_with_the_text: list[str]  # those of them that did so in a bias, and not in meaning alone
     with_senses: list[str]  # of the words with no finding
-    with_echoes: list[str]  # of those, the ones whose change of meaning was withdrawn for resting on a stock line
+    with_echoes: list[str]  # of the words with no finding, those whose change of meaning rested on a stock line
     meaning_unjudged: list[str]  # of the words with no finding, those that only a test of lean could judge
     lean_unjudged: list[str]
     unjudged: list[str]

@@ -9,6 +9,11 @@ from monitor.senses.shares import UNLABELLED, shares_of
 from monitor.study.sense_moves import HeadStart, Move, headline_ending, moves
 
 
+def station(period, uses, second, **company):
+    found = shares_of(period, "station", ["rank", "railway"], np.arange(uses) < second, np.arange(uses))
+    return [replace(each, **company) for each in found]
+
+
 def test_only_a_great_move_of_a_sense_can_be_a_headline():
     shares = [(0.87, 0.99), (0.13, 0.01), (0.02, 0.15), (0.3, 0.6), (0.6, 0.3)]
     assert [Move("label", *each).is_great for each in shares] == [False, False, True, True, True]
@@ -45,23 +50,15 @@ def test_a_sense_that_rose_by_taking_in_other_uses_does_not_lend_them_its_earlie
     ],
 )
 def test_a_headline_does_not_date_a_move_to_the_period_in_which_it_only_ended(last_uses, last_share, ending):
-    def shares(period, share, uses=100):
-        senses = np.arange(uses) < round(share * uses)
-        return list(shares_of(period, "station", ["rank", "railway"], senses, np.arange(uses)))
-
-    before = shares("2001", 0.1) + shares("2002", 0.3) + shares("2003", last_share, last_uses)
-    assert headline_ending("in 2004", moves(before, shares("2004", 0.9))[0]) == ending
+    last = station("2003", last_uses, round(last_share * last_uses))
+    before = station("2001", 100, 10) + station("2002", 100, 30) + last
+    assert headline_ending("in 2004", moves(before, station("2004", 100, 90))[0]) == ending
 
 
 def test_a_ramp_keeps_its_own_dates_in_a_headline():
     move = Move("railway", 0.4, 0.9, head_start=HeadStart("2003", 0.8))
     ending = headline_ending("gradually, from 2001 to 2004", move)
     assert ending == "gradually, from 2001 to 2004: the sense 'railway' rose from 40% to 90% of its uses"
-
-
-def station(period, uses, second, **company):
-    found = shares_of(period, "station", ["rank", "railway"], np.arange(uses) < second, np.arange(uses))
-    return [replace(each, **company) for each in found]
 
 
 def test_a_sense_is_not_named_by_the_chance_words_of_a_small_last_period():
